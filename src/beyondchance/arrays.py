@@ -1,0 +1,31 @@
+"""Array types and the arithmetic that every layer shares."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
+Label: TypeAlias = str | int | float | bool
+
+
+def ratio(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Floats:
+    """Divide, giving `otherwise` and no warning where `bottom` is zero."""
+    result = np.full(np.broadcast(top, bottom).shape, otherwise, np.float64, order="F")
+    np.divide(top, bottom, out=result, where=np.not_equal(bottom, 0))
+    return result
+
+
+def sum_by(index: Ints, values: Floats, size: int) -> Floats:
+    """Add up the last axis of `values` into `size` slots, as `index` assigns them."""
+    if values.ndim == 1:
+        return np.bincount(index, values, size).astype(np.float64, copy=False)
+    # Results keep the leading axis contiguous, which makes later sums over a few classes fast.
+    if len(index) * size <= 4096:
+        return (np.equal.outer(np.arange(size), index) @ values.T).T  # type: ignore[no-any-return]
+    from scipy.sparse import csr_array
+
+    gather = csr_array((np.ones(len(index)), (index, np.arange(len(index)))), (size, len(index)))
+    return (gather @ values.T).T  # type: ignore[no-any-return]

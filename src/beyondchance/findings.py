@@ -1,0 +1,39 @@
+"""Things that are legal but worth knowing, each with a stable code."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Code = Literal[
+    "rows_dropped",
+    "missing_word_as_label",
+    "similar_labels",
+    "numbers_kept_as_text",
+    "uneven_scale",
+    "one_against_rest",
+    "score_named_for_other_class",
+    "accuracy_misleads",
+    "kappa_ceiling",
+    "class_never_predicted",
+    "class_not_in_truth",
+    "few_rows_in_class",
+    "score_reversed",
+    "score_has_two_values",
+    "certain_and_wrong",
+    "uneven_weights",
+]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something about the data or the model that changes how a result should be read.
+
+    Attributes
+    ----------
+    code : str
+        Stable, for programs to test.
+    message : str
+        For people; its wording may change.
+    """
+
+    code: Code
+    message: str
