@@ -1,0 +1,1 @@
+"""Arrays, frames and files become checked, label-coded batches of rows."""

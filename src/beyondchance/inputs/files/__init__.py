@@ -1,0 +1,60 @@
+"""The one reader behind every command: CSV, TSV, Parquet, Excel and standard input."""
+
+import glob
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from beyondchance.errors import InputError
+from beyondchance.inputs.columns import Column
+from beyondchance.inputs.files.formats import read_sheet
+from beyondchance.inputs.files.sheet import Sheet
+from beyondchance.inputs.headers import find_header
+from beyondchance.wording import quote, suggestion
+
+
+@dataclass(frozen=True)
+class Files:
+    """Tables whose rows belong together. A pattern is a path, a glob, or - for standard input."""
+
+    patterns: tuple[str, ...]
+    encoding: str | None = None
+    sheet: str | None = None
+
+    def paths(self) -> list[Path]:
+        """Every file, once."""
+        found: dict[Path, Path] = {}
+        for path in (path for pattern in self.patterns for path in _expand(pattern)):
+            if path.resolve() in found:
+                raise InputError(
+                    f"{quote(str(path))} is given twice, so its rows would count twice."
+                )
+            found[path.resolve()] = path
+        return list(found.values())
+
+    def sheets(self, wanted: Sequence[str], everything: bool = False) -> Iterator[Sheet]:
+        """Each file's table, with the `wanted` columns or with `everything`."""
+        for path in self.paths():
+            yield read_sheet(path, wanted, everything, self.encoding, self.sheet)
+
+    def read(self, wanted: Sequence[str]) -> Iterator[dict[str, Column]]:
+        """The `wanted` columns of each file."""
+        for sheet in self.sheets(wanted):
+            yield {
+                name: sheet.column(find_header(name, sheet.headers, sheet.file)) for name in wanted
+            }
+
+
+def _expand(pattern: str) -> list[Path]:
+    path = Path(pattern).expanduser()
+    if path.is_dir():
+        raise InputError(f"{quote(pattern)} is a folder. Name a file, or a pattern such as *.csv.")
+    # A real name comes first, because names may hold brackets.
+    if pattern == "-" or path.exists():
+        return [path]
+    for wildcard in (str(path), str(path).replace("[", "[[]")):
+        matches = map(Path, glob.glob(wildcard, recursive=True))  # noqa: PTH207
+        if files := sorted(match for match in matches if match.is_file()):
+            return files
+    beside = [other.name for other in path.parent.glob("*")]
+    raise InputError(f"There is no file {pattern!r}.{suggestion(path.name, beside)}")

@@ -1,0 +1,50 @@
+"""A table as read from a file, and how its header is found."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from beyondchance.inputs.columns import Column, Origin
+from beyondchance.inputs.spelling import folded, tidy
+from beyondchance.wording import quote
+
+HEADER_SEARCH_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Every header of a file, and the Polars series of those columns that were read."""
+
+    headers: Sequence[str]
+    series: Mapping[int, Any]
+    origin: Origin
+
+    @property
+    def file(self) -> str:
+        """The file's name, for messages."""
+        return self.origin.file or ""
+
+    def column(self, position: int) -> Column:
+        """The column at a position."""
+        header = tidy(self.headers[position])
+        return Column(f"column {quote(header)}", self.series[position], header, self.origin)
+
+
+def positions_to_read(headers: Sequence[str], wanted: Sequence[str], everything: bool) -> list[int]:
+    """The positions of all columns that a wanted name could mean."""
+    forms = set(map(folded, wanted))
+    return [i for i, header in enumerate(headers) if everything or folded(header) in forms]
+
+
+def header_merit(cells: Sequence[str], wanted: Iterable[str]) -> tuple[int, int]:
+    """How well a row serves as the header: the wanted names in it, then its width.
+
+    Sniffing a dialect can drop rows without a word. The names that the user gave are evidence
+    that can be checked, so the first row to hold them all wins outright.
+    """
+    names = set(map(folded, wanted))
+    found = len(names & set(map(folded, cells)))
+    if found == len(names) > 1:
+        return found, 0
+    # The first cell may be an empty corner, as in a confusion table.
+    return found, sum(bool(cell.strip()) for cell in cells[1:])

@@ -1,0 +1,25 @@
+"""Find the column that a user named."""
+
+from collections.abc import Sequence
+
+from beyondchance.errors import InputError
+from beyondchance.inputs.spelling import folded, tidy
+from beyondchance.wording import join, listing, quote, suggestion
+
+
+def find_header(name: str, headers: Sequence[str], source: str) -> int:
+    """The position of `name`: spelled exactly if there is such a column, else in another case."""
+    for form in (tidy, folded):
+        found = [i for i, header in enumerate(headers) if form(header) == form(name)]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise InputError(
+                f"{source} has column {quote(name)} more than once, at positions "
+                f"{join(str(i + 1) for i in found)}. Rename all but the one you mean."
+            )
+    named = [tidy(header) for header in headers if tidy(header)]
+    raise InputError(
+        f"{source} has no column {quote(name)}.{suggestion(name, named)} "
+        f"Its columns are {listing(named, 40)}."
+    )

@@ -1,0 +1,98 @@
+"""Read a column of scores, weights or counts as floats."""
+
+from typing import Any
+
+import numpy as np
+
+from beyondchance.arrays import Floats
+from beyondchance.errors import InputError
+from beyondchance.inputs.coding import plain_label
+from beyondchance.inputs.columns import Column, library
+from beyondchance.inputs.spelling import MISSING_WORDS
+from beyondchance.wording import quote
+
+# Digits grouped in a way that no decimal mark could explain, by (group mark, decimal mark).
+_GROUPED = r"^[+-]?[1-9]\d{{0,2}}(?:(?:{0}\d{{3}})+{1}\d+|(?:{0}\d{{3}}){{2,}})$"
+_SPACED = r"^[+-]?[1-9]\d{0,2}(?:[\s'’]\d{3})+(?:[.,]\d+)?$"  # noqa: RUF001
+_EITHER = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+
+
+def to_floats(column: Column) -> Floats:
+    """The column as float64, with NaN where a value is missing. Text raises."""
+    values, source = column.values, library(column.values)
+    if source == "polars":
+        import polars as pl
+
+        if values.dtype == pl.String and column.origin.file:
+            return _from_text(column)
+        if values.dtype.is_numeric() or values.dtype == pl.Boolean:
+            return values.cast(pl.Float64).to_numpy()  # type: ignore[no-any-return]
+    elif source and values.dtype.kind in "biuf":
+        if source == "pandas":
+            return values.to_numpy(np.float64, na_value=np.nan)  # type: ignore[no-any-return]
+        return np.ma.filled(values.astype(np.float64, copy=False), np.nan)
+    values = list(values)
+    if set(map(type, values)) <= {float, int, bool, np.float64}:
+        return np.array(values, dtype=np.float64)
+    return np.array([_from_object(column, row, value) for row, value in enumerate(values)])
+
+
+def _from_object(column: Column, row: int, value: Any) -> float:
+    if isinstance(value, np.floating):
+        return float(value)
+    nested = isinstance(value, list | tuple | set | dict | np.ndarray)
+    number = str(value) if nested else plain_label(value)
+    if isinstance(number, str):
+        raise _not_a_number(column, row, value)
+    return np.nan if number is None else float(number)
+
+
+def _from_text(column: Column) -> Floats:
+    import polars as pl
+
+    numbers = column.values.cast(pl.Float64, strict=False)
+    if numbers.null_count() == column.values.null_count():
+        return numbers.to_numpy()  # type: ignore[no-any-return]
+
+    text = column.values.str.strip_chars().str.replace("\N{MINUS SIGN}", "-", literal=True)
+    blank = (text.is_null() | text.str.to_lowercase().is_in([*MISSING_WORDS, ""])).to_numpy()
+    is_percent = text.str.ends_with("%").fill_null(False).to_numpy()
+    text = _with_decimal_points(column, text.str.strip_suffix("%").str.strip_chars())
+    # Moving the exponent, unlike dividing, gives the very float that 0.835 would.
+    text = text.zip_with(pl.Series(~is_percent), text + "e-2")
+    parsed = text.cast(pl.Float64, strict=False)
+    if (unread := parsed.is_null().to_numpy() & ~blank).any():
+        row = int(unread.argmax())
+        raise _not_a_number(column, row, column.values[row])
+    return parsed.to_numpy()  # type: ignore[no-any-return]
+
+
+def _with_decimal_points(column: Column, text: Any) -> Any:
+    """Rewrite decimal commas and grouped digits, or raise if a mark could be either."""
+    text = text.zip_with(~text.str.contains(_SPACED), text.str.replace_all(r"[^\d.,+-]", ""))
+    unsure = text.str.contains(_EITHER)
+    clear = text.filter(~unsure)
+    commas = clear.str.contains(r"^[+-]?\d*,\d+([eE].*)?$|" + _GROUPED.format(r"\.", ",")).any()
+    points = clear.str.contains(r"^[+-]?\d*\.\d+([eE].*)?$|" + _GROUPED.format(",", r"\.")).any()
+    has_comma = text.str.contains(r"^[+-]?[\d.]*,\d").fill_null(False)
+    if commas and not points:
+        return text.str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True)
+    if points and not commas:
+        grouped = unsure | text.str.contains(_GROUPED.format(",", r"\."))
+        return text.zip_with(~grouped, text.str.replace_all(",", "", literal=True))
+    if has_comma.any():
+        row = int(has_comma.arg_max())
+        why = "other rows have a decimal point" if commas else "it may also mark thousands"
+        raise InputError(
+            f"{column.name} has {quote(column.values[row])} {column.origin.place(row)}, and it is "
+            f"unclear whether the comma is a decimal mark: {why}. Save the column with one kind "
+            "of decimal mark and no thousands separators."
+        )
+    return text
+
+
+def _not_a_number(column: Column, row: int, value: Any) -> InputError:
+    return InputError(
+        f"{column.name} must hold numbers, but has the text {quote(value)} "
+        f"{column.origin.place(row)}. Correct it, or check that this is the right column."
+    )

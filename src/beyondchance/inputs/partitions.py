@@ -1,0 +1,95 @@
+"""Columns that divide the rows: groups that were sampled whole, and segments to report apart."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from beyondchance.arrays import Ints, Label
+from beyondchance.errors import InputError
+from beyondchance.inputs.batch import GROUP, SEGMENT, Batch, Role
+from beyondchance.inputs.classes import check_one_kind, sort_labels
+from beyondchance.inputs.survey import Survey
+from beyondchance.wording import listing, option
+
+MAX_UNITS = 4_096
+MAX_SEGMENTS = 1_000
+
+
+def _read_levels(survey: Survey, role: Role) -> dict[Label, Label]:
+    spelling = survey.spelling([role])
+    read = {level: spelling.read(level) for level in survey.levels[role]}
+    check_one_kind(read.values(), survey.names[role])
+    return read
+
+
+@dataclass(frozen=True)
+class Groups:
+    """The unit that each group belongs to.
+
+    Past `MAX_UNITS`, groups are pooled at random. Pools of independent groups are independent
+    too, so intervals keep their level, at a cost that stops growing.
+    """
+
+    count: int
+    unit_of: Mapping[Label, int]
+
+    @classmethod
+    def of(cls, survey: Survey) -> "Groups | None":
+        """The groups of the input, if it has any."""
+        if GROUP not in survey.levels:
+            return None
+        read = _read_levels(survey, GROUP)
+        names = sort_labels(read.values())
+        if len(names) < 2:
+            raise InputError(
+                f"{survey.names[GROUP]} has only one group, so nothing shows how groups vary. "
+                f"Check the column, or leave {option('groups')} out."
+            )
+        units = {x: i if len(names) <= MAX_UNITS else _pool(x) for i, x in enumerate(names)}
+        return cls(len(names), {level: units[name] for level, name in read.items()})
+
+    def units(self, batch: Batch) -> Ints:
+        """The unit of each row."""
+        coded = batch.labels[GROUP]
+        return np.array([self.unit_of[x] for x in coded.levels if x is not None])[coded.codes]
+
+
+def _pool(name: Label) -> int:
+    return int.from_bytes(hashlib.blake2b(repr(name).encode(), digest_size=4).digest()) % MAX_UNITS
+
+
+@dataclass(frozen=True)
+class Segments:
+    """The segments, in order, and the one that each value stands for."""
+
+    names: tuple[Label, ...]
+    code_of: Mapping[Label, int]
+
+    @classmethod
+    def of(cls, survey: Survey) -> "Segments | None":
+        """The segments of the input, if it has any."""
+        if SEGMENT not in survey.levels:
+            return None
+        if len(levels := survey.levels[SEGMENT]) > MAX_SEGMENTS:
+            raise InputError(
+                f"{survey.names[SEGMENT]} has {len(levels):,} distinct values, such as "
+                f"{listing(levels[:2])}, so it looks like an identifier or a measurement. "
+                f"{option('by')} takes up to {MAX_SEGMENTS:,} segments: put the values into bands."
+            )
+        read = _read_levels(survey, SEGMENT)
+        order = survey.batches[0].labels[SEGMENT].order or []
+        names = tuple(
+            dict.fromkeys([*(x for x in order if x in read), *sort_labels(read.values())])
+        )
+        return cls(names, {level: names.index(name) for level, name in read.items()})
+
+    def split(self, batch: Batch) -> Iterator[tuple[Label, Ints]]:
+        """Each segment that has rows in the batch, with their positions."""
+        coded = batch.labels[SEGMENT]
+        lookup = np.array([self.code_of[x] for x in coded.levels if x is not None], np.int16)
+        codes = lookup[coded.codes]
+        ends = np.cumsum(np.bincount(codes, minlength=len(self.names)))
+        parts = np.split(np.argsort(codes, kind="stable"), ends[:-1])
+        return ((name, part) for name, part in zip(self.names, parts, strict=True) if len(part))

@@ -1,0 +1,170 @@
+"""Decide, once for the whole input, what its labels and scores mean."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any
+
+from beyondchance.arrays import Label
+from beyondchance.errors import InputError
+from beyondchance.findings import Finding
+from beyondchance.inputs.batch import TRUTH, Role
+from beyondchance.inputs.classes import Classes, one_label
+from beyondchance.inputs.label_rules import check_class_count, find_classes, label_findings
+from beyondchance.inputs.score_columns import class_of_single_score, match_probabilities
+from beyondchance.inputs.survey import Survey
+from beyondchance.wording import join, listing, option, plural, quote
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the caller said about the input."""
+
+    labels: Any = None
+    positive: Any = None
+    threshold: float | None = None
+    lower_is_positive: bool = False
+    drop_invalid: bool = False
+    whole: bool = True  # false for a fold or a batch, whose two sides may share no label
+    infer_positive: bool = True
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """How to read one model's scores."""
+
+    columns: tuple[int, ...] | None = None  # for probabilities, the column of each class
+    sign: float = 1.0  # -1 if lower scores are the positive ones
+    is_probability: bool = True
+    threshold: float | None = None  # set if it makes this model's predictions
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """Everything needed to turn a batch into coded rows."""
+
+    classes: Classes
+    code_of: Mapping[Label, int]
+    scorings: Mapping[str, Scoring]
+    findings: tuple[Finding, ...]
+
+
+def decide(survey: Survey, declared: list[Label], options: Options) -> Scheme:
+    """Apply the input rules that concern all rows at once."""
+    roles = [TRUTH, *(role for role in survey.levels if role.keyword == "y_pred")]
+    check_class_count(survey, roles)
+    spelling = survey.spelling(roles, declared)
+    classes = find_classes(survey, roles, spelling, declared, options.whole)
+    findings = [*_dropped(survey), *label_findings(classes.labels, spelling)]
+
+    scores = {role: h for role, h in survey.headers.items() if role.keyword == "y_score"}
+    single = {role: headers[0] for role, headers in scores.items() if len(headers) == 1}
+    matched = {}
+    for role in [role for role in scores if role not in single]:
+        classes, matched[role] = match_probabilities(
+            survey.names[role], scores[role], classes, by_order=bool(declared)
+        )
+
+    positive = one_label(options.positive, "positive")
+    positive = None if positive is None else spelling.read(positive)
+    named = {class_of_single_score(header, classes.labels) for header in single.values()} - {None}
+    if positive is None and len(named) == 1 and not options.lower_is_positive:
+        (positive,) = named
+    if options.infer_positive:
+        classes = classes.with_positive(positive)
+    index = {label: code for code, label in enumerate(classes.labels)}
+    if single:
+        classes.require_positive("A single score")
+        if not options.lower_is_positive:
+            findings += _named_otherwise(named, classes)
+        findings += _against_rest(classes)
+        classes, index = _as_two_classes(classes)
+
+    _check_score_options(options, survey, list(single), list(matched), classes)
+    scorings = {role.model: _single_score(survey, role, options) for role in single}
+    for role, own in matched.items():
+        if set(own) != set(classes.labels):
+            raise InputError(
+                f"{survey.names[role]} has probabilities for {listing(own)}, but the models are "
+                f"compared on {listing(classes.labels)}. Give every model the same kind of score."
+            )
+        columns = tuple(own.index(label) for label in classes.labels)
+        scorings[role.model] = Scoring(columns, threshold=options.threshold)
+    code_of = {x: index[spelling.read(x)] for role in roles for x in survey.levels[role]}
+    return Scheme(classes, code_of, scorings, tuple(findings))
+
+
+def _single_score(survey: Survey, role: Role, options: Options) -> Scoring:
+    low, high = survey.ranges[role]
+    is_probability = bool(low >= 0 and high <= 1)
+    threshold = options.threshold
+    if threshold is None and is_probability and Role("y_pred", role.model) not in survey.levels:
+        threshold = 0.5
+    return Scoring(None, -1.0 if options.lower_is_positive else 1.0, is_probability, threshold)
+
+
+def _as_two_classes(classes: Classes) -> tuple[Classes, dict[Label, int]]:
+    """The positive class against the rest, and the new code of each old label."""
+    if len(classes) == 2:
+        return classes, {label: code for code, label in enumerate(classes.labels)}
+    positive = classes.positive_label
+    assert positive is not None
+    if len(classes) == 1 and positive == 1:
+        rest: Label = type(positive)(0)
+    else:
+        rest = "other" if positive == "rest" else "rest"
+    codes = {label: int(label == positive) for label in classes.labels}
+    return replace(classes, labels=(rest, positive), declared=True, positive=1), codes
+
+
+def _check_score_options(
+    options: Options, survey: Survey, single: list[Role], matrices: list[Role], classes: Classes
+) -> None:
+    if options.lower_is_positive and (matrices or not single):
+        raise InputError(
+            f"{option('lower_is_positive')} applies to a single column of scores. Leave it out."
+        )
+    if (threshold := options.threshold) is None:
+        return
+    if not isinstance(threshold, Real) or not math.isfinite(threshold):
+        raise InputError(f"{option('threshold')} must be a finite number, not {quote(threshold)}.")
+    if not (single or matrices) or len(classes) != 2:
+        raise InputError(
+            f"{option('threshold')} cuts one score into two classes. Pass a single "
+            f"{option('y_score')}, or leave it out."
+        )
+    classes.require_positive(option("threshold"))
+    if any(Role("y_pred", role.model) in survey.levels for role in single + matrices):
+        raise InputError(
+            f"{option('y_pred')} and {option('threshold')} both say what was predicted. "
+            "Pass one of them."
+        )
+
+
+def _dropped(survey: Survey) -> Iterator[Finding]:
+    if survey.dropped:
+        causes = join(f"{f.column} has {plural(f.count, f.kind)}" for f in survey.faults)
+        yield Finding(
+            "rows_dropped",
+            f"Left out {survey.dropped:,} of {plural(survey.n + survey.dropped, 'row')}: {causes}.",
+        )
+
+
+def _named_otherwise(named: set[Label | None], classes: Classes) -> Iterator[Finding]:
+    if others := sorted(named - {classes.positive_label}, key=str):
+        yield Finding(
+            "score_named_for_other_class",
+            f"A score column is named after {listing(others)}, but was read as a score for "
+            f"{quote(classes.positive_label)}. Check {option('positive')}.",
+        )
+
+
+def _against_rest(classes: Classes) -> Iterator[Finding]:
+    if len(classes) > 2:
+        rest = [label for label in classes.labels if label != classes.positive_label]
+        yield Finding(
+            "one_against_rest",
+            f"A single score separates two classes, so this is {quote(classes.positive_label)} "
+            f"against the rest ({listing(rest)}).",
+        )

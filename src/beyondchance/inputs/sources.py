@@ -1,0 +1,93 @@
+"""Gather the columns that a call refers to, from its arguments, a frame or files."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from beyondchance.errors import InputError
+from beyondchance.inputs.batch import RawBatch, Role
+from beyondchance.inputs.columns import (
+    Column,
+    check_aligned,
+    frame_column,
+    frame_headers,
+    is_frame,
+    library,
+    split_columns,
+)
+from beyondchance.inputs.files import Files
+from beyondchance.inputs.headers import find_header
+from beyondchance.wording import option, quote
+
+
+def gather(arguments: Mapping[Role, Any], data: Any = None) -> list[RawBatch]:
+    """The columns for each role that was given. With `data`, the arguments name its columns."""
+    given = {role: value for role, value in arguments.items() if value is not None}
+    if Role("y_true") not in given:
+        raise InputError(f"Pass the true classes as {option('y_true')}.")
+    if data is None:
+        return [_aligned({role: split_columns(_name(role), x) for role, x in given.items()})]
+    if library(data) == "polars" and hasattr(data, "collect"):
+        data = data.collect()
+    if is_frame(data) or isinstance(data, Mapping):
+        return [_aligned({role: _from_frame(role, value, data) for role, value in given.items()})]
+    return list(_from_files(given, as_files(data)))
+
+
+def as_files(data: Any) -> Files:
+    """A path, a glob or a list of them, as files to read."""
+    if isinstance(data, Files):
+        return data
+    paths = data if isinstance(data, list | tuple) else [data]
+    if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
+        raise InputError(
+            f"data is of type {type(data).__name__}. Pass a data frame, a path or a glob."
+        )
+    return Files(tuple(map(os.fspath, paths)))
+
+
+def _name(role: Role) -> str:
+    return f"{role.keyword}[{role.model!r}]" if role.model else role.keyword
+
+
+def _aligned(batch: RawBatch) -> RawBatch:
+    for role, columns in batch.items():
+        if not columns:
+            raise InputError(f"{_name(role)} has no columns.")
+    check_aligned([column for columns in batch.values() for column in columns])
+    return batch
+
+
+def _column_names(role: Role, value: Any) -> list[Any] | None:
+    """The names that an argument gives, or None if it holds values instead."""
+    if isinstance(value, str | int):
+        return [value]
+    is_list = isinstance(value, list | tuple) or type(value).__name__ == "Index"
+    if role.keyword == "y_score" and is_list and all(isinstance(name, str) for name in value):
+        return list(value) or None
+    return None
+
+
+def _from_frame(role: Role, value: Any, frame: Any) -> tuple[Column, ...]:
+    if (names := _column_names(role, value)) is None:
+        return split_columns(_name(role), value)
+    headers = list(frame) if isinstance(frame, Mapping) else frame_headers(frame)
+    columns = []
+    for name in names:
+        at = find_header(str(name), [str(header) for header in headers], "data")
+        values = frame[headers[at]] if isinstance(frame, Mapping) else frame_column(frame, at)
+        called = f"column {quote(headers[at])}"
+        columns += [replace(c, header=str(headers[at])) for c in split_columns(called, values)]
+    return tuple(columns)
+
+
+def _from_files(given: Mapping[Role, Any], files: Files) -> Iterator[RawBatch]:
+    names = {}
+    for role, value in given.items():
+        if (found := _column_names(role, value)) is None:
+            raise InputError(f"With a file as data, {_name(role)} must be the name of a column.")
+        names[role] = [str(name) for name in found]
+    wanted = list(dict.fromkeys(name for found in names.values() for name in found))
+    for part in files.read(wanted):
+        yield {role: tuple(part[name] for name in found) for role, found in names.items()}
