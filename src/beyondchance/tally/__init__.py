@@ -1,0 +1,1 @@
+"""Immutable summaries of rows that merge with +."""

@@ -1,0 +1,89 @@
+"""Sparse weighted counts: the storage under every tally."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beyondchance.arrays import Floats, Ints, ratio, sum_by
+
+
+@dataclass(frozen=True)
+class Cells:
+    """The total weight under each key. Keys ascend, and none has zero weight.
+
+    `square` is the sum of squared row weights, which is what standard errors need. Without
+    weights, it and `weight` are both the number of rows.
+    """
+
+    keys: NDArray[Any]
+    weight: Floats
+    square: Floats
+
+    @classmethod
+    def count(cls, keys: NDArray[Any], weight: Floats | None = None, size: int = 0) -> "Cells":
+        """Tally rows by key. `size` is a bound on integer keys, if one is known."""
+        if weight is not None:
+            return cls.collect(keys, weight, weight * weight, size)
+        if 0 < size <= max(len(keys), 1024):
+            dense = np.bincount(keys)
+            distinct = np.flatnonzero(dense)
+            counts = dense[distinct].astype(np.float64)
+        else:
+            ordered = np.sort(keys)
+            starts = _run_starts(ordered)
+            distinct, counts = ordered[starts], np.diff(starts, append=len(keys)).astype(np.float64)
+        return cls(distinct, counts, counts)
+
+    @classmethod
+    def collect(cls, keys: NDArray[Any], weight: Floats, square: Floats, size: int = 0) -> "Cells":
+        """Add up entries that may come in any order and share keys."""
+        if 0 < size <= max(len(keys), 1024):
+            distinct, index = np.arange(size), keys
+        else:
+            distinct, index = np.unique(keys, return_inverse=True)
+        totals = sum_by(index, weight, len(distinct))
+        used = totals > 0
+        return cls(distinct[used], totals[used], sum_by(index, square, len(distinct))[used])
+
+    def __add__(self, other: "Cells") -> "Cells":
+        return self.collect(
+            np.concatenate([self.keys, other.keys]),
+            np.concatenate([self.weight, other.weight]),
+            np.concatenate([self.square, other.square]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def rekeyed(self, keys: NDArray[Any]) -> "Cells":
+        """The same weights under new keys, merged where those coincide."""
+        return self.collect(keys, self.weight, self.square)
+
+    @property
+    def total(self) -> float:
+        """The weight of all rows."""
+        return float(self.weight.sum())
+
+    @property
+    def effective(self) -> float:
+        """How many equally weighted rows would carry as much information (Kish)."""
+        return float(effective_rows(self.weight.sum(), self.square.sum()))
+
+
+def effective_rows(weight: Floats | float, square: Floats | float) -> Floats:
+    """Kish's effective number of rows.
+
+    Rounded, because random draws take another path at exactly 1, and rescaling the weights must
+    not change a result.
+    """
+    if weight is square:
+        return np.asarray(weight)
+    return np.round(ratio(weight, square, 0) * weight, 6)
+
+
+def _run_starts(ordered: NDArray[Any]) -> Ints:
+    is_new = np.ones(len(ordered), dtype=bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_new[1:])
+    return np.flatnonzero(is_new)

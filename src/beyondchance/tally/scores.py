@@ -1,0 +1,113 @@
+"""The tally of one score against a positive and a negative class."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from beyondchance.arrays import Bools, Floats, Ints
+from beyondchance.tally.cells import Cells
+
+
+@dataclass(frozen=True)
+class Curve:
+    """The weight of each class at each distinct score, in the form that formulas use.
+
+    Scores ascend. Leading axes of the weights may be draws.
+    """
+
+    scores: Floats
+    positives: Floats
+    negatives: Floats
+    flipped: bool = False  # the scores are the user's negated, because low ones were positive
+
+    @cached_property
+    def positives_from(self) -> Floats:
+        """The weight of the positives at or above each score."""
+        return np.cumsum(self.positives[..., ::-1], axis=-1)[..., ::-1]
+
+    @cached_property
+    def negatives_from(self) -> Floats:
+        """The weight of the negatives at or above each score."""
+        return np.cumsum(self.negatives[..., ::-1], axis=-1)[..., ::-1]
+
+    @property
+    def positive_total(self) -> Floats:
+        """The weight of all positives."""
+        return self.positives_from[..., 0]
+
+    @property
+    def negative_total(self) -> Floats:
+        """The weight of all negatives."""
+        return self.negatives_from[..., 0]
+
+    @property
+    def prevalence(self) -> Floats:
+        """The positives' share of all weight."""
+        return self.positive_total / (self.positive_total + self.negative_total)
+
+    @property
+    def probabilities(self) -> Floats:
+        """Each score as the probability of the positive class."""
+        return 1 + self.scores if self.flipped else self.scores
+
+    def as_given(self, score: float) -> float:
+        """A score in the user's own units."""
+        return float(-score if self.flipped else score) + 0.0
+
+
+@dataclass(frozen=True)
+class ScoreTally:
+    """The distinct scores of each class, with their weights."""
+
+    negatives: Cells
+    positives: Cells
+    flipped: bool = False
+
+    @classmethod
+    def count(
+        cls, is_positive: Bools, score: Floats, weight: Floats | None, flipped: bool = False
+    ) -> "ScoreTally":
+        """Tally rows. Splitting by class first lets each side be sorted without an index."""
+        negatives, positives = (
+            Cells.count(score[side], None if weight is None else weight[side])
+            for side in (~is_positive, is_positive)
+        )
+        return cls(negatives, positives, flipped)
+
+    def __add__(self, other: "ScoreTally") -> "ScoreTally":
+        return replace(
+            self,
+            negatives=self.negatives + other.negatives,
+            positives=self.positives + other.positives,
+        )
+
+    @cached_property
+    def _merged(self) -> tuple[Floats, Ints, Ints]:
+        """The distinct scores of both classes, and where each class's own lie among them."""
+        low, high = self.negatives.keys, self.positives.keys
+        before = np.searchsorted(low, high)
+        is_new = np.append(low, np.inf)[before] != high
+        at_positive = before + np.cumsum(is_new) - is_new
+        from_negative = np.ones(len(low) + np.count_nonzero(is_new), dtype=bool)
+        from_negative[at_positive[is_new]] = False
+        at_negative = np.flatnonzero(from_negative)
+        scores = np.empty(len(from_negative))
+        scores[at_negative], scores[at_positive] = low, high
+        return scores, at_negative, at_positive
+
+    @property
+    def places(self) -> tuple[Ints, Ints]:
+        """Where the negatives' and the positives' scores lie on the curve."""
+        return self._merged[1:]
+
+    @cached_property
+    def curve(self) -> Curve:
+        """Both classes on one axis of scores."""
+        scores, at_negative, at_positive = self._merged
+        negatives, positives = np.zeros(len(scores)), np.zeros(len(scores))
+        negatives[at_negative], positives[at_positive] = (
+            self.negatives.weight,
+            self.positives.weight,
+        )
+        return Curve(scores, positives, negatives, self.flipped)
