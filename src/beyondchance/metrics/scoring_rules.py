@@ -1,0 +1,104 @@
+"""How good probabilities are as probabilities: the mean of a loss per row."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeAlias
+
+import numpy as np
+
+from beyondchance.arrays import Floats, Ints, ratio
+from beyondchance.metrics.declaration import metric
+from beyondchance.tally.probabilities import ProbabilityTally
+from beyondchance.tally.scores import Curve
+
+CLIP = float(np.finfo(np.float64).eps)
+
+# The loss of a probability, given whether its class is the true one.
+Loss: TypeAlias = Callable[[Floats, np.ndarray], Floats]
+
+
+def _squared_error(probability: Floats, is_true: np.ndarray) -> Floats:
+    return (probability - is_true) ** 2  # type: ignore[no-any-return]
+
+
+def _surprise(probability: Floats, is_true: np.ndarray) -> Floats:
+    return np.where(is_true, -np.log(probability.clip(CLIP, 1 - CLIP)), 0)
+
+
+def _binary_losses(loss: Loss, curve: Curve) -> tuple[Floats, Floats]:
+    true = np.array(True)
+    return loss(1 - curve.probabilities, true), loss(curve.probabilities, true)
+
+
+def _binary_mean(losses: tuple[Floats, Floats], curve: Curve) -> Floats:
+    total = curve.negatives @ losses[0] + curve.positives @ losses[1]
+    return ratio(total, curve.negative_total + curve.positive_total)
+
+
+def _binary_influence(loss: Loss, curve: Curve) -> tuple[Floats, ...]:
+    losses = _binary_losses(loss, curve)
+    mean, total = _binary_mean(losses, curve), curve.negative_total + curve.positive_total
+    return tuple((side - mean) / total for side in losses)
+
+
+def _matrix_mean(loss: Loss, tally: ProbabilityTally) -> Floats:
+    total = sum(c.weight @ loss(c.values, c.truth == own) for own, c in enumerate(tally.columns))
+    return ratio(total, tally.actual.sum())
+
+
+def _matrix_influence(loss: Loss, tally: ProbabilityTally, truth: Ints, table: Floats) -> Floats:
+    losses = sum(loss(column, truth == own) for own, column in enumerate(table.T))
+    return ratio(losses - _matrix_mean(loss, tally), tally.actual.sum())
+
+
+_binary = partial(metric, "score", better="lower", needs="probability", shape="loss")
+_matrix = partial(metric, "probabilities", better="lower", shape="loss")
+
+
+@_binary("Brier score", headline=True, influence=partial(_binary_influence, _squared_error))
+def brier(curve: Curve) -> Floats:
+    """How far is the probability from what happened, as a mean squared error?
+
+    The mean of (p - y)^2, with y 1 for a positive row and 0 otherwise. Brier (1950).
+    """
+    return _binary_mean(_binary_losses(_squared_error, curve), curve)
+
+
+@_binary("Log loss", bounds=(0, np.inf), influence=partial(_binary_influence, _surprise))
+def log_loss(curve: Curve) -> Floats:
+    """How surprised was the model by the truth, on average?
+
+    The mean of -ln(probability of the true class). Probabilities are clipped at 2.2e-16, as
+    scikit-learn does, so a row that is certain and wrong costs 36 and not infinity.
+    """
+    return _binary_mean(_binary_losses(_surprise, curve), curve)
+
+
+def _columns_counted(tally: ProbabilityTally) -> int:
+    """Two columns hold the same error twice, and the usual two-class score counts it once."""
+    return 2 if len(tally.columns) == 2 else 1
+
+
+def _brier_influence(tally: ProbabilityTally, truth: Ints, table: Floats) -> Floats:
+    return _matrix_influence(_squared_error, tally, truth, table) / _columns_counted(tally)
+
+
+@_matrix("Brier score", bounds=(0, 2), headline=True, influence=_brier_influence)
+def matrix__brier(tally: ProbabilityTally) -> Floats:
+    """How far are the probabilities from what happened, as a mean squared error?
+
+    The mean over rows of the sum over classes of (p - y)^2, halved for two classes to match
+    the one-column form. Some packages halve it always.
+    """
+    return _matrix_mean(_squared_error, tally) / _columns_counted(tally)
+
+
+@_matrix(
+    "Log loss", bounds=(0, np.inf), headline=True, influence=partial(_matrix_influence, _surprise)
+)
+def matrix__log_loss(tally: ProbabilityTally) -> Floats:
+    """How surprised was the model by the truth, on average?
+
+    The mean of -ln(probability of the true class), clipped as for one score.
+    """
+    return _matrix_mean(_surprise, tally)
