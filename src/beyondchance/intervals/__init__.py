@@ -1,0 +1,1 @@
+"""How sure a value is: posterior draws, classical standard errors and sampling designs."""

@@ -1,0 +1,46 @@
+"""The interval for an area under the ROC curve."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from beyondchance.arrays import Floats
+from beyondchance.intervals.designs import Spread
+from beyondchance.intervals.estimate import Limits
+
+# The model's variance counts for as much as this many rows' worth of DeLong's.
+_MODEL_SUPPORT = 8.0
+
+
+def auc_limits(area: float, spread: Spread, sizes: Floats, z: float) -> Limits:
+    """A score interval: every true area from which the observed one is at most `z` errors away.
+
+    Newcombe's (2006) model says how the variance changes with the area, and on small samples
+    also how large it is. DeLong's estimate takes over the size as more rows support it.
+    `sizes` holds each class's effective number of rows.
+    """
+    # Two classes give the usual 1 / (m n); with more, the mean is over several contests.
+    mean_inverse = float(np.mean(1 / sizes))
+    pairs = float(np.prod(sizes)) if len(sizes) == 2 else len(sizes) / 2 / mean_inverse**2
+    others = pairs * mean_inverse / (len(sizes) / 2) - 1
+
+    def model(true: float) -> float:
+        shape = (1 - true) / (2 - true) + true / (1 + true)
+        return true * (1 - true) * (1 + others * shape) / pairs
+
+    measured = spread.variance / model(area) if 0 < area < 1 else 0.0
+    scale = (spread.support * measured + _MODEL_SUPPORT) / (spread.support + _MODEL_SUPPORT)
+
+    def is_plausible(true: float) -> bool:
+        return (true - area) ** 2 <= z**2 * scale * model(true)
+
+    return Limits(
+        _edge(is_plausible, area, 0), _edge(is_plausible, area, 1), "Newcombe-DeLong score"
+    )
+
+
+def _edge(holds: Callable[[float], bool], inside: float, outside: float) -> float:
+    for _ in range(50):
+        middle = (inside + outside) / 2
+        inside, outside = (middle, outside) if holds(middle) else (inside, middle)
+    return inside

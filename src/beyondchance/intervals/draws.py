@@ -1,0 +1,36 @@
+"""Run a statistic on many redrawn tallies, within a fixed budget of time and memory."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from beyondchance.arrays import Floats
+
+MOST_DRAWS, FEWEST_DRAWS = 4_000, 400
+_NUMBERS_IN_ALL, _NUMBERS_AT_ONCE = 4_000_000, 500_000
+
+
+def collect(draw: Callable[[int], Floats], width: int) -> Floats:
+    """Call `draw(count)` until there are enough draws, and join them on the last axis.
+
+    `width` is how many numbers one draw takes.
+    """
+    total = int(np.clip(_NUMBERS_IN_ALL // width, FEWEST_DRAWS, MOST_DRAWS))
+    step = max(_NUMBERS_AT_ONCE // width, 8)
+    return np.concatenate([draw(min(step, total - done)) for done in range(0, total, step)], -1)
+
+
+def tails(draws: Floats, tail: float) -> tuple[float, float]:
+    """The lower and upper quantiles of the draws in which the statistic was defined."""
+    ordered = np.sort(draws[~np.isnan(draws)])
+    if not len(ordered):
+        return np.nan, np.nan
+    ranks = np.array([tail, 1 - tail]) * (len(ordered) + 1) - 1
+    low, high = np.interp(ranks, np.arange(len(ordered)), ordered)
+    return float(low), float(high)
+
+
+def scatter(draws: Floats) -> float:
+    """The standard deviation of the draws in which the statistic was defined."""
+    defined = draws[~np.isnan(draws)]
+    return float(defined.std(ddof=1)) if len(defined) > 1 else np.nan

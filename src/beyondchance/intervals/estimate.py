@@ -1,0 +1,129 @@
+"""A value with its uncertainty, and the caller's choice of how to measure that."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from numbers import Integral, Real
+from typing import Any, Literal, get_args
+
+import numpy as np
+
+from beyondchance.errors import InputError
+from beyondchance.wording import listing, option, quote
+
+IntervalKind = Literal["auto", "classical", "bootstrap", "none"]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value, and how sure it is. A number that is undefined or was not computed is NaN.
+
+    Attributes
+    ----------
+    value : float
+    low, high : float
+        The limits of the interval, which always contains `value`.
+    se : float
+        The classical large-sample standard error, where one exists. The default interval is
+        not made from it.
+    level : float
+        The interval's confidence level, such as 0.95.
+    method : str or None
+        How the interval was made.
+    note : str or None
+        Why the value is undefined, or a convention that affected it.
+    """
+
+    value: float
+    low: float = math.nan
+    high: float = math.nan
+    se: float = math.nan
+    level: float = 0.95
+    method: str | None = None
+    note: str | None = None
+
+    def __float__(self) -> float:
+        return self.value
+
+    def __format__(self, spec: str) -> str:
+        if math.isnan(self.value):
+            return "undefined"
+        value, low, high = (format(x, spec or "z.3f") for x in (self.value, self.low, self.high))
+        if math.isnan(self.low):
+            return value
+        return f"{value} ({self.level * 100:g}% interval {low} to {high})"
+
+    def __str__(self) -> str:
+        return format(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields as strict JSON values: an undefined number is None."""
+        return {field.name: json_value(getattr(self, field.name)) for field in fields(self)}
+
+
+def json_value(value: Any) -> Any:
+    """A value as strict JSON can hold it."""
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+@dataclass(frozen=True)
+class Limits:
+    """An interval as a method gives it, before it is fitted to its value and range."""
+
+    low: float
+    high: float
+    method: str
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Which intervals to make."""
+
+    kind: IntervalKind = "auto"
+    level: float = 0.95
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.kind not in get_args(IntervalKind):
+            raise InputError(
+                f"{option('interval')} must be {listing(get_args(IntervalKind), last='or')}, "
+                f"not {quote(self.kind)}."
+            )
+        if not isinstance(self.level, Real) or not 0.5 <= self.level <= 0.999:
+            raise InputError(
+                f"{option('level')} must lie from 0.5 to 0.999, as in {option('level', 0.95)}, "
+                f"not {quote(self.level)}."
+            )
+        if not isinstance(self.seed, Integral) or self.seed < 0:
+            raise InputError(
+                f"{option('seed')} must be a whole number, 0 or more, not {self.seed!r}."
+            )
+
+    @property
+    def tail(self) -> float:
+        """The chance that the interval may leave on each side."""
+        return (1 - self.level) / 2
+
+    def random(self) -> np.random.Generator:
+        """A fresh stream, so that no interval depends on which others were asked for."""
+        return np.random.default_rng(self.seed)
+
+    def estimate(
+        self,
+        value: float,
+        bounds: Sequence[float],
+        limits: Limits | None,
+        se: float = math.nan,
+        note: str | None = None,
+    ) -> Estimate:
+        """Put an estimate together, with its limits in range and around its value."""
+        value = min(max(float(value), float(bounds[0])), float(bounds[1]))
+        if limits is None or math.isnan(limits.low + limits.high):
+            return Estimate(value, se=float(se), level=self.level, note=note)
+        low = float(max(min(limits.low, value), bounds[0]))
+        high = float(min(max(limits.high, value), bounds[1]))
+        return Estimate(value, low, high, float(se), self.level, limits.method, note)
+
+    def undefined(self, reason: str) -> Estimate:
+        """An estimate that does not exist, and why."""
+        return Estimate(math.nan, level=self.level, note=f"Undefined: {reason}.")

@@ -1,0 +1,53 @@
+"""Intervals that have a closed form."""
+
+import math
+
+import numpy as np
+from scipy import special
+
+from beyondchance.arrays import Floats
+from beyondchance.intervals.designs import Spread
+from beyondchance.intervals.estimate import Limits
+
+
+def critical(tail: float, units: float = math.inf) -> float:
+    """The normal quantile, or Student's where the variance comes from a few units."""
+    return float(-special.ndtri(tail) if math.isinf(units) else -special.stdtrit(units - 1, tail))
+
+
+def narrowed(tail: float, units: float) -> float:
+    """The tail that gives a normal-shaped interval the width of Student's."""
+    return float(special.ndtr(-critical(tail, units)))
+
+
+def normal(value: float, se: float, tail: float, units: float = math.inf) -> Limits:
+    """The value plus and minus so many standard errors."""
+    reach = critical(tail, units) * se
+    return Limits(value - reach, value + reach, "large-sample")
+
+
+def clopper_pearson(hits: Floats, misses: Floats, tail: float) -> tuple[Floats, Floats]:
+    """Exact limits for proportions. The counts may be effective ones, with fractions."""
+    hits, misses = hits.round(6), misses.round(6)
+    low = np.where(hits > 0, special.betaincinv(hits, misses + 1, tail), 0)
+    high = np.where(misses > 0, 1 - special.betaincinv(misses, hits + 1, tail), 1)
+    return low, high
+
+
+def mean_loss(value: float, spread: Spread, rows: float, worst: float, tail: float) -> Limits:
+    """Limits for the mean of a loss that is never negative, and often rare but large.
+
+    A gamma distribution is matched to the mean and variance. For the upper limit, part of a row
+    with the `worst` loss joins the sample, which may have missed such rows (after Fay and Feuer
+    1997).
+    """
+
+    def quantile(mean: float, variance: float, at: float) -> float:
+        if variance <= 1e-18 * mean**2:
+            return mean
+        return float(special.gammaincinv(mean**2 / variance, at) * variance / mean)
+
+    unseen = (worst - value) / (rows + 1)
+    low = quantile(value, spread.variance, tail) * rows / (rows + 0.5) if value else 0.0
+    high = quantile(value + 0.5 * unseen, spread.variance + 0.5 * unseen**2, 1 - tail)
+    return Limits(low, high, "gamma")

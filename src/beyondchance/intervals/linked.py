@@ -1,0 +1,121 @@
+"""A second look at the rows, for what one model's own tallies can't say.
+
+That is which rows share a group, how a row's several probabilities go together, and how two
+models do on the same row.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from beyondchance.arrays import Floats, Ints, sum_by
+from beyondchance.inputs.classes import Classes
+from beyondchance.inputs.dataset import Rows
+from beyondchance.inputs.partitions import MAX_UNITS
+from beyondchance.intervals.coarse import Bins
+from beyondchance.intervals.designs import Design, Grouped, Independent, Spread, effective_units
+from beyondchance.intervals.influence import row_influences
+from beyondchance.metrics import Metric
+from beyondchance.tally.cells import Cells
+from beyondchance.tally.tallies import Tallies, merged
+
+
+@dataclass(frozen=True)
+class Influences:
+    """A metric's influences, summed as if rows were independent, and by group."""
+
+    by_row: Spread
+    by_unit: Floats | None = None
+
+    def __add__(self, other: "Influences") -> "Influences":
+        return Influences(self.by_row + other.by_row, merged(self.by_unit, other.by_unit))
+
+
+@dataclass(frozen=True)
+class Linked:
+    """Joint tallies. With groups, every key is its plain value * `MAX_UNITS` + the row's unit."""
+
+    labels: Cells | None = None  # keyed by the true class, then each model's prediction
+    scores: Cells | None = None  # keyed by being positive, then each model's bin
+    truth: Cells | None = None  # keyed by the true class; only there with groups
+    influences: Mapping[str, Influences] = field(default_factory=dict)
+
+    def __add__(self, other: "Linked") -> "Linked":
+        return Linked(
+            merged(self.labels, other.labels),
+            merged(self.scores, other.scores),
+            merged(self.truth, other.truth),
+            {name: own + other.influences[name] for name, own in self.influences.items()},
+        )
+
+    def design(self, cells: Cells) -> tuple[Ints, Design]:
+        """The distinct plain keys of one of the tallies, and how its rows were sampled."""
+        return (
+            (cells.keys, Independent(cells)) if self.truth is None else Grouped.of(cells, MAX_UNITS)
+        )
+
+    @cached_property
+    def unit_weights(self) -> Floats | None:
+        """The total weight of each unit that has any."""
+        return (
+            None if self.truth is None else self.truth.rekeyed(self.truth.keys % MAX_UNITS).weight
+        )
+
+    @property
+    def units(self) -> float:
+        """The effective number of groups; infinite for independent rows."""
+        return math.inf if self.unit_weights is None else effective_units(self.unit_weights)
+
+    def spread(self, name: str) -> Spread:
+        """A metric's variance under the design."""
+        own = self.influences[name]
+        return own.by_row if own.by_unit is None else Spread.of_groups(own.by_unit, self.units)
+
+
+@dataclass(frozen=True)
+class Link:
+    """What to tally jointly for one model, or for one model against another."""
+
+    classes: Classes
+    tallies: Sequence[Tallies]
+    metrics: Sequence[Mapping[str, Metric]]  # per model, those whose influence is wanted
+
+    @cached_property
+    def bins(self) -> list[Bins]:
+        """Each model's bins, if all have one score."""
+        scores = [own.scores for own in self.tallies if own.scores and len(own.scores.curve.scores)]
+        return list(map(Bins.of, scores)) if len(scores) == len(self.tallies) else []
+
+    def count(self, models: Sequence[Rows]) -> Linked:
+        """Tally a batch."""
+        rows, size = models[0], len(self.classes)
+        truth = rows.truth.astype(np.int64)
+
+        def cells(keys: Ints) -> Cells:
+            return Cells.count(
+                keys if rows.unit is None else keys * MAX_UNITS + rows.unit, rows.weight
+            )
+
+        labels = scores = None
+        is_joint = rows.unit is not None or len(models) > 1
+        predicted = [own.predicted for own in models if own.predicted is not None]
+        if is_joint and len(predicted) == len(models):
+            labels = cells(np.ravel_multi_index((truth, *predicted), (size,) * (len(models) + 1)))
+        if is_joint and self.bins:
+            at = [b.locate(own.score) for b, own in zip(self.bins, models, strict=True)]  # type: ignore[arg-type]
+            shape = (2, *map(len, self.bins))
+            scores = cells(np.ravel_multi_index((truth == self.classes.positive, *at), shape))
+
+        influences = {}
+        for name in self.metrics[0]:
+            first, *second = (
+                row_influences(metrics[name], tallies, own, self.classes.positive)
+                for metrics, tallies, own in zip(self.metrics, self.tallies, models, strict=True)
+            )
+            moved = first - second[0] if second else first
+            by_unit = None if rows.unit is None else sum_by(rows.unit, moved, MAX_UNITS)
+            influences[name] = Influences(Spread.of(moved), by_unit)
+        return Linked(labels, scores, None if rows.unit is None else cells(truth), influences)
