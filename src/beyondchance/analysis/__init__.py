@@ -1,0 +1,1 @@
+"""Evaluations and comparisons: result types, verdicts and findings."""

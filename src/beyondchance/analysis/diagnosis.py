@@ -1,0 +1,158 @@
+"""Findings that explain one model's figures."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from beyondchance.analysis.problem import Problem
+from beyondchance.arrays import Floats, Label
+from beyondchance.findings import Finding
+from beyondchance.intervals.estimate import Estimate
+from beyondchance.metrics.scoring_rules import CLIP
+from beyondchance.tally.cells import effective_rows
+from beyondchance.tally.table import Table
+from beyondchance.tally.tallies import Tallies
+from beyondchance.wording import join, listing, option, percent, plural, quote
+
+FEW_ROWS = 10
+
+
+def diagnose(
+    problem: Problem, tallies: Tallies, estimates: Mapping[str, Estimate]
+) -> Iterator[Finding]:
+    """Every finding that applies, those about the data first."""
+    labels = problem.classes.labels
+    weight, square = tallies.class_totals(problem.classes)
+    yield from _class_sizes(effective_rows(weight, square), labels, problem.weighted)
+    yield from _weights(float(effective_rows(weight.sum(), square.sum())), tallies.n)
+    if problem.scale is not None:
+        yield from _scale(problem.scale, labels)
+    if tallies.confusion is not None and weight.any():
+        table = problem.table(tallies.confusion)
+        yield from _unused_classes(table, labels)
+        yield from _imbalance(table, labels, estimates)
+        yield from _ceiling(table, labels, estimates)
+    if tallies.scores is not None:
+        yield from _score(tallies, estimates["roc_auc"])
+    if "log_loss" in estimates:
+        yield from _certainty(tallies)
+
+
+def _class_sizes(rows: Floats, labels: Sequence[Label], weighted: bool) -> Iterator[Finding]:
+    small = [i for i in np.argsort(rows, kind="stable") if 0 < rows[i] < FEW_ROWS]
+    if small:
+        sizes = join((f"{quote(labels[i])} has {plural(rows[i], 'row')}" for i in small), 5)
+        yield Finding(
+            "few_rows_in_class",
+            f"Too few rows to judge every class: {'in effect, ' * weighted}{sizes}. One row more "
+            "or less moves such a class's figures, and the averages over classes, a long way.",
+        )
+
+
+def _weights(effective: float, n: int) -> Iterator[Finding]:
+    if 0 < effective < n / 2:
+        yield Finding(
+            "uneven_weights",
+            f"The weights are so uneven that {plural(n, 'row')} carry as much information as "
+            f"{effective:,.0f} equal ones, and the intervals allow for that. Weights are read as "
+            "sampling weights; if they are counts of rows, pass a confusion table instead.",
+        )
+
+
+def _scale(scale: Floats, labels: Sequence[Label]) -> Iterator[Finding]:
+    steps = np.diff(scale)
+    if len(steps) and not np.allclose(steps, steps[0]):
+        yield Finding(
+            "uneven_scale",
+            f"The grades {listing(labels)} are spaced by their values, so the steps between them "
+            "are unequal. Tools that space grades by rank give another weighted kappa; to match "
+            "them, number the grades 1, 2, 3 and so on.",
+        )
+
+
+def _unused_classes(table: Table, labels: Sequence[Label]) -> Iterator[Finding]:
+    if (never := (table.actual > 0) & (table.predicted == 0)).any():
+        yield Finding(
+            "class_never_predicted",
+            f"The model never predicts {listing((labels[i] for i in np.flatnonzero(never)), 8, 'or')}, "
+            f"which is {percent(table.actual[never].sum() / table.total)} of the truth.",
+        )
+    if (extra := (table.actual == 0) & (table.predicted > 0)).any():
+        yield Finding(
+            "class_not_in_truth",
+            f"The model predicts {listing(labels[i] for i in np.flatnonzero(extra))}, which the "
+            "truth never has. Those rows count as mistakes; check that the labels are spelled alike.",
+        )
+
+
+def _imbalance(
+    table: Table, labels: Sequence[Label], estimates: Mapping[str, Estimate]
+) -> Iterator[Finding]:
+    accuracy, kappa = estimates["accuracy"].value, estimates["kappa"].value
+    largest = table.actual.max() / table.total
+    if largest >= 0.65 and accuracy >= 0.7 and accuracy - kappa >= 0.3:
+        yield Finding(
+            "accuracy_misleads",
+            f"Accuracy ({percent(accuracy)}) is high and kappa ({kappa:z.2f}) is not, because "
+            f"{quote(labels[table.actual.argmax()])} is {percent(largest)} of the truth. The same "
+            f"predictions, shuffled, would be right {percent(estimates['chance_agreement'].value)} "
+            "of the time. Go by kappa.",
+        )
+
+
+def _ceiling(
+    table: Table, labels: Sequence[Label], estimates: Mapping[str, Estimate]
+) -> Iterator[Finding]:
+    ceiling = estimates["kappa_max"].value
+    if 0 < ceiling < 0.8:
+        at = int(np.argmax(table.actual - table.predicted))
+        yield Finding(
+            "kappa_ceiling",
+            f"Kappa can't pass {ceiling:.2f} (kappa_max) while classes are predicted in other "
+            f"shares than they occur: {quote(labels[at])} is "
+            f"{percent(table.actual[at] / table.total)} of the truth but "
+            f"{percent(table.predicted[at] / table.total)} of the predictions. Another threshold, "
+            "or class weights in training, may lift it.",
+        )
+
+
+def _score(tallies: Tallies, area: Estimate) -> Iterator[Finding]:
+    assert tallies.scores is not None
+    curve = tallies.scores.curve
+    if area.high < 0.5 or area.value < 0.25:
+        remedy = (
+            f"If high scores mean positive, leave {option('lower_is_positive')} out"
+            if curve.flipped
+            else f"If low scores mean positive, pass {option('lower_is_positive', True)}"
+        )
+        yield Finding(
+            "score_reversed",
+            f"The score ranks the classes the wrong way round (AUC {area.value:.3f}). {remedy}; "
+            f"if it is a score for the other class, change {option('positive')}.",
+        )
+    if len(curve.scores) == 2:
+        yield Finding(
+            "score_has_two_values",
+            "The score has only two values, so its AUC is just the balanced accuracy of a yes or "
+            "no. Pass the scores from before the threshold, if you have them.",
+        )
+
+
+def _certainty(tallies: Tallies) -> Iterator[Finding]:
+    if tallies.scores is not None:
+        curve = tallies.scores.curve
+        wrong = curve.positives @ (curve.probabilities < CLIP)
+        wrong += curve.negatives @ (1 - curve.probabilities < CLIP)
+        total = curve.positive_total + curve.negative_total
+    else:
+        assert tallies.probabilities is not None
+        columns = enumerate(tallies.probabilities.columns)
+        wrong = sum(c.weight @ ((c.truth == own) & (c.values < CLIP)) for own, c in columns)
+        total = tallies.probabilities.actual.sum()
+    if wrong:
+        yield Finding(
+            "certain_and_wrong",
+            f"In {percent(wrong / total)} of the rows the true class has probability 0. Log loss "
+            f"would be infinite; clipping at {CLIP:.2g} makes those rows add "
+            f"{-np.log(CLIP) * wrong / total:.3f} to it.",
+        )

@@ -1,0 +1,137 @@
+"""Evaluate one model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from beyondchance.analysis import passes
+from beyondchance.analysis.assessment import Candidate, Evidence, assess
+from beyondchance.analysis.evaluation import Evaluation
+from beyondchance.analysis.problem import Problem
+from beyondchance.arrays import Label
+from beyondchance.errors import InputError
+from beyondchance.inputs.batch import GROUP, SEGMENT, TRUTH, WEIGHT, Role
+from beyondchance.inputs.dataset import Dataset
+from beyondchance.inputs.scheme import Options
+from beyondchance.inputs.sources import gather
+from beyondchance.intervals.estimate import IntervalKind, Settings
+from beyondchance.tally.confusion import ConfusionMatrix, as_whole_input, classes_of, is_weighted
+from beyondchance.tally.tallies import Tallies
+from beyondchance.wording import join, option
+
+
+def evaluate(
+    y_true: Any,
+    y_pred: Any = None,
+    y_score: Any = None,
+    *,
+    data: Any = None,
+    positive: Label | None = None,
+    labels: Sequence[Label] | None = None,
+    ordinal: bool = False,
+    kappa_weights: Any = None,
+    threshold: float | None = None,
+    lower_is_positive: bool = False,
+    sample_weight: Any = None,
+    groups: Any = None,
+    by: Any = None,
+    drop_invalid: bool = False,
+    interval: IntervalKind = "auto",
+    level: float = 0.95,
+    seed: int = 0,
+) -> Evaluation:
+    """How much better than chance is this classifier, and how sure can we be?
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,), or ConfusionMatrix
+        The true classes, from a list, NumPy, pandas, Polars or Arrow.
+    y_pred : array-like of shape (n_rows,), optional
+        The predicted classes. Without it, they come from `y_score`.
+    y_score : array-like of shape (n_rows,) or (n_rows, n_classes), optional
+        A score for the positive class, or a probability for each class.
+    data : data frame, path, glob or list of paths, optional
+        If given, the arguments that hold a value per row name its columns instead.
+    positive : label, optional
+        The class that a score is for, and that precision and recall are about. It is inferred
+        for 0/1, -1/1 and booleans, and from a score column named after a class.
+    labels : sequence, optional
+        Every class, in order.
+    ordinal : bool
+        Add linear and quadratic weighted kappa.
+    kappa_weights : "linear", "quadratic", matrix or path, optional
+        Add `kappa_weighted`. A matrix has the truth in rows, and holds penalties (zeros on the
+        diagonal) or credit (ones on the diagonal).
+    threshold : float, optional
+        Predict positive where `y_score >= threshold`. For a probability it is 0.5 by default.
+    lower_is_positive : bool
+        Low scores mean positive, as with credit scores. The threshold then tests `<=`.
+    sample_weight : array-like of shape (n_rows,), optional
+        Sampling weights, not counts: scaling them all changes no metric and no interval.
+    groups : array-like of shape (n_rows,), optional
+        Rows of one group (a patient, a scaffold, a document) are not independent.
+    by : array-like of shape (n_rows,), optional
+        Also evaluate each segment.
+    drop_invalid : bool
+        Leave out rows with a missing value, and report how many, instead of raising.
+    interval : {"auto", "classical", "bootstrap", "none"}
+        The default holds its level on small and imbalanced samples, where the others don't.
+    level : float
+        The confidence level of the intervals.
+    seed : int
+        The same input and seed give the same result.
+
+    Raises
+    ------
+    InputError
+        If the input can't give a trustworthy answer.
+
+    Examples
+    --------
+    >>> import beyondchance as bc
+    >>> result = bc.evaluate(bc.ConfusionMatrix([[40, 10], [5, 45]], labels=["no", "yes"]))
+    >>> f"{result['kappa']:.1f}"
+    '0.7 (95% interval 0.5 to 0.8)'
+    """
+    settings = Settings(interval, level, seed)
+    columns = {
+        Role("y_pred"): y_pred,
+        Role("y_score"): y_score,
+        WEIGHT: sample_weight,
+        GROUP: groups,
+        SEGMENT: by,
+    }
+    if isinstance(y_true, ConfusionMatrix):
+        given = {role.keyword: value for role, value in columns.items()}
+        refuse_for_counts(**given, data=data, threshold=threshold, labels=labels)
+        refuse_for_counts(lower_is_positive=lower_is_positive or None)
+        matrix = as_whole_input(y_true, positive)
+        problem = Problem.of(classes_of(matrix), settings, ordinal, kappa_weights)
+        problem = replace(problem, weighted=is_weighted(matrix))
+        return assess(Candidate(problem, Tallies(matrix.n, matrix)), Evidence())
+
+    if y_pred is None and y_score is None:
+        raise InputError(
+            f"There is nothing to hold against the truth. Pass predictions as {option('y_pred')}, "
+            f"scores as {option('y_score')}, or both."
+        )
+    options = Options(labels, positive, threshold, lower_is_positive, drop_invalid)
+    dataset = Dataset(gather({TRUTH: y_true, **columns}, data), options)
+    candidates = passes.tally(dataset, passes.problem_of(dataset, settings, ordinal, kappa_weights))
+    evidence = passes.look_again(dataset, candidates, [("",)])
+    whole = assess(
+        candidates[None][""], evidence[None][("",)], dataset.scheme.findings, dataset.survey.dropped
+    )
+    names = dataset.segments.names if dataset.segments else ()
+    return replace(
+        whole, segments={x: assess(candidates[x][""], evidence[x][("",)]) for x in names}
+    )
+
+
+def refuse_for_counts(**options: Any) -> None:
+    """Raise if any of these options, which are about rows, was given with a confusion table."""
+    if given := [option(name) for name, value in options.items() if value is not None]:
+        raise InputError(
+            f"A confusion table is already counted and labelled, so {join(given)} can't apply "
+            "to it. Leave that out, or pass the rows instead."
+        )

@@ -1,0 +1,145 @@
+"""The result of evaluating one model."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from beyondchance.analysis.problem import Problem
+from beyondchance.analysis.result import SCHEMA, Result
+from beyondchance.analysis.verdict import Verdict
+from beyondchance.arrays import Label
+from beyondchance.findings import Finding
+from beyondchance.intervals.estimate import Estimate
+from beyondchance.metrics import Metric
+from beyondchance.tally.confusion import ConfusionMatrix, is_weighted, table_of
+from beyondchance.tally.tallies import Tallies
+from beyondchance.wording import suggestion
+
+if TYPE_CHECKING:
+    import polars as pl
+
+MAX_DENSE_CLASSES = 1_000
+
+
+@dataclass(frozen=True)
+class Workings:
+    """What reports and comparisons need beyond the public fields."""
+
+    problem: Problem
+    tallies: Tallies
+    metrics: Mapping[str, Metric]
+    verdict: Verdict
+
+    def by_chance(self, metric: Metric) -> float:
+        """What shuffled predictions would get, for a metric that is defined here."""
+        return metric.by_chance(self.tallies.of_kind(metric.kind))
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Evaluation(Result):
+    """How much better than chance one model is. Index it by metric: `result["kappa"]`.
+
+    Attributes
+    ----------
+    n, dropped : int
+        The number of rows used, and of those that `drop_invalid` left out.
+    labels : list
+        The classes, in order.
+    positive : label or None
+    threshold : float or None
+        The cut-off that turned scores into predictions, if one did.
+    ks_threshold : float or None
+        The cut-off at which KS peaks.
+    confusion : ConfusionMatrix or None
+        None if there are scores but no predictions.
+    metrics : dict of str to Estimate
+    per_class : dict of label to dict
+        Each class's `support` (its rows, or their weight), and an Estimate under `precision`,
+        `recall`, `specificity`, `f1` and, with a probability per class, `roc_auc`.
+    findings : list of Finding
+    segments : dict of label to Evaluation
+        With `by`, the same evaluation of each segment.
+    """
+
+    n: int
+    dropped: int
+    labels: list[Label]
+    positive: Label | None
+    threshold: float | None
+    ks_threshold: float | None
+    confusion: ConfusionMatrix | None
+    metrics: dict[str, Estimate]
+    per_class: dict[Label, dict[str, Any]]
+    findings: list[Finding]
+    segments: dict[Label, "Evaluation"] = field(default_factory=dict)
+    _workings: Workings
+
+    @property
+    def verdict(self) -> str:
+        """The conclusion, in a few plain sentences."""
+        return str(self._workings.verdict)
+
+    def __getitem__(self, metric: str) -> Estimate:
+        if metric not in self.metrics:
+            raise KeyError(
+                f"This result has no {metric!r}.{suggestion(metric, self.metrics)} "
+                f"It has: {', '.join(self.metrics)}."
+            )
+        return self.metrics[metric]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.metrics)
+
+    def to_dict(self) -> dict[str, Any]:
+        segments = {str(name): own.to_dict() for name, own in self.segments.items()}
+        return {
+            "schema": SCHEMA,
+            "verdict": self.verdict,
+            "n": self.n,
+            "dropped": self.dropped,
+            "labels": list(self.labels),
+            "positive": self.positive,
+            "threshold": self.threshold,
+            "ks_threshold": self.ks_threshold,
+            **_confusion_entries(self.confusion),
+            "metrics": {name: estimate.to_dict() for name, estimate in self.metrics.items()},
+            "per_class": {
+                str(label): {
+                    k: v.to_dict() if isinstance(v, Estimate) else v for k, v in own.items()
+                }
+                for label, own in self.per_class.items()
+            },
+            "findings": [asdict(finding) for finding in self.findings],
+            **({"segments": segments} if segments else {}),
+        }
+
+    def to_frame(self) -> "pl.DataFrame":
+        """One row per metric. With `by`, a `segment` column is null for all rows together."""
+        parts = {None: self, **{str(name): own for name, own in self.segments.items()}}
+        rows = [
+            {"segment": segment, "metric": name, **estimate.to_dict()}
+            for segment, own in parts.items()
+            for name, estimate in own.metrics.items()
+        ]
+        return estimates_frame(rows).drop([] if self.segments else "segment")
+
+
+def estimates_frame(rows: list[dict[str, Any]]) -> "pl.DataFrame":
+    """A frame whose column types don't depend on which values happen to be undefined."""
+    import polars as pl
+
+    text = {"segment", "metric", "method", "note", "a", "b"}
+    return pl.DataFrame(rows, {name: pl.String if name in text else pl.Float64 for name in rows[0]})
+
+
+def _confusion_entries(matrix: ConfusionMatrix | None) -> dict[str, Any]:
+    if matrix is None:
+        return {"confusion": None}
+    table = table_of(matrix)
+    if table.size <= MAX_DENSE_CLASSES:
+        return {"confusion": matrix.counts.tolist()}
+    counts = table.cells if is_weighted(matrix) else table.cells.astype(np.int64)
+    cells = zip(table.rows.tolist(), table.columns.tolist(), counts.tolist(), strict=True)
+    return {"confusion": None, "confusion_cells": [list(cell) for cell in cells]}

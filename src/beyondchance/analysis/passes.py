@@ -1,0 +1,119 @@
+"""Go over a dataset's rows: once for the tallies, and again only for what those can't give."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from beyondchance.analysis.assessment import Candidate, Evidence
+from beyondchance.analysis.problem import Problem
+from beyondchance.arrays import Floats, Ints
+from beyondchance.inputs.batch import WEIGHT
+from beyondchance.inputs.dataset import Dataset, Rows, Segment
+from beyondchance.inputs.scheme import Scheme
+from beyondchance.intervals import bootstrap
+from beyondchance.intervals.estimate import Settings
+from beyondchance.intervals.linked import Link, Linked
+from beyondchance.tally.tallies import Tallies
+from beyondchance.wording import join
+
+Subject: TypeAlias = tuple[str, ...]  # one model, or one to be compared with another
+
+
+def problem_of(dataset: Dataset, settings: Settings, ordinal: bool, kappa_weights: Any) -> Problem:
+    """What is being asked of this dataset."""
+    files = dict.fromkeys(batch.origin.file for batch in dataset.survey.batches)
+    return replace(
+        Problem.of(dataset.scheme.classes, settings, ordinal, kappa_weights),
+        source=join((Path(file).name for file in files if file), 3),
+        weighted=WEIGHT in dataset.survey.names,
+        groups=dataset.groups.count if dataset.groups else 0,
+    )
+
+
+def tally(dataset: Dataset, problem: Problem) -> dict[Segment, dict[str, Candidate]]:
+    """Each model's tallies, for all rows and for each segment."""
+    scorings = dataset.scheme.scorings
+    return {
+        segment: {name: Candidate(problem, own, scorings.get(name)) for name, own in models.items()}
+        for segment, models in dataset.reduce(partial(_count, dataset.scheme)).items()
+    }
+
+
+def _count(scheme: Scheme, _: Segment, models: Mapping[str, Rows]) -> dict[str, Tallies]:
+    return {
+        name: Tallies.count(rows, scheme.classes, scheme.scorings.get(name))
+        for name, rows in models.items()
+    }
+
+
+def look_again(
+    dataset: Dataset,
+    candidates: Mapping[Segment, Mapping[str, Candidate]],
+    subjects: Sequence[Subject],
+) -> dict[Segment, dict[Subject, Evidence]]:
+    """The joint tallies and the bootstrap values that each subject's intervals need."""
+    links = {
+        segment: {s: link for s in subjects if (link := _link([models[name] for name in s]))}
+        for segment, models in candidates.items()
+    }
+    linked = dataset.reduce(partial(_count_links, links)) if any(links.values()) else {}
+    resampled = _bootstrap(dataset, candidates)
+    return {
+        segment: {
+            subject: Evidence(
+                linked.get(segment, {}).get(subject, Linked()),
+                _first_less_second([resampled.get((segment, name), {}) for name in subject]),
+            )
+            for subject in subjects
+        }
+        for segment in candidates
+    }
+
+
+def _link(models: Sequence[Candidate]) -> Link | None:
+    problem = models[0].problem
+    is_joint = problem.groups or len(models) > 1
+    wanted = [own.linearised("probabilities", *["score"] * bool(is_joint)) for own in models]
+    shared = [{k: m for k, m in own.items() if all(k in o for o in wanted)} for own in wanted]
+    if not (is_joint or shared[0]):
+        return None
+    return Link(problem.classes, [own.tallies for own in models], shared)
+
+
+def _count_links(
+    links: Mapping[Segment, Mapping[Subject, Link]], segment: Segment, models: Mapping[str, Rows]
+) -> dict[Subject, Linked]:
+    return {s: link.count([models[name] for name in s]) for s, link in links[segment].items()}
+
+
+def _bootstrap(
+    dataset: Dataset, candidates: Mapping[Segment, Mapping[str, Candidate]]
+) -> dict[tuple[Segment, str], dict[str, Floats]]:
+    """Every model is resampled with the same seed, so their values pair up."""
+    scored = [name for name, own in candidates[None].items() if own.score_values]
+    if not scored or candidates[None][scored[0]].problem.settings.kind != "bootstrap":
+        return {}
+    bootstrap.check_size(dataset.survey.n)
+    return {
+        (segment, name): _resample(candidates[segment][name], models[name])
+        for segment, models in dataset.reduce(lambda _, rows: rows).items()
+        for name in scored
+    }
+
+
+def _resample(candidate: Candidate, rows: Rows) -> dict[str, Floats]:
+    def values(positions: Ints) -> list[float]:
+        taken = replace(rows, predicted=None).take(positions)
+        tallies = Tallies.count(taken, candidate.problem.classes, candidate.scoring)
+        return list(replace(candidate, tallies=tallies).score_values.values())
+
+    draws = bootstrap.resample_rows(values, rows, candidate.problem.settings)
+    return {metric.name: own for metric, own in zip(candidate.score_values, draws, strict=True)}
+
+
+def _first_less_second(values: Sequence[dict[str, Floats]]) -> dict[str, Floats]:
+    if len(values) == 1:
+        return values[0]
+    return {name: own - values[1][name] for name, own in values[0].items() if name in values[1]}

@@ -1,0 +1,293 @@
+"""Single metrics as plain floats, with scikit-learn's argument order.
+
+They follow the same input rules as `evaluate`. An undefined value is NaN, with a warning.
+"""
+
+import math
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, Literal
+
+from beyondchance.analysis.evaluate import refuse_for_counts
+from beyondchance.arrays import Floats, Label
+from beyondchance.errors import InputError, UndefinedMetricWarning
+from beyondchance.inputs.batch import TRUTH, WEIGHT, Role
+from beyondchance.inputs.classes import Classes
+from beyondchance.inputs.dataset import Dataset
+from beyondchance.inputs.penalties import to_penalties
+from beyondchance.inputs.scheme import Options
+from beyondchance.inputs.sources import gather
+from beyondchance.metrics import Metric, agreement, classwise, multiclass, ranking
+from beyondchance.tally.confusion import ConfusionMatrix, as_whole_input, classes_of, table_of
+from beyondchance.tally.table import Table
+from beyondchance.tally.tallies import Tallies
+from beyondchance.wording import quote
+
+Average = Literal["binary", "macro", "weighted", "micro"]
+Labels = Sequence[Label] | None
+
+
+def kappa(
+    y_true: Any,
+    y_pred: Any = None,
+    *,
+    weights: Any = None,
+    labels: Labels = None,
+    sample_weight: Any = None,
+) -> float:
+    """How much of the agreement that chance leaves open was reached? Cohen's kappa.
+
+    Parameters
+    ----------
+    y_true, y_pred : array-like of shape (n_rows,)
+        In this and the other functions of labels, a ConfusionMatrix may stand for both.
+    weights : "linear", "quadratic" or array-like of shape (n_classes, n_classes), optional
+        For weighted kappa. A matrix has the truth in rows, and holds penalties (zeros on the
+        diagonal) or credit (ones on the diagonal).
+    labels : sequence, optional
+        Every class, in order. Weighted kappa of text labels needs it.
+    sample_weight : array-like of shape (n_rows,), optional
+
+    Examples
+    --------
+    >>> kappa([0, 0, 1, 1], [0, 1, 1, 1])
+    0.5
+    """
+    table, classes = _table(y_true, y_pred, labels, None, sample_weight)
+    if weights is None:
+        return _value(agreement.kappa, table, classes)
+    table = replace(table, penalties=to_penalties(weights, classes, "weights"))
+    return _value(agreement.kappa_weighted, table, classes)
+
+
+def accuracy(
+    y_true: Any, y_pred: Any = None, *, labels: Labels = None, sample_weight: Any = None
+) -> float:
+    """What share of the rows is right?
+
+    >>> accuracy([0, 0, 1, 1], [0, 1, 1, 1])
+    0.75
+    """
+    return _value(agreement.accuracy, *_table(y_true, y_pred, labels, None, sample_weight))
+
+
+def balanced_accuracy(
+    y_true: Any, y_pred: Any = None, *, labels: Labels = None, sample_weight: Any = None
+) -> float:
+    """What share of each class is found, on average over the classes in the truth?
+
+    >>> balanced_accuracy([0, 0, 0, 1], [0, 0, 0, 0])
+    0.5
+    """
+    return _value(classwise.balanced_accuracy, *_table(y_true, y_pred, labels, None, sample_weight))
+
+
+def mcc(
+    y_true: Any, y_pred: Any = None, *, labels: Labels = None, sample_weight: Any = None
+) -> float:
+    """How strongly do the predictions correlate with the truth? NaN if either is constant.
+
+    >>> round(mcc([0, 0, 1, 1], [0, 1, 1, 1]), 3)
+    0.577
+    """
+    return _value(agreement.mcc, *_table(y_true, y_pred, labels, None, sample_weight))
+
+
+def precision(
+    y_true: Any,
+    y_pred: Any = None,
+    *,
+    average: Average = "binary",
+    positive: Label | None = None,
+    labels: Labels = None,
+    sample_weight: Any = None,
+) -> float:
+    """What share of the rows called positive are positive?
+
+    With `average="binary"` it is for the `positive` class against the rest; otherwise it is
+    averaged over classes as scikit-learn does.
+
+    >>> precision(["ham", "spam", "ham"], ["spam", "spam", "ham"], positive="spam")
+    0.5
+    """
+    table, classes = _table(y_true, y_pred, labels, positive, sample_weight)
+    return _value(
+        _averaged(classwise.precision, classwise.PRECISION, average, classes), table, classes
+    )
+
+
+def recall(
+    y_true: Any,
+    y_pred: Any = None,
+    *,
+    average: Average = "binary",
+    positive: Label | None = None,
+    labels: Labels = None,
+    sample_weight: Any = None,
+) -> float:
+    """What share of the positives is found? The options are those of `precision`.
+
+    >>> recall([0, 1, 1], [0, 1, 0])
+    0.5
+    """
+    table, classes = _table(y_true, y_pred, labels, positive, sample_weight)
+    return _value(_averaged(classwise.recall, classwise.RECALL, average, classes), table, classes)
+
+
+def f1(
+    y_true: Any,
+    y_pred: Any = None,
+    *,
+    average: Average = "binary",
+    positive: Label | None = None,
+    labels: Labels = None,
+    sample_weight: Any = None,
+) -> float:
+    """How good are precision and recall together? The options are those of `precision`.
+
+    >>> f1([0, 0, 1, 1], [0, 1, 1, 1])
+    0.8
+    """
+    table, classes = _table(y_true, y_pred, labels, positive, sample_weight)
+    by_class = partial(classwise.f_beta, beta=1)
+    return _value(_averaged(classwise.f1, by_class, average, classes), table, classes)
+
+
+def fbeta(
+    y_true: Any,
+    y_pred: Any = None,
+    *,
+    beta: float,
+    average: Average = "binary",
+    positive: Label | None = None,
+    labels: Labels = None,
+    sample_weight: Any = None,
+) -> float:
+    """Like `f1`, with recall counting `beta` times as much as precision.
+
+    >>> round(fbeta([0, 0, 1, 1], [0, 1, 1, 1], beta=2), 3)
+    0.909
+    """
+    if isinstance(beta, str) or not 0 <= beta < math.inf:
+        raise InputError(f"beta must be a finite number that is zero or more, not {quote(beta)}.")
+    table, classes = _table(y_true, y_pred, labels, positive, sample_weight)
+    by_class = partial(classwise.f_beta, beta=beta)
+    metric = _averaged(replace(classwise.f1, title="F-beta"), by_class, average, classes)
+    return _value(metric, table, classes)
+
+
+def roc_auc(
+    y_true: Any,
+    y_score: Any,
+    *,
+    positive: Label | None = None,
+    labels: Labels = None,
+    lower_is_positive: bool = False,
+    multi_class: Literal["ovr", "ovo"] = "ovr",
+    sample_weight: Any = None,
+) -> float:
+    """How often does a positive row score above a negative one? A tie counts half.
+
+    With a probability per class, it is the mean of each class against the rest (`"ovr"`), or
+    Hand and Till's mean over pairs of classes (`"ovo"`).
+
+    >>> roc_auc([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.8])
+    0.75
+    """
+    if multi_class not in ("ovr", "ovo"):
+        raise InputError(f"multi_class must be 'ovr' or 'ovo', not {quote(multi_class)}.")
+    options = Options(labels, positive, lower_is_positive=lower_is_positive)
+    tallies, classes = _scores(y_true, y_score, options, sample_weight)
+    for_matrix = multiclass.roc_auc_ovr if multi_class == "ovr" else multiclass.roc_auc_ovo
+    if positive is not None and len(classes) > 2:
+        raise InputError(
+            "For one class against the rest, pass only that class's column as y_score."
+        )
+    metric = ranking.roc_auc if tallies.scores else for_matrix
+    return _value(metric, tallies.of_kind(metric.kind), classes)
+
+
+def ks(
+    y_true: Any,
+    y_score: Any,
+    *,
+    positive: Label | None = None,
+    labels: Labels = None,
+    sample_weight: Any = None,
+) -> float:
+    """How far apart are the two classes' score distributions at their widest? Two-sided.
+
+    >>> ks([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.8])
+    0.5
+    """
+    tallies, classes = _scores(y_true, y_score, Options(labels, positive), sample_weight)
+    if tallies.scores is None:
+        raise InputError("KS compares two classes on one score. Pass one column, with positive.")
+    return _value(ranking.ks, tallies.scores.curve, classes)
+
+
+def _table(
+    y_true: Any, y_pred: Any, labels: Labels, positive: Label | None, sample_weight: Any
+) -> tuple[Table, Classes]:
+    if isinstance(y_true, ConfusionMatrix):
+        refuse_for_counts(y_pred=y_pred, labels=labels, sample_weight=sample_weight)
+        matrix = as_whole_input(y_true, positive)
+    else:
+        tallies, _ = _count(
+            y_true, Role("y_pred"), y_pred, Options(labels, positive), sample_weight
+        )
+        assert tallies.confusion is not None
+        matrix = tallies.confusion
+    return table_of(matrix), classes_of(matrix)
+
+
+def _scores(
+    y_true: Any, y_score: Any, options: Options, sample_weight: Any
+) -> tuple[Tallies, Classes]:
+    return _count(y_true, Role("y_score"), y_score, options, sample_weight)
+
+
+def _count(
+    y_true: Any, role: Role, output: Any, options: Options, sample_weight: Any
+) -> tuple[Tallies, Classes]:
+    if output is None:
+        raise InputError(f"There is nothing to hold against the truth. Pass {role.keyword}.")
+    dataset = Dataset(gather({TRUTH: y_true, role: output, WEIGHT: sample_weight}), options)
+    classes, scoring = dataset.scheme.classes, dataset.scheme.scorings.get("")
+    totals = dataset.reduce(lambda _, rows: {0: Tallies.count(rows[""], classes, scoring)})
+    return totals[None][0], classes
+
+
+def _averaged(
+    binary: Metric, by_class: Callable[[Table], Floats], average: Average, classes: Classes
+) -> Metric:
+    if average == "binary":
+        classes.require_positive(
+            binary.title, ", or pass average='macro' for the mean over classes"
+        )
+        return replace(binary, formula=lambda table: by_class(table)[classes.positive])
+    if average == "micro":
+        return agreement.accuracy
+    if average not in ("macro", "weighted"):
+        raise InputError(
+            f"average must be 'binary', 'macro', 'weighted' or 'micro', not {quote(average)}. "
+            "For each class's value, see evaluate(...).per_class."
+        )
+    mean = classwise.macro if average == "macro" else classwise.weighted
+    note = partial(classwise.average_note, by_class, average == "macro")
+    return replace(binary, formula=lambda table: mean(table, by_class(table)), note=note)
+
+
+def _value(metric: Metric, tally: Any, classes: Classes) -> float:
+    value = float(metric(tally))
+    if math.isnan(value):
+        message = f"{metric.title} is undefined: {metric.why_undefined(tally)}."
+    elif note := metric.note and metric.note(tally, classes.labels):
+        message = f"{metric.title}: {note}"
+    else:
+        message = ""
+    if message:
+        warnings.warn(message, UndefinedMetricWarning, stacklevel=3)
+    return metric.in_range(value)

@@ -1,0 +1,58 @@
+"""What is being asked: the classes, the costs of mistakes and the kind of interval."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from beyondchance.arrays import Floats
+from beyondchance.inputs.classes import Classes
+from beyondchance.inputs.penalties import to_penalties
+from beyondchance.inputs.scheme import Scoring
+from beyondchance.intervals.estimate import Settings
+from beyondchance.metrics import METRICS, Metric
+from beyondchance.tally.confusion import ConfusionMatrix, table_of
+from beyondchance.tally.table import Table
+from beyondchance.tally.tallies import Tallies
+
+
+@dataclass(frozen=True)
+class Problem:
+    """The part of an evaluation that all its models and segments share."""
+
+    classes: Classes
+    settings: Settings
+    scale: Floats | None = None
+    penalties: Floats | None = None
+    source: str = ""  # the files, for a report's title
+    weighted: bool = False
+    groups: int = 0
+
+    @classmethod
+    def of(
+        cls, classes: Classes, settings: Settings, ordinal: bool, kappa_weights: Any
+    ) -> "Problem":
+        """Check the options for weighted kappa against the classes."""
+        penalties = None if kappa_weights is None else to_penalties(kappa_weights, classes)
+        return cls(classes, settings, classes.scale() if ordinal else None, penalties)
+
+    def table(self, matrix: ConfusionMatrix) -> Table:
+        """A confusion matrix as formulas take it."""
+        return replace(table_of(matrix), scale=self.scale, penalties=self.penalties)
+
+    def metrics(self, tallies: Tallies, scoring: Scoring | None) -> dict[str, Metric]:
+        """The metrics that apply to a model. One score's form of a metric goes before a matrix's."""
+        has = {
+            "labels": tallies.confusion is not None,
+            "score": tallies.scores is not None,
+            "probabilities": tallies.probabilities is not None,
+            None: True,
+            "positive": self.classes.positive is not None,
+            "order": self.scale is not None,
+            "penalties": self.penalties is not None,
+            "probability": scoring is not None and scoring.is_probability,
+        }
+        found: dict[str, Metric] = {}
+        for kind in ("labels", "score", "probabilities"):
+            for metric in METRICS:
+                if metric.kind == kind and has[kind] and has[metric.needs]:
+                    found.setdefault(metric.name, metric)
+        return found

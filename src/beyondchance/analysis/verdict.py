@@ -1,0 +1,82 @@
+"""Say in plain words whether a model beats chance."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from beyondchance.arrays import Label
+from beyondchance.intervals.estimate import Estimate
+from beyondchance.metrics import Metric
+from beyondchance.tally.table import Table
+from beyondchance.wording import percent, quote
+
+Tone = Literal["good", "unsure", "bad"]
+
+# What can settle the question, best first.
+_LEADS = ("kappa_weighted", "kappa_quadratic", "kappa", "roc_auc", "roc_auc_ovo")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A conclusion and the facts behind it."""
+
+    tone: Tone
+    headline: str
+    reasons: Sequence[str]
+
+    def __str__(self) -> str:
+        return " ".join([self.headline, *self.reasons])
+
+
+def lead_metric(names: Mapping[str, object]) -> str:
+    """The metric that a verdict rests on."""
+    return next(name for name in _LEADS if name in names)
+
+
+def judge(
+    estimates: Mapping[str, Estimate],
+    metrics: Mapping[str, Metric],
+    table: Table | None,
+    labels: Sequence[Label],
+) -> Verdict:
+    """The verdict on one model."""
+    lead = lead_metric(estimates)
+    tone, headline = _conclusion(estimates[lead], metrics[lead].by_chance(None))
+    reasons = [_against_chance(metrics[lead], estimates[lead])]
+    if table is not None and table.total > 0:
+        if lead != "kappa":
+            reasons.append(f"Unweighted kappa is {estimates['kappa']}.")
+        if np.count_nonzero(table.predicted) == 1 and np.count_nonzero(table.actual) > 1:
+            only = quote(labels[table.predicted.argmax()])
+            tone, headline = "bad", f"No better than chance: every row is predicted as {only}."
+        reasons.append(
+            f"Accuracy is {percent(estimates['accuracy'].value)}; always guessing "
+            f"{quote(labels[table.actual.argmax()])} would get "
+            f"{percent(table.actual.max() / table.total)}."
+        )
+        area = next((name for name in ("roc_auc", "roc_auc_ovo") if name in estimates), None)
+        if tone != "good" and area and estimates[area].low > 0.5:
+            title = metrics[area].title
+            reasons.append(f"The scores do rank better than chance: {title} is {estimates[area]}.")
+    return Verdict(tone, headline, reasons)
+
+
+def _conclusion(estimate: Estimate, chance: float) -> tuple[Tone, str]:
+    if math.isnan(estimate.value):
+        return "unsure", "These rows can't be compared with chance."
+    if math.isnan(estimate.low):
+        return "unsure", "With no interval, there is no verdict."
+    if estimate.low > chance:
+        return "good", "Better than chance."
+    if estimate.high < chance:
+        return "bad", "Worse than chance."
+    return "unsure", "Not clearly better than chance."
+
+
+def _against_chance(metric: Metric, estimate: Estimate) -> str:
+    if math.isnan(estimate.value):
+        return f"{metric.title} is {(estimate.note or '').replace('Undefined', 'undefined', 1)}"
+    return f"{metric.title} is {estimate}; chance gets {metric.by_chance(None):g}."
