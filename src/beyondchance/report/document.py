@@ -1,0 +1,90 @@
+"""What a report says, apart from how a terminal or a browser shows it. All text is plain."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from beyondchance.analysis.verdict import Verdict
+from beyondchance.findings import Finding
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True)
+class Text:
+    """A table cell."""
+
+    text: str
+    aside: str = ""  # smaller and fainter; left out where there is no room
+    strong: bool = False
+    faint: bool = False
+
+
+@dataclass(frozen=True)
+class Bar:
+    """A value and its interval on an axis. Every position is a share of the axis's length."""
+
+    value: float
+    low: float
+    high: float
+    mark: float = math.nan  # a reference, such as what chance gets
+
+
+Cell: TypeAlias = str | Text | Bar
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table. The first column names the rows, and the others hold figures."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    notes: Sequence[str] = ()
+    axis: tuple[str, str] | None = None  # the ends of the bars' axis
+    text_columns: int = 1
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A figure that is drawn only if it is shown."""
+
+    kind: str
+    title: str
+    caption: str
+    draw: Callable[["Axes"], None]
+    size: tuple[float, float] = (4.6, 3.7)  # inches
+
+    @property
+    def is_wide(self) -> bool:
+        """Does it need the whole width of the page?"""
+        return self.size[0] > 6
+
+
+@dataclass(frozen=True)
+class Section:
+    """A titled part of a report."""
+
+    title: str
+    grids: Sequence[Grid] = ()
+    plots: Sequence[Plot] = ()
+    paragraphs: Sequence[str] = ()
+    findings: Sequence[Finding] = ()
+    # "extra" is for --all and a folded part of the page; "text" is what a page shows as a plot.
+    shown: Literal["always", "extra", "page", "text"] = "always"
+
+
+@dataclass(frozen=True)
+class Document:
+    """A whole report."""
+
+    title: str
+    facts: Sequence[str]
+    verdict: Verdict
+    sections: Sequence[Section]
+
+    @property
+    def plots(self) -> list[Plot]:
+        """Every plot, in the order of the page."""
+        return [plot for section in self.sections for plot in section.plots]

@@ -1,0 +1,16 @@
+"""What each kind of result has to say, and in which order."""
+
+from collections.abc import Callable
+from typing import Any
+
+from beyondchance.analysis.evaluation import Evaluation
+from beyondchance.analysis.result import Result
+from beyondchance.report.document import Document
+from beyondchance.report.layouts import evaluation
+
+_LAYOUTS: dict[type, Callable[[Any], Document]] = {Evaluation: evaluation.lay_out}
+
+
+def lay_out(result: Result) -> Document:
+    """The report on a result."""
+    return _LAYOUTS[type(result)](result)

@@ -1,0 +1,51 @@
+"""The note on methods that a referee would ask for, limited to those that a result used."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from beyondchance.analysis.problem import Problem
+from beyondchance.intervals.estimate import Estimate
+from beyondchance.metrics import Metric
+from beyondchance.report.document import Section
+from beyondchance.wording import join
+
+_METHODS = {
+    "Dirichlet posterior": "quantiles over redraws of the counts from a Dirichlet posterior. Its "
+    "prior is about one row in all, and leans towards mistakes for the cautious limit and towards "
+    "right answers for the other",
+    "Clopper-Pearson": "exact binomial limits (Clopper and Pearson 1934)",
+    "Newcombe-DeLong score": "a score interval with Newcombe's (2006) variance, which gives way to "
+    "DeLong's (1988) as the sample grows",
+    "gamma": "a gamma distribution matched to the mean loss and its variance, with allowance for "
+    "one bad row that the sample may have missed",
+    "large-sample": "the value plus and minus a multiple of its standard error. This is too narrow "
+    "with few rows or a rare class",
+    "percentile bootstrap": "quantiles over resamples of the rows. This is too narrow with few rows "
+    "or a rare class",
+}
+
+
+def methods_section(
+    problem: Problem, estimates: Mapping[str, Estimate], metrics: Mapping[str, Metric], *more: str
+) -> Section:
+    """How the rows were taken to be sampled, and how each headline interval was made."""
+    settings = problem.settings
+    sampled = (
+        f"{problem.groups:,} independent groups of rows" if problem.groups else "independent rows"
+    )
+    paragraphs = [
+        f"Intervals are at the {settings.level * 100:g}% level. They treat the data as a sample of "
+        f"{sampled}{', with sampling weights' * problem.weighted}, and say how this model would do "
+        "on more rows from the same source. They don't cover retraining it, or a change in the data. "
+        f"Random draws used seed {settings.seed}."
+    ]
+    users = defaultdict(list)
+    for name, estimate in estimates.items():
+        if estimate.method and metrics[name].headline:
+            users[estimate.method].append(metrics[name].title)
+    paragraphs += [f"{join(titles, 12)}: {_METHODS.get(m, m)}." for m, titles in users.items()]
+    if "log_loss" in estimates:
+        paragraphs.append("Log loss clips probabilities at 2.2e-16.")
+    return Section(
+        "Methods", paragraphs=[*paragraphs[settings.kind == "none" :], *more], shown="page"
+    )

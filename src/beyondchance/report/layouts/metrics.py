@@ -1,0 +1,53 @@
+"""The tables of metrics."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+from beyondchance.analysis.evaluation import Evaluation
+from beyondchance.metrics import Metric
+from beyondchance.report.document import Grid, Section, Text
+from beyondchance.report.layouts.cells import Axis, interval_title, number, span
+from beyondchance.wording import join
+
+
+def metric_sections(result: Evaluation) -> list[Section]:
+    """About ten metrics for everyone, and the rest on request."""
+    declared = result._workings.metrics
+    headline = [metric for metric in declared.values() if metric.headline]
+    if "f1" in declared and len(result.labels) == 2:
+        headline.remove(declared["f1_macro"])
+    rest = [metric for metric in declared.values() if metric not in headline]
+    return [
+        Section("Metrics", [_grid(result, headline)]),
+        Section("More metrics", [_grid(result, rest)] if rest else [], shown="extra"),
+    ]
+
+
+def _grid(result: Evaluation, metrics: Sequence[Metric]) -> Grid:
+    workings = result._workings
+    axis = Axis.around(result[metric.name] for metric in metrics)
+    rows, notes, marked = [], defaultdict(list), False
+    for metric in metrics:
+        estimate = result[metric.name]
+        chance = math.nan if math.isnan(estimate.value) else workings.by_chance(metric)
+        on_axis = metric.bounds[1] < math.inf and not estimate.high > 1
+        marked |= on_axis and not math.isnan(chance)
+        title = metric.title + " (lower is better)" * (metric.better == "lower" and metric.headline)
+        rows.append(
+            [
+                Text(title, metric.question),
+                Text(number(estimate.value), strong=not math.isnan(estimate.value)),
+                span(estimate),
+                axis.bar(estimate, chance) if on_axis else "",
+            ]
+        )
+        if estimate.note:
+            notes[estimate.note].append(metric.title)
+    said = [f"{join(titles, 4)}. {note}" for note, titles in notes.items()]
+    if any(metric.name == "ks" for metric in metrics) and result.ks_threshold is not None:
+        said.append(f"KS peaks at a score of {result.ks_threshold:.6g}.")
+    if marked:
+        said.append("The upright line marks what chance gets.")
+    header = ["Metric", "Value", interval_title(workings.problem.settings.level), ""]
+    return Grid(header, rows, said, axis.ends)
