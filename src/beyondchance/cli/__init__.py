@@ -1,0 +1,42 @@
+"""The `beyondchance` command. Each command loads the library only when it runs."""
+
+from typing import Annotated
+
+import typer
+
+from beyondchance.cli.evaluate import evaluate
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+app.command(no_args_is_help=True)(evaluate)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"beyondchance {version('beyondchance')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """How much better than chance is your classifier, and how sure can you be?
+
+    Exit status: 0 done, 1 a --require is not met, 2 bad input or usage.
+    """
+
+
+def main() -> None:
+    """Run the command."""
+    app(prog_name="beyondchance")

@@ -1,0 +1,85 @@
+"""What every command does around its work: check outputs first, report errors, show the result."""
+
+import io
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from beyondchance.errors import InputError
+from beyondchance.output import check_destination
+from beyondchance.wording import command_line_terms, printable
+
+if TYPE_CHECKING:
+    from beyondchance.analysis.result import Result
+    from beyondchance.inputs.files import Files
+
+
+@contextmanager
+def as_command() -> Iterator[None]:
+    """Phrase messages with flags, and end on bad input with a message and status 2."""
+    try:
+        with command_line_terms():
+            yield
+    except (InputError, OSError) as error:
+        tell(f"Error: {error}")
+        raise typer.Exit(2) from None
+
+
+def tell(message: str) -> None:
+    """Say something on standard error."""
+    print(printable(message), file=sys.stderr)
+
+
+def open_inputs(
+    patterns: list[str],
+    encoding: str | None,
+    sheet: str | None,
+    output: Path | None,
+    *others: str | None,
+) -> "Files":
+    """The files to read, once it is clear that the output can be written and overwrites none."""
+    from beyondchance.inputs.files import Files
+
+    files = Files(tuple(patterns), encoding, sheet)
+    paths = [*files.paths(), *(Path(other) for other in others if other)]
+    if output is not None:
+        check_destination(output, paths)
+    return files
+
+
+def present(result: "Result", as_json: bool, html: Path | None, everything: bool) -> None:
+    """Write the HTML report if asked, and print the result."""
+    if html is not None:
+        result.to_html(html)
+    try:
+        sys.stdout.write(_as_json(result) if as_json else _for_terminal(result, everything))
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has seen enough. The exit status must still say how the work went.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if html is not None:
+        tell(f"Wrote {html}")
+
+
+def _as_json(result: "Result") -> str:
+    return json.dumps(result.to_dict(), allow_nan=False, indent=2) + "\n"
+
+
+def _for_terminal(result: "Result", everything: bool) -> str:
+    from rich.console import Console
+
+    from beyondchance.report.layouts import lay_out
+    from beyondchance.report.terminal import show
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    console = Console(highlight=False)
+    with console.capture() as shown:
+        show(lay_out(result), console, everything)
+    return "".join(line.rstrip() + "\n" for line in shown.get().splitlines())
