@@ -1,0 +1,27 @@
+"""Settings and fixtures that the whole suite shares."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+# Every run tries the same examples, and a slow machine fails none of them.
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=25,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def reference_data():
+    """The folder of public data sets and their known answers, which is not in the repository."""
+    folder = os.environ.get("BEYONDCHANCE_DATA")
+    if not folder:
+        pytest.skip("set BEYONDCHANCE_DATA to the folder of reference data")
+    return Path(folder)
