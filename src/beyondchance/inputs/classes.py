@@ -64,9 +64,10 @@ class Classes:
                 f"Weighted kappa takes up to {MAX_ORDERED_CLASSES:,} classes, and there are "
                 f"{len(self):,}. Merge neighbouring grades."
             )
-        if not any(isinstance(label, str) for label in self.labels):
+        numbers = [label for label in self.labels if not isinstance(label, str)]
+        if len(numbers) == len(self):
             # Subtracting first keeps large integers apart.
-            values = np.array([x - self.labels[0] for x in self.labels], float)  # type: ignore[operator]
+            values = np.array([x - numbers[0] for x in numbers], np.float64)
             if (np.diff(values) > 0).all() or (np.diff(values) < 0).all():
                 return values
         elif not self.declared:

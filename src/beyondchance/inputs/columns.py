@@ -40,7 +40,7 @@ class Column:
     name: str  # as messages call it: "y_true" or "column 'obs'"
     values: Any
     header: str | None = None
-    origin: Origin = Origin()  # noqa: RUF009 (immutable)
+    origin: Origin = Origin()
 
 
 def library(values: object) -> str:

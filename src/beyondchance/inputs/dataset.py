@@ -72,7 +72,7 @@ class Dataset:
     def reduce(
         self, summarise: Callable[[Segment, Mapping[str, Rows]], Mapping[Key, Summary]]
     ) -> dict[Segment, dict[Key, Summary]]:
-        """Summarise the rows of each model, a batch at a time, for all rows and for each segment."""
+        """Summarise each model's rows, a batch at a time, for all rows and for each segment."""
         totals: dict[Segment, dict[Key, Summary]] = {}
         for batch in filter(len, self.survey.batches):
             for segment, rows in self._parts(batch):

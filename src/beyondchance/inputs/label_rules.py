@@ -86,7 +86,8 @@ def _check_not_scores(name: str, truth: list[Label], predicted: list[Label]) -> 
 def _check_same_kind(names: tuple[str, str], truth: Label, predicted: Label) -> None:
     if isinstance(truth, str) != isinstance(predicted, str):
         kinds = [
-            f"{'text' if isinstance(x, str) else 'numbers'} ({type(x).__name__}, such as {quote(x)})"
+            f"{'text' if isinstance(x, str) else 'numbers'} "
+            f"({type(x).__name__}, such as {quote(x)})"
             for x in (truth, predicted)
         ]
         raise InputError(

@@ -16,7 +16,7 @@ _POWERS = {"linear": 1, "quadratic": 2}
 
 def distance_penalties(scale: Floats, kind: str) -> Floats:
     """Penalties that grow with the distance between two classes on their scale."""
-    return np.abs(np.subtract.outer(scale, scale)) ** _POWERS[kind]  # type: ignore[no-any-return]
+    return np.abs(np.subtract.outer(scale, scale)) ** _POWERS[kind]
 
 
 def to_penalties(weights: Any, classes: Classes, keyword: str = "kappa_weights") -> Floats:

@@ -64,7 +64,7 @@ def match_probabilities(
         if len(set(own)) == width and len({isinstance(label, str) for label in own}) == 1:
             return replace(classes, labels=labels if classes.declared else sort_labels(own)), own
 
-    by_position = list(labels) if by_order else list(range(width))
+    by_position: list[Label] = list(labels if by_order else range(width))
     fits = len(by_position) == width and set(labels) <= set(by_position)
     if fits and all(x is None or x == y for x, y in zip(named, by_position, strict=True)):
         everything = labels if len(labels) == width else tuple(by_position)
@@ -87,7 +87,7 @@ def check_probabilities(name: str, table: Floats, origin: Origin) -> None:
     """Refuse rows that rounding can't make into probabilities."""
     tolerance = min(0.005 * table.shape[1], 0.05)
     sums = table.sum(axis=1)
-    outside = ((table < 0) | (table > 1)).any(axis=1)
+    outside = np.logical_or.reduce((table < 0) | (table > 1), axis=1)
     bad = outside | (np.abs(sums - 1) > tolerance + 1e-9)
     if bad.any():
         row = int(bad.argmax())

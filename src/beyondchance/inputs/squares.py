@@ -83,8 +83,8 @@ def _from_file(files: Files, counts: bool) -> Square:
             f"{sheet.file} is not a square table. It needs the classes in its header and in its "
             "first column, with numbers between."
         )
-    down = ["" if value is None else value for value in columns[0].values]
-    across = [column.header or "" for column in columns[1:]]
+    down: list[Label] = ["" if value is None else value for value in columns[0].values]
+    across: list[Label] = [column.header or "" for column in columns[1:]]
     values = _numbers(columns[1:])
     if counts:
         values, down, across = _without_totals(values, down, across, sheet.file)
@@ -138,8 +138,8 @@ def to_counts(source: Any, labels: Any = None) -> Square:
     size = len(square.values)
     if len(fractions := square.values[square.values % 1 != 0]):
         raise InputError(
-            f"A confusion table holds numbers of rows, but this one has {fractions[0]:g}. Shares or "
-            "weighted sums don't say how many rows there were, so no interval could be right. "
+            f"A confusion table holds numbers of rows, but this one has {fractions[0]:g}. Shares "
+            "or weighted sums don't say how many rows there were, so no interval could be right. "
             f"Pass whole counts, or the rows with {option('sample_weight')}."
         )
     if labels is None:
