@@ -1,0 +1,31 @@
+# Each target makes its own environment in .venv, so Python 3.11+ and make are all it takes.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint install-check
+
+demo: $(VENV)/.has-demo
+	$(BIN)/python examples/make_example.py build/tumours.csv
+	$(BIN)/beyondchance evaluate build/tumours.csv --truth diagnosis --score p_logistic \
+		--positive malignant --html build/report.html
+
+test: $(VENV)/.has-test
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --quiet
+
+lint: $(VENV)/.has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install-check:
+	PYTHON=$(PYTHON) bash .ci/install-check
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet 'pip>=25.1'
+
+$(VENV)/.has-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable . --group $*
+	touch $@
