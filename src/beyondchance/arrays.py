@@ -1,5 +1,6 @@
 """Array types and the arithmetic that every layer shares."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,13 +19,23 @@ def ratio(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Float
     return result
 
 
+def chosen(labels: Sequence[Label], which: Bools) -> list[Label]:
+    """The labels of the classes that are marked."""
+    return [labels[code] for code in np.flatnonzero(which).tolist()]
+
+
+def largest(labels: Sequence[Label], amounts: Floats) -> Label:
+    """The label of the class with the most."""
+    return labels[int(amounts.argmax())]
+
+
 def sum_by(index: Ints, values: Floats, size: int) -> Floats:
     """Add up the last axis of `values` into `size` slots, as `index` assigns them."""
     if values.ndim == 1:
         return np.bincount(index, values, size).astype(np.float64, copy=False)
     # Results keep the leading axis contiguous, which makes later sums over a few classes fast.
     if len(index) * size <= 4096:
-        return (np.equal.outer(np.arange(size), index) @ values.T).T  # type: ignore[no-any-return]
+        return (np.equal.outer(np.arange(size), index) @ values.T).T
     from scipy.sparse import csr_array
 
     gather = csr_array((np.ones(len(index)), (index, np.arange(len(index)))), (size, len(index)))

@@ -54,6 +54,11 @@ def listing(values: Iterable[object], most: int = 8, last: str = "and") -> str:
     return join(map(quote, values), most, last)
 
 
+def class_name(label: object) -> str:
+    """A class in a sentence, where a bare number would read as a count."""
+    return quote(label) if isinstance(label, str) else f"class {label}"
+
+
 def plural(count: float, noun: str) -> str:
     """Count something: '1 row', '3 classes'."""
     ending = "" if round(count) == 1 else "es" if noun.endswith("s") else "s"

@@ -77,7 +77,7 @@ def assess(
     }
     by_class: dict[str, Sequence[Estimate]] = {}
     estimates: dict[str, Estimate] = {}
-    table = tallies.confusion and problem.table(tallies.confusion)
+    table = problem.table(tallies.confusion) if tallies.confusion else None
     if not support.any():
         estimates = dict.fromkeys(candidate.metrics, settings.undefined("no row has any weight"))
     else:
@@ -109,7 +109,7 @@ def assess(
         curve = tallies.scores.curve
         ks_threshold = curve.as_given(curve.scores[ks_peak(curve)])
     verdict = judge(estimates, candidate.metrics, table, classes.labels)
-    threshold = candidate.scoring and candidate.scoring.threshold
+    threshold = candidate.scoring.threshold if candidate.scoring else None
     return Evaluation(
         n=tallies.n,
         dropped=dropped,

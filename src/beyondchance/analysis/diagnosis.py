@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from beyondchance.analysis.problem import Problem
-from beyondchance.arrays import Floats, Label
+from beyondchance.arrays import Floats, Label, chosen, largest
 from beyondchance.findings import Finding
 from beyondchance.intervals.estimate import Estimate
 from beyondchance.metrics.scoring_rules import CLIP
 from beyondchance.tally.cells import effective_rows
 from beyondchance.tally.table import Table
 from beyondchance.tally.tallies import Tallies
-from beyondchance.wording import join, listing, option, percent, plural, quote
+from beyondchance.wording import class_name, join, listing, option, percent, plural
 
 FEW_ROWS = 10
 
@@ -41,7 +41,7 @@ def diagnose(
 def _class_sizes(rows: Floats, labels: Sequence[Label], weighted: bool) -> Iterator[Finding]:
     small = [i for i in np.argsort(rows, kind="stable") if 0 < rows[i] < FEW_ROWS]
     if small:
-        sizes = join((f"{quote(labels[i])} has {plural(rows[i], 'row')}" for i in small), 5)
+        sizes = join((f"{class_name(labels[i])} has {plural(rows[i], 'row')}" for i in small), 5)
         yield Finding(
             "few_rows_in_class",
             f"Too few rows to judge every class: {'in effect, ' * weighted}{sizes}. One row more "
@@ -72,16 +72,17 @@ def _scale(scale: Floats, labels: Sequence[Label]) -> Iterator[Finding]:
 
 def _unused_classes(table: Table, labels: Sequence[Label]) -> Iterator[Finding]:
     if (never := (table.actual > 0) & (table.predicted == 0)).any():
+        names = join(map(class_name, chosen(labels, never)), last="or")
         yield Finding(
             "class_never_predicted",
-            f"The model never predicts {listing((labels[i] for i in np.flatnonzero(never)), 8, 'or')}, "
+            f"The model never predicts {names}, "
             f"which is {percent(table.actual[never].sum() / table.total)} of the truth.",
         )
     if (extra := (table.actual == 0) & (table.predicted > 0)).any():
         yield Finding(
             "class_not_in_truth",
-            f"The model predicts {listing(labels[i] for i in np.flatnonzero(extra))}, which the "
-            "truth never has. Those rows count as mistakes; check that the labels are spelled alike.",
+            f"The model predicts {join(map(class_name, chosen(labels, extra)))}, which the truth "
+            "never has. Those rows count as mistakes; check that the labels are spelled alike.",
         )
 
 
@@ -89,14 +90,14 @@ def _imbalance(
     table: Table, labels: Sequence[Label], estimates: Mapping[str, Estimate]
 ) -> Iterator[Finding]:
     accuracy, kappa = estimates["accuracy"].value, estimates["kappa"].value
-    largest = table.actual.max() / table.total
-    if largest >= 0.65 and accuracy >= 0.7 and accuracy - kappa >= 0.3:
+    share = table.actual.max() / table.total
+    if share >= 0.65 and accuracy >= 0.7 and accuracy - kappa >= 0.3:
         yield Finding(
             "accuracy_misleads",
             f"Accuracy ({percent(accuracy)}) is high and kappa ({kappa:z.2f}) is not, because "
-            f"{quote(labels[table.actual.argmax()])} is {percent(largest)} of the truth. The same "
-            f"predictions, shuffled, would be right {percent(estimates['chance_agreement'].value)} "
-            "of the time. Go by kappa.",
+            f"{class_name(largest(labels, table.actual))} is {percent(share)} of the truth. "
+            "The same predictions, shuffled, would be right "
+            f"{percent(estimates['chance_agreement'].value)} of the time. Go by kappa.",
         )
 
 
@@ -109,7 +110,7 @@ def _ceiling(
         yield Finding(
             "kappa_ceiling",
             f"Kappa can't pass {ceiling:.2f} (kappa_max) while classes are predicted in other "
-            f"shares than they occur: {quote(labels[at])} is "
+            f"shares than they occur: {class_name(labels[at])} is "
             f"{percent(table.actual[at] / table.total)} of the truth but "
             f"{percent(table.predicted[at] / table.total)} of the predictions. Another threshold, "
             "or class weights in training, may lift it.",
@@ -141,9 +142,9 @@ def _score(tallies: Tallies, area: Estimate) -> Iterator[Finding]:
 def _certainty(tallies: Tallies) -> Iterator[Finding]:
     if tallies.scores is not None:
         curve = tallies.scores.curve
-        wrong = curve.positives @ (curve.probabilities < CLIP)
-        wrong += curve.negatives @ (1 - curve.probabilities < CLIP)
-        total = curve.positive_total + curve.negative_total
+        wrong = float(curve.positives @ (curve.probabilities < CLIP))
+        wrong += float(curve.negatives @ (1 - curve.probabilities < CLIP))
+        total = float(curve.positive_total + curve.negative_total)
     else:
         assert tallies.probabilities is not None
         columns = enumerate(tallies.probabilities.columns)
@@ -152,7 +153,7 @@ def _certainty(tallies: Tallies) -> Iterator[Finding]:
     if wrong:
         yield Finding(
             "certain_and_wrong",
-            f"In {percent(wrong / total)} of the rows the true class has probability 0. Log loss "
-            f"would be infinite; clipping at {CLIP:.2g} makes those rows add "
+            f"In {percent(wrong / total)} of the rows the true class has a probability of "
+            f"practically 0. Log loss clips it at {CLIP:.2g}, so those rows add "
             f"{-np.log(CLIP) * wrong / total:.3f} to it.",
         )

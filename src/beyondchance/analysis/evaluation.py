@@ -117,10 +117,10 @@ class Evaluation(Result):
 
     def to_frame(self) -> "pl.DataFrame":
         """One row per metric. With `by`, a `segment` column is null for all rows together."""
-        parts = {None: self, **{str(name): own for name, own in self.segments.items()}}
+        parts = [(None, self), *((str(name), own) for name, own in self.segments.items())]
         rows = [
             {"segment": segment, "metric": name, **estimate.to_dict()}
-            for segment, own in parts.items()
+            for segment, own in parts
             for name, estimate in own.metrics.items()
         ]
         return estimates_frame(rows).drop([] if self.segments else "segment")

@@ -39,7 +39,7 @@ class Problem:
         return replace(table_of(matrix), scale=self.scale, penalties=self.penalties)
 
     def metrics(self, tallies: Tallies, scoring: Scoring | None) -> dict[str, Metric]:
-        """The metrics that apply to a model. One score's form of a metric goes before a matrix's."""
+        """The metrics that apply to a model. A metric's one-score form goes before its other."""
         has = {
             "labels": tallies.confusion is not None,
             "score": tallies.scores is not None,

@@ -7,11 +7,11 @@ from typing import Literal
 
 import numpy as np
 
-from beyondchance.arrays import Label
+from beyondchance.arrays import Label, largest
 from beyondchance.intervals.estimate import Estimate
 from beyondchance.metrics import Metric
 from beyondchance.tally.table import Table
-from beyondchance.wording import percent, quote
+from beyondchance.wording import class_name, percent
 
 Tone = Literal["good", "unsure", "bad"]
 
@@ -50,11 +50,11 @@ def judge(
         if lead != "kappa":
             reasons.append(f"Unweighted kappa is {estimates['kappa']}.")
         if np.count_nonzero(table.predicted) == 1 and np.count_nonzero(table.actual) > 1:
-            only = quote(labels[table.predicted.argmax()])
+            only = class_name(largest(labels, table.predicted))
             tone, headline = "bad", f"No better than chance: every row is predicted as {only}."
         reasons.append(
             f"Accuracy is {percent(estimates['accuracy'].value)}; always guessing "
-            f"{quote(labels[table.actual.argmax()])} would get "
+            f"{class_name(largest(labels, table.actual))} would get "
             f"{percent(table.actual.max() / table.total)}."
         )
         area = next((name for name in ("roc_auc", "roc_auc_ovo") if name in estimates), None)

@@ -32,7 +32,7 @@ def split_list(text: str | None) -> list[str] | None:
 Tables = Annotated[
     list[str],
     Argument(
-        metavar="FILE...", help="CSV, TSV, Parquet or Excel files or globs; - is standard input."
+        metavar="FILE", help="CSV, TSV, Parquet or Excel files or globs; - is standard input."
     ),
 ]
 Truth = Annotated[str | None, valued("--truth", "COL", "The column of true classes.")]

@@ -1,7 +1,5 @@
 """Redraw a coarse score tally, for the metrics of a score that have no closed-form interval."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from beyondchance.arrays import Floats, Ints, sum_by

@@ -161,7 +161,7 @@ def weight_per_row(design: Design, parts: Parts) -> Floats:
     measured = ratio(_variance(design, sums, products) * total**3, hits * misses, 0)
     worst = ratio(hits_squared + 2 * both + misses_squared, total, 0)
     seen = np.minimum(effective_rows(hits, hits_squared), effective_rows(misses, misses_squared))
-    return np.maximum(measured, (seen * measured + worst) / (seen + 1))
+    return np.asarray(np.maximum(measured, (seen * measured + worst) / (seen + 1)))
 
 
 def _variance(design: Design, sums: tuple[Floats, ...], products: tuple[Floats, ...]) -> Floats:

@@ -27,6 +27,10 @@ def _beyond_chance(table: Table, agreed: Floats) -> Floats:
     return table.total * agreed.sum(axis=-1) - by_chance  # type: ignore[no-any-return]
 
 
+def _shuffled(table: Table) -> Floats:
+    return ratio((table.actual * table.predicted).sum(axis=-1), table.total**2)
+
+
 def _left_open(first: Floats, second: Floats) -> Floats:
     """The chance disagreement of two margins, times the squared total."""
     return (first * others(second)).sum(axis=-1)  # type: ignore[no-any-return]
@@ -143,9 +147,7 @@ def kappa_weighted(table: Table) -> Floats:
     return _weighted(table, None)
 
 
-@metric(
-    "labels", "Accuracy", headline=True, chance=lambda t: chance_agreement(t), proportion=CORRECT
-)
+@metric("labels", "Accuracy", headline=True, chance=_shuffled, proportion=CORRECT)
 def accuracy(table: Table) -> Floats:
     """What share of the rows is right?
 
@@ -178,7 +180,7 @@ def chance_agreement(table: Table) -> Floats:
 
     pe: the sum over classes of true share times predicted share.
     """
-    return ratio((table.actual * table.predicted).sum(axis=-1), table.total**2)
+    return _shuffled(table)
 
 
 @metric("labels", "Maximum kappa", better=None, undefined_when=_ONE_CLASS)

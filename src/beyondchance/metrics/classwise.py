@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from beyondchance.arrays import Bools, Floats, Label, ratio
+from beyondchance.arrays import Bools, Floats, Label, chosen, ratio
 from beyondchance.metrics.agreement import CORRECT
 from beyondchance.metrics.declaration import Proportion, metric
 from beyondchance.tally.table import Table
@@ -58,9 +58,8 @@ def _occurs(table: Table) -> Bools:
     return (table.actual > 0) | (table.predicted > 0)
 
 
-def _name(labels: Sequence[Label], chosen: Bools) -> str:
-    plural = "es" if chosen.sum() > 1 else ""
-    return f"lass{plural} {listing(labels[i] for i in np.flatnonzero(chosen))}"
+def _name(labels: Sequence[Label], which: Bools) -> str:
+    return f"{'classes' if which.sum() > 1 else 'class'} {listing(chosen(labels, which))}"
 
 
 def average_note(
@@ -69,17 +68,15 @@ def average_note(
     """Say which classes an average left out or counted as 0."""
     notes, occurs = [], _occurs(table)
     if (zeroed := np.isnan(of(table)) & (occurs if is_macro else table.actual > 0)).any():
-        notes.append(f"Undefined for c{_name(labels, zeroed)}, and counted there as 0.")
+        notes.append(f"Undefined for {_name(labels, zeroed)}, and counted there as 0.")
     if is_macro and not occurs.all():
-        notes.append(f"C{_name(labels, ~occurs)} left out: no rows on either side.")
+        notes.append(f"Left out {_name(labels, ~occurs)}: no rows on either side.")
     return " ".join(notes) or None
 
 
 def absent_note(actual: Floats, labels: Sequence[Label]) -> str | None:
     """Say which classes an average over the truth left out."""
-    return (
-        None if actual.all() else f"C{_name(labels, actual == 0)} left out: no rows in the truth."
-    )
+    return None if actual.all() else f"Left out {_name(labels, actual == 0)}: no rows in the truth."
 
 
 @metric(

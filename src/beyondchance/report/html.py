@@ -8,7 +8,6 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-
 from beyondchance.report.document import Bar, Document, Plot, Text
 from beyondchance.wording import printable
 

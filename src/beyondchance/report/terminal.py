@@ -13,6 +13,7 @@ from beyondchance.wording import printable
 
 _TONES = {"good": "bold blue", "unsure": "bold yellow", "bad": "bold red"}
 _BAR_WIDTH = 21
+_MOST_TALL_ROWS = 12
 
 
 def show(document: Document, console: Console, everything: bool = False) -> None:
@@ -50,9 +51,10 @@ def _parts(section: Section, console: Console) -> list[RenderableType]:
 
 
 def _table(grid: Grid, console: Console) -> Table:
-    """The fullest form of a grid that fits: with asides, without them, or without bars too."""
+    """The fullest form of a grid that fits: asides beside, below or gone, and then no bars."""
     roomy = console.options.update_width(10_000)
-    for asides, bars in ((True, True), (False, True), (False, False)):
+    below = [("\n", True)] * (len(grid.rows) <= _MOST_TALL_ROWS)
+    for gap, bars in ((" ", True), *below, (None, True), (None, False)):
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
         kept = [
             i
@@ -72,20 +74,20 @@ def _table(grid: Grid, console: Console) -> Table:
             )
         for row in grid.rows:
             table.add_row(
-                *(_cell(row[i], asides and i > 0, console.options.ascii_only) for i in kept)
+                *(_cell(row[i], gap if i else None, console.options.ascii_only) for i in kept)
             )
         if console.measure(table, options=roomy).maximum <= console.width - 2:
             break
     return table
 
 
-def _cell(cell: Cell, with_aside: bool, ascii_only: bool) -> Styled:
+def _cell(cell: Cell, gap: str | None, ascii_only: bool) -> Styled:
     if isinstance(cell, Bar):
         return _bar(cell, ".|-o" if ascii_only else "·|━●")
     if not isinstance(cell, Text):
         return _styled(cell)
     text = _styled(cell.text, "bold" if cell.strong else "dim" if cell.faint else "")
-    return text + _styled(f" {cell.aside}", "dim") if with_aside and cell.aside else text
+    return text + gap + _styled(cell.aside, "dim") if gap and cell.aside else text
 
 
 def _bar(bar: Bar, glyphs: str) -> Styled:

@@ -7,7 +7,7 @@ import numpy as np
 
 from beyondchance.arrays import Floats, Ints
 from beyondchance.tally.cells import Cells
-from beyondchance.tally.scores import Curve
+from beyondchance.tally.scores import Curve, ScoreTally
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,12 @@ class ProbabilityTally:
         weights = (np.bincount(column.ranks, column.weight * side).astype(float) for side in sides)
         positives, negatives = weights
         return Curve(np.unique(column.values), positives, negatives)
+
+    def pooled(self) -> Curve:
+        """Every class's probabilities as one score for being the true class."""
+        parts = ((c.truth == own, c.values, c.weight) for own, c in enumerate(self.columns))
+        is_true, values, weight = map(np.concatenate, zip(*parts, strict=True))
+        return ScoreTally.count(is_true, values, weight).curve
 
     def __add__(self, other: "ProbabilityTally") -> "ProbabilityTally":
         columns = tuple(a + b for a, b in zip(self.columns, other.columns, strict=True))

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from functools import partial
+from string import ascii_lowercase
 
 import numpy as np
 
 from beyondchance.analysis.evaluation import Evaluation
 from beyondchance.arrays import Floats, Ints
 from beyondchance.metrics.classwise import f_beta
-from beyondchance.report.document import Grid, Plot, Section, Text
+from beyondchance.report.document import Cell, Grid, Plot, Section, Text
 from beyondchance.report.layouts.cells import amount, with_span
 from beyondchance.report.plots import classes as plots
 from beyondchance.tally.table import Table
@@ -35,8 +36,8 @@ def class_sections(result: Evaluation) -> Iterator[Section]:
         return
     table = result._workings.problem.table(result.confusion)
     figures = [_heat_map(result, table), _balance(result, support, table.predicted)]
-    matrix = _matrix(result, table) if table.size <= MOST_SHOWN else None
-    if matrix and _width(matrix) <= 78:
+    forms = (_matrix(result, table, x) for x in (False, True) if table.size <= MOST_SHOWN)
+    if matrix := next((form for form in forms if _width(form) <= 78), None):
         yield Section("Confusion matrix", [matrix], shown="text")
     elif (table.rows != table.columns).any():
         yield Section("Most confused pairs", [_confused_pairs(result, table)])
@@ -69,18 +70,22 @@ def _dense(table: Table, codes: Ints) -> Floats:
     return dense
 
 
-def _matrix(result: Evaluation, table: Table) -> Grid:
-    names = [_label(result, code) for code in range(table.size)]
-    rows = [
+def _matrix(result: Evaluation, table: Table, lettered: bool) -> Grid:
+    """If `lettered`, a letter stands for each class above its column, to save room."""
+    names = across = [_label(result, code) for code in range(table.size)]
+    if lettered:
+        across = [f"({letter})" for letter in ascii_lowercase[: table.size]]
+        names = [f"{letter} {name}" for letter, name in zip(across, names, strict=True)]
+    rows: list[list[Cell]] = [
         [names[i], *(Text(amount(x), strong=i == j, faint=not x) for j, x in enumerate(row))]
         for i, row in enumerate(_dense(table, np.arange(table.size)))
     ]
-    return Grid(["True \\ predicted", *names], rows)
+    return Grid(["True \\ predicted", *across], rows)
 
 
 def _width(grid: Grid) -> int:
     columns = zip(grid.header, *grid.rows, strict=True)
-    return sum(max(len(getattr(cell, "text", cell)) for cell in own) + 2 for own in columns)  # type: ignore[arg-type]
+    return sum(max(len(getattr(cell, "text", cell)) for cell in own) + 2 for own in columns)
 
 
 def _mistakes(table: Table) -> Ints:
@@ -111,7 +116,7 @@ def _size_title(result: Evaluation) -> str:
 def _per_class(result: Evaluation, codes: Ints) -> Grid:
     entries = list(result.per_class.values())
     names = [name for name in _TITLES if name in entries[0]]
-    rows = [
+    rows: list[list[Cell]] = [
         [
             _label(result, i),
             amount(entries[i]["support"]),

@@ -32,7 +32,7 @@ def titled(what: str, result: Evaluation) -> str:
 
 def facts(result: Evaluation) -> list[str]:
     """What was evaluated."""
-    problem, scoring = result._workings.problem, result._workings.tallies.scores
+    problem, scores = result._workings.problem, result._workings.tallies.scores
     found = [plural(result.n, "weighted row" if problem.weighted else "row")]
     if problem.groups:
         found[0] += f" in {plural(problem.groups, 'group')}"
@@ -42,7 +42,6 @@ def facts(result: Evaluation) -> list[str]:
     if result.positive is not None:
         found.append(f"positive class {quote(result.positive)}")
     if result.threshold is not None:
-        found.append(
-            f"predicted if score {'<=' if scoring and scoring.flipped else '>='} {result.threshold:g}"
-        )
+        test = "<=" if scores and scores.flipped else ">="
+        found.append(f"predicted if score {test} {result.threshold:g}")
     return found

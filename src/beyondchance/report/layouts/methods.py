@@ -20,8 +20,8 @@ _METHODS = {
     "one bad row that the sample may have missed",
     "large-sample": "the value plus and minus a multiple of its standard error. This is too narrow "
     "with few rows or a rare class",
-    "percentile bootstrap": "quantiles over resamples of the rows. This is too narrow with few rows "
-    "or a rare class",
+    "percentile bootstrap": "quantiles over resamples of the rows. This is too narrow with few "
+    "rows or a rare class",
 }
 
 
@@ -36,8 +36,8 @@ def methods_section(
     paragraphs = [
         f"Intervals are at the {settings.level * 100:g}% level. They treat the data as a sample of "
         f"{sampled}{', with sampling weights' * problem.weighted}, and say how this model would do "
-        "on more rows from the same source. They don't cover retraining it, or a change in the data. "
-        f"Random draws used seed {settings.seed}."
+        "on more rows from the same source. They don't cover retraining it, or a change in the "
+        f"data. Random draws used seed {settings.seed}."
     ]
     users = defaultdict(list)
     for name, estimate in estimates.items():

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from beyondchance.analysis.evaluation import Evaluation
 from beyondchance.metrics import Metric
-from beyondchance.report.document import Grid, Section, Text
+from beyondchance.report.document import Cell, Grid, Section, Text
 from beyondchance.report.layouts.cells import Axis, interval_title, number, span
 from beyondchance.wording import join
 
@@ -27,7 +27,8 @@ def metric_sections(result: Evaluation) -> list[Section]:
 def _grid(result: Evaluation, metrics: Sequence[Metric]) -> Grid:
     workings = result._workings
     axis = Axis.around(result[metric.name] for metric in metrics)
-    rows, notes, marked = [], defaultdict(list), False
+    rows: list[list[Cell]] = []
+    notes, marked = defaultdict(list), False
     for metric in metrics:
         estimate = result[metric.name]
         chance = math.nan if math.isnan(estimate.value) else workings.by_chance(metric)

@@ -11,11 +11,12 @@ from beyondchance.tally.cells import effective_rows
 from beyondchance.tally.scores import Curve
 
 _MOST_CURVES = 6
+_MOST_CALIBRATED_APART = 4  # with more, each class's own line is mostly noise
 
 
 def score_sections(result: Evaluation) -> Iterator[Section]:
     """Plots of one score, or of each class's probability against the rest."""
-    problem, tallies = result._workings.problem, result._workings.tallies
+    tallies = result._workings.tallies
     area = result.metrics.get("roc_auc", result.metrics.get("roc_auc_ovr"))
     if area is None or math.isnan(area.value):
         return
@@ -40,14 +41,25 @@ def score_sections(result: Evaluation) -> Iterator[Section]:
         draw = partial(plots.ks, tallies.scores.curve, (result.positive, negative))
         figures.append(Plot("ks", "Separation", caption, draw))
     if "brier" in result.metrics:
-        weight, square = tallies.class_totals(problem.classes)
-        rows = 0.0 if problem.groups else float(effective_rows(weight.sum(), square.sum()))
-        caption = "Points on the diagonal mean that the probabilities can be taken at face value."
-        caption += which or (" The bars are 95% intervals." if rows else "")
-        figures.append(
-            Plot("calibration", "Calibration", caption, partial(plots.calibration, curves, rows))
-        )
+        figures.append(_calibration(result, curves))
     yield Section("How good the scores are", plots=figures, shown="page")
+
+
+def _calibration(result: Evaluation, curves: plots.Curves) -> Plot:
+    problem, tallies = result._workings.problem, result._workings.tallies
+    caption = "Points on the diagonal mean that the probabilities can be taken at face value."
+    rows, matrix = 0.0, tallies.probabilities
+    if tallies.scores is not None and not problem.groups:
+        weight, square = tallies.class_totals(problem.classes)
+        rows = float(effective_rows(weight.sum(), square.sum()))
+        caption += " The bars are 95% intervals."
+    elif matrix is not None and len(result.labels) > _MOST_CALIBRATED_APART:
+
+        def curves() -> Mapping[object, Curve]:
+            return {"All classes": matrix.pooled()}
+
+    draw = partial(plots.calibration, curves, rows, tallies.scores is None)
+    return Plot("calibration", "Calibration", caption, draw)
 
 
 def ranking_plots(curves: plots.Curves, remark: str = "") -> list[Plot]:

@@ -52,10 +52,8 @@ def precision_recall(curves: Curves, ax: "Axes") -> None:
     lines, names = [], []
     for index, (label, curve) in enumerate(curves().items()):
         recall = rates(curve)[1]
-        precision = ratio(curve.positives_from, curve.positives_from + curve.negatives_from, 0)[
-            ::-1
-        ]
-        precision = np.append(precision[0], precision)
+        precision = ratio(curve.positives_from, curve.positives_from + curve.negatives_from, 0)
+        precision = np.append(precision[-1], precision[::-1])
         at = thinned(recall, precision)
         lines += ax.plot(recall[at], precision[at], drawstyle="steps-pre", **series(index))
         names.append(f"{name(label)}: AP {ranking.average_precision(curve):.3f}")
@@ -84,28 +82,24 @@ def ks(curve: Curve, names: tuple[object, object], ax: "Axes") -> None:
     ax.grid()
 
 
-def calibration(curves: Curves, rows: float, ax: "Axes") -> None:
-    """Observed against predicted frequency, in bins of equal size that never split a tie.
+def calibration(curves: Curves, rows: float, even: bool, ax: "Axes") -> None:
+    """Observed against predicted frequency, in bins that never split a tie.
 
-    `rows` is the effective number of independent rows, or 0 to draw no intervals.
+    `rows` is the effective number of independent rows, or 0 to draw no intervals. Bins are of
+    equal size, or of equal width if `even`: among many classes, most probabilities are near 0.
     """
     lines, shown = [], curves()
     for index, curve in enumerate(shown.values()):
         weight = curve.positives + curve.negatives
         count = int(np.clip(rows // 20, 4, 10)) if rows else 10
         by_size = (np.cumsum(weight) - weight / 2) / weight.sum()
-        # A rare class has nearly all its probabilities near 0, so several classes share even bins.
-        bins = (
-            ((by_size if len(shown) == 1 else curve.probabilities) * count)
-            .astype(int)
-            .clip(0, count - 1)
-        )
+        bins = ((curve.probabilities if even else by_size) * count).astype(int).clip(0, count - 1)
         size, hits, expected = (
             sum_by(bins, x, count)[sum_by(bins, weight, count) > 0]
             for x in (weight, curve.positives, weight * curve.probabilities)
         )
         lines += ax.plot(expected / size, hits / size, marker="o", markersize=4, **series(index))
-        if len(shown) == 1 and rows:
+        if rows:
             scale = rows / weight.sum()
             low, high = clopper_pearson(hits * scale, np.maximum(size - hits, 0) * scale, 0.025)
             ax.vlines(expected / size, low, high, color=series(0)["color"], linewidth=1, alpha=0.6)
