@@ -48,17 +48,17 @@ def score_sections(result: Evaluation) -> Iterator[Section]:
 def _calibration(result: Evaluation, curves: plots.Curves) -> Plot:
     problem, tallies = result._workings.problem, result._workings.tallies
     caption = "Points on the diagonal mean that the probabilities can be taken at face value."
-    rows, matrix = 0.0, tallies.probabilities
-    if tallies.scores is not None and not problem.groups:
-        weight, square = tallies.class_totals(problem.classes)
-        rows = float(effective_rows(weight.sum(), square.sum()))
+    weight, square = tallies.class_totals(problem.classes)
+    rows, matrix = float(effective_rows(weight.sum(), square.sum())), tallies.probabilities
+    if bars := tallies.scores is not None and not problem.groups:
         caption += " The bars are 95% intervals."
     elif matrix is not None and len(result.labels) > _MOST_CALIBRATED_APART:
+        rows *= len(result.labels)
 
         def curves() -> Mapping[object, Curve]:
             return {"All classes": matrix.pooled()}
 
-    draw = partial(plots.calibration, curves, rows, tallies.scores is None)
+    draw = partial(plots.calibration, curves, rows, tallies.scores is None, bars)
     return Plot("calibration", "Calibration", caption, draw)
 
 

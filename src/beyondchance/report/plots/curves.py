@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Curves: TypeAlias = Callable[[], Mapping[object, Curve]]
 _UNIT = (-0.015, 1.015)
+_BIN_ROWS = 20
 
 
 def thinned(*lines: Floats, points: int = 700) -> Ints:
@@ -82,24 +83,36 @@ def ks(curve: Curve, names: tuple[object, object], ax: "Axes") -> None:
     ax.grid()
 
 
-def calibration(curves: Curves, rows: float, even: bool, ax: "Axes") -> None:
+def _pooled_bins(rows: Floats) -> Ints:
+    """Join each bin with the next lower until it has enough rows to be more than noise."""
+    pooled, held, current = np.zeros(len(rows), dtype=int), 0.0, 0
+    for at in reversed(range(len(rows))):
+        pooled[at], held = current, held + rows[at]
+        if held >= min(_BIN_ROWS, rows.sum() / 4):
+            held, current = 0.0, current + 1
+    return pooled.max() - pooled  # type: ignore[no-any-return]
+
+
+def calibration(curves: Curves, rows: float, even: bool, bars: bool, ax: "Axes") -> None:
     """Observed against predicted frequency, in bins that never split a tie.
 
-    `rows` is the effective number of independent rows, or 0 to draw no intervals. Bins are of
-    equal size, or of equal width if `even`: among many classes, most probabilities are near 0.
+    `rows` is the effective number of probabilities on a curve. Bins are of equal size, or of
+    equal width if `even`: among many classes, most probabilities are near 0.
     """
     lines, shown = [], curves()
     for index, curve in enumerate(shown.values()):
         weight = curve.positives + curve.negatives
-        count = int(np.clip(rows // 20, 4, 10)) if rows else 10
+        count = int(np.clip(rows // _BIN_ROWS, 4, 10))
         by_size = (np.cumsum(weight) - weight / 2) / weight.sum()
         bins = ((curve.probabilities if even else by_size) * count).astype(int).clip(0, count - 1)
+        if even:
+            bins = _pooled_bins(sum_by(bins, weight, count) * rows / weight.sum())[bins]
         size, hits, expected = (
             sum_by(bins, x, count)[sum_by(bins, weight, count) > 0]
             for x in (weight, curve.positives, weight * curve.probabilities)
         )
         lines += ax.plot(expected / size, hits / size, marker="o", markersize=4, **series(index))
-        if rows:
+        if bars:
             scale = rows / weight.sum()
             low, high = clopper_pearson(hits * scale, np.maximum(size - hits, 0) * scale, 0.025)
             ax.vlines(expected / size, low, high, color=series(0)["color"], linewidth=1, alpha=0.6)
