@@ -1,0 +1,63 @@
+"""The verdict says whether a model beats chance, and on what grounds."""
+
+import numpy as np
+import pytest
+
+import beyondchance as bc
+
+
+def verdict(counts, labels=None, **options):
+    return bc.evaluate(bc.ConfusionMatrix(counts, labels), **options).verdict
+
+
+@pytest.mark.parametrize(
+    ("counts", "opening"),
+    [
+        ([[40, 10], [5, 45]], "Better than chance"),
+        ([[10, 40], [45, 5]], "Worse than chance"),
+        ([[3, 2], [2, 3]], "Not clearly"),
+        ([[300, 200], [200, 300]], "Better than chance"),  # the same kappa on more rows
+        ([[95, 0], [5, 0]], "No better than chance"),
+    ],
+)
+def test_the_conclusion_comes_first(counts, opening):
+    assert verdict(counts).startswith(opening)
+
+
+def test_it_gives_kappa_and_holds_accuracy_against_the_largest_class():
+    result = bc.evaluate(bc.ConfusionMatrix([[20, 10], [5, 65]], labels=["spam", "ham"]))
+    for fragment in (str(result["kappa"]), "85", "'ham'", "70"):
+        assert fragment in result.verdict
+
+
+def test_constant_predictions_are_named():
+    assert "predicted as 'rare'" in verdict([[0, 95], [0, 5]], ["common", "rare"])
+
+
+def test_an_undefined_kappa_settles_nothing():
+    text = verdict([[9, 0], [0, 0]])
+    assert "undefined" in text
+    assert "than chance" not in text
+
+
+def test_without_an_interval_there_is_no_conclusion():
+    assert "no verdict" in verdict([[40, 10], [5, 45]], interval="none")
+
+
+def test_ordered_classes_are_judged_by_weighted_kappa():
+    near_misses = [[0, 50, 0, 0], [50, 0, 0, 0], [0, 0, 0, 50], [0, 0, 50, 0]]
+    assert verdict(near_misses).startswith("Worse")
+    assert verdict(near_misses, ordinal=True).startswith("Better")
+
+
+@pytest.mark.parametrize(("sign", "opening"), [(1, "Better"), (-1, "Worse")])
+def test_a_score_with_no_threshold_is_judged_by_auc(sign, opening):
+    text = bc.evaluate([0] * 30 + [1] * 30, y_score=sign * np.arange(60.0)).verdict
+    assert text.startswith(opening)
+    assert "AUC" in text
+
+
+def test_good_ranking_is_credited_when_the_threshold_wastes_it():
+    text = bc.evaluate([0] * 30 + [1] * 30, y_score=np.linspace(0.01, 0.4, 60)).verdict
+    assert text.startswith("No better")
+    assert "AUC" in text

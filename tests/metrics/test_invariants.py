@@ -1,0 +1,271 @@
+"""What must hold for every declared metric. A new metric is covered by being declared."""
+
+import math
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import beyondchance as bc
+from beyondchance.metrics import METRICS
+from beyondchance.tally.confusion import ConfusionMatrix, table_of
+from beyondchance.tally.probabilities import ProbabilityTally
+from beyondchance.tally.scores import ScoreTally
+from tests.strategies import Sample, make_sample
+
+
+def certain(truth, predicted, size=2):
+    return Sample(np.array(truth), np.array(predicted), np.eye(size)[predicted])
+
+
+ORDINARY = [
+    make_sample(1, 40, 2),
+    make_sample(2, 30, 2, weighted=True, tied=True),
+    make_sample(3, 60, 3, tied=True),
+    make_sample(4, 45, 4, weighted=True),
+    make_sample(5, 35, 5, weighted=True, tied=True),
+]
+AWKWARD = [
+    make_sample(6, 25, 4, absent=True),
+    make_sample(7, 12, 3, weighted=True, tied=True, absent=True),
+    certain([0, 1, 2, 0, 1, 2], [0, 1, 2, 0, 1, 2], size=3),  # all right
+    certain([0, 1, 0, 1], [1, 0, 1, 0]),  # all wrong
+    certain([0, 1, 2, 0], [1, 2, 0, 2], size=3),
+    certain([0, 0, 1, 0, 1], [0, 0, 0, 0, 0]),  # constant predictions
+    certain([1, 1, 1, 1], [0, 1, 1, 0]),  # constant truth
+    certain([0, 0, 0], [0, 0, 0], size=3),  # one class in all
+    certain([1], [1]),
+]
+SAMPLES = ORDINARY + AWKWARD
+
+
+def each(metrics):
+    return pytest.mark.parametrize("metric", metrics, ids=lambda m: f"{m.kind}-{m.name}")
+
+
+def evaluate(kind, sample, order=None, interval="auto"):
+    """Ask for every metric of one kind. With `order`, classes get names and that order."""
+    names = np.array(sample.labels if order is None else list("zqmeb"[: sample.size]))
+    order = sample.labels if order is None else list(order)
+    options = {"labels": names[order].tolist(), "positive": names[1].item()}
+    if kind == "labels":
+        penalties = sample.penalties[np.ix_(order, order)]
+        options |= {"y_pred": names[sample.predicted], "ordinal": True, "kappa_weights": penalties}
+    elif kind == "score":
+        options["y_score"] = sample.score
+    else:
+        options |= {"y_score": sample.probabilities[:, order], "positive": None}
+    return bc.evaluate(
+        names[sample.truth], sample_weight=sample.weight, interval=interval, **options
+    )
+
+
+# One evaluation gives all the metrics of a kind, so the tests of each metric share it.
+evaluated = cache(evaluate)
+
+
+@cache
+def shuffled(sample):
+    return sample.take(np.random.default_rng(0).permutation(len(sample)))
+
+
+@cache
+def scaled(sample, factor):
+    return sample.weighted(sample.weight_or_ones * factor)
+
+
+@cache
+def weighted_and_repeated(sample):
+    times = np.random.default_rng(0).integers(0, 4, len(sample))
+    times[0] = 2
+    repeated = sample.weighted(None).take(np.repeat(np.arange(len(sample)), times))
+    return sample.weighted(times.astype(float)), repeated
+
+
+@cache
+def count(kind, sample):
+    if kind == "labels":
+        return ConfusionMatrix.from_labels(
+            sample.truth, sample.predicted, labels=sample.labels, sample_weight=sample.weight
+        )
+    if kind == "score":
+        return ScoreTally.count(sample.is_positive, sample.score, sample.weight)
+    return ProbabilityTally.count(sample.truth, sample.probabilities, sample.weight)
+
+
+@cache
+def count_in_parts(kind, sample):
+    parts = np.array_split(np.arange(len(sample)), min(3, len(sample)))
+    first, *rest = (count(kind, sample.take(rows)) for rows in parts)
+    return sum(rest, first)
+
+
+def operand(kind, sample, counter=count):
+    """What the formulas of this kind take."""
+    tally = counter(kind, sample)
+    if kind == "labels":
+        scale = np.arange(sample.size, dtype=float)
+        return replace(table_of(tally), positive=1, scale=scale, penalties=sample.penalties)
+    return tally.curve if kind == "score" else tally
+
+
+def assert_same(actual, expected, tolerance=1e-11):
+    assert_allclose(actual, expected, rtol=tolerance, atol=tolerance, equal_nan=True)
+
+
+def figures(estimate):
+    return [estimate.value, estimate.low, estimate.high]
+
+
+def test_every_kind_of_metric_is_declared_and_no_name_twice():
+    assert {metric.kind for metric in METRICS} == {"labels", "score", "probabilities"}
+    assert len({(metric.kind, metric.name) for metric in METRICS}) == len(METRICS)
+
+
+@each(METRICS)
+def test_the_docstring_opens_with_a_question(metric):
+    assert metric.question.endswith("?")
+    assert metric.question[0].isupper()
+
+
+@each(METRICS)
+def test_evaluate_reports_the_formula_and_it_is_defined_on_ordinary_rows(metric):
+    for sample in ORDINARY:
+        value = evaluated(metric.kind, sample)[metric.name].value
+        assert value == pytest.approx(float(metric(operand(metric.kind, sample))))
+
+
+@each(METRICS)
+def test_row_order_changes_neither_value_nor_interval(metric):
+    for sample in SAMPLES:
+        before, after = (evaluated(metric.kind, s)[metric.name] for s in (sample, shuffled(sample)))
+        assert_same(after.value, before.value)
+        assert_same(figures(after), figures(before), 1e-6)
+
+
+@each(METRICS)
+def test_renaming_and_reordering_the_classes_keeps_the_value(metric):
+    for sample in SAMPLES:
+        # Reversal is the only reordering that keeps the distances on a scale.
+        order = sample.labels[::-1] if metric.needs == "order" else [*sample.labels[1:], 0]
+        renamed = evaluated(metric.kind, sample, tuple(order), "none")[metric.name]
+        assert_same(renamed.value, evaluated(metric.kind, sample)[metric.name].value)
+
+
+@each(METRICS)
+def test_tallying_in_parts_gives_the_same_value(metric):
+    for sample in SAMPLES:
+        merged = operand(metric.kind, sample, count_in_parts)
+        assert_same(metric(merged), metric(operand(metric.kind, sample)))
+
+
+@each(METRICS)
+@pytest.mark.parametrize("factor", [1e-3, 700])
+def test_scaling_the_weights_changes_neither_value_nor_interval(metric, factor):
+    for sample in SAMPLES:
+        before = evaluated(metric.kind, sample)[metric.name]
+        after = evaluated(metric.kind, scaled(sample, factor))[metric.name]
+        assert_same(after.value, before.value)
+        assert_same([*figures(after), after.se], [*figures(before), before.se], 1e-6)
+
+
+@each(METRICS)
+def test_whole_weights_give_the_value_of_repeated_rows(metric):
+    for sample in SAMPLES:
+        weighted, repeated = (
+            evaluated(metric.kind, rows, None, "none")[metric.name]
+            for rows in weighted_and_repeated(sample)
+        )
+        assert_same(weighted.value, repeated.value)
+
+
+@each(METRICS)
+def test_the_formula_stays_in_its_declared_range(metric):
+    # On the formula itself, because results are clipped to the range.
+    values = np.array([metric(operand(metric.kind, sample)) for sample in SAMPLES])
+    assert np.nanmin(values) >= metric.bounds[0] - 1e-12
+    assert np.nanmax(values) <= metric.bounds[1] + 1e-12
+
+
+@each(METRICS)
+@pytest.mark.parametrize("interval", ["auto", "classical"])
+def test_the_interval_contains_the_value_and_stays_in_range(metric, interval):
+    low, high = metric.bounds
+    for sample in SAMPLES:
+        result = evaluated(metric.kind, sample, None, interval)
+        estimate = result[metric.name]
+        if math.isnan(estimate.low):
+            assert math.isnan(estimate.high)
+        else:
+            assert low <= estimate.low <= estimate.value <= estimate.high <= high
+            assert estimate.method
+
+
+@each([metric for metric in METRICS if metric.headline])
+def test_a_headline_metric_has_an_interval_by_default(metric):
+    for sample in ORDINARY:
+        estimate = evaluated(metric.kind, sample)[metric.name]
+        assert estimate.low < estimate.high
+
+
+@each(METRICS)
+def test_an_undefined_value_has_a_reason_and_no_interval(metric):
+    for sample in SAMPLES:
+        estimate = evaluated(metric.kind, sample)[metric.name]
+        is_undefined = math.isnan(metric(operand(metric.kind, sample)))
+        assert math.isnan(estimate.value) == is_undefined
+        if is_undefined:
+            assert metric.undefined_when
+            assert "ndefined" in estimate.note
+            assert np.isnan([estimate.low, estimate.high, estimate.se]).all()
+
+
+def influence_of_rows(metric, sample):
+    tally = operand(metric.kind, sample)
+    if metric.kind == "labels":
+        by_cell = np.zeros((sample.size, sample.size))
+        by_cell[tally.rows, tally.columns] = metric.influence(tally)
+        return by_cell[sample.truth, sample.predicted]
+    if metric.kind == "score":
+        negative, positive = metric.influence(tally)
+        at = np.searchsorted(tally.scores, sample.score)
+        return np.where(sample.is_positive, positive[at], negative[at])
+    return metric.influence(tally, sample.truth, sample.probabilities)
+
+
+@cache
+def nudged(sample, row, step):
+    return sample.weighted(sample.weight_or_ones + step * (np.arange(len(sample)) == row))
+
+
+@each([metric for metric in METRICS if metric.influence])
+def test_the_declared_influence_is_the_derivative_by_a_rows_weight(metric):
+    step = 1e-4
+    for sample in [*ORDINARY, AWKWARD[0]]:
+        if math.isnan(metric(operand(metric.kind, sample))):
+            continue
+        rows = range(0, len(sample), 3)
+        up, down = (
+            np.array([metric(operand(metric.kind, nudged(sample, row, by))) for row in rows])
+            for by in (step, -step)
+        )
+        assert_same(influence_of_rows(metric, sample)[rows], (up - down) / (2 * step), 1e-7)
+
+
+def is_redrawn(metric):
+    return metric.kind == "labels" or (metric.kind == "score" and metric.shape != "loss")
+
+
+@each([metric for metric in METRICS if is_redrawn(metric)])
+def test_many_draws_at_once_give_the_same_as_one_at_a_time(metric):
+    random = np.random.default_rng(0)
+    fields = ["cells"] if metric.kind == "labels" else ["positives", "negatives"]
+    for sample in SAMPLES:
+        tally = operand(metric.kind, sample)
+        draws = {name: random.gamma(np.tile(getattr(tally, name), (4, 1))) for name in fields}
+        in_turn = [metric(replace(tally, **{k: v[i] for k, v in draws.items()})) for i in range(4)]
+        together = metric(replace(tally, **draws))
+        assert together.shape == (4,)
+        assert_same(together, in_turn)
