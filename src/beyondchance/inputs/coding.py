@@ -39,8 +39,9 @@ def plain_label(value: Any) -> Label | None:
     """A value as the plain Python label it stands for, or None if it is missing."""
     if type(value) is str:
         return value if value.strip() else None
-    if isinstance(value, np.floating) and not value.is_integer():
-        return plain_label(float(str(value)))  # the float32 0.1 means 0.1
+    if isinstance(value, np.floating):
+        # The float32 0.1 means 0.1.
+        return int(value) if value.is_integer() else plain_label(float(str(value)))
     if isinstance(value, np.generic):
         return plain_label(value.item())
     if isinstance(value, Enum):
@@ -68,6 +69,8 @@ def factorize(column: Column) -> Coded:
             codes, levels, order = _from_pandas(values)
         elif source == "polars":
             codes, levels, order = _from_polars(values)
+        elif source == "pyarrow":
+            codes, levels, order = _from_ordered_arrow(values)
         else:
             (codes, levels), order = _from_array(values), None
         declared = order and [x for x in map(plain_label, order) if x is not None]
@@ -83,6 +86,8 @@ def factorize(column: Column) -> Coded:
 def _from_pandas(values: Any) -> tuple[Ints, list[Any], list[Any] | None]:
     if isinstance(values.dtype, np.dtype) and values.dtype.kind in "biuf":
         return *_from_array(values.to_numpy()), None
+    if getattr(getattr(values.dtype, "pyarrow_dtype", None), "ordered", False):
+        return _from_ordered_arrow(getattr(values, "array", values).__arrow_array__())
     codes, distinct = values.factorize()
     levels = list(distinct)
     if (missing := codes < 0).any():
@@ -91,11 +96,21 @@ def _from_pandas(values: Any) -> tuple[Ints, list[Any], list[Any] | None]:
     return codes, levels, list(values.dtype.categories) if ordered else None
 
 
+def _from_ordered_arrow(values: Any) -> tuple[Ints, list[Any], list[Any] | None]:
+    import polars as pl
+
+    whole = values.combine_chunks() if hasattr(values, "combine_chunks") else values
+    codes, levels, _ = _from_polars(pl.Series(whole.dictionary_decode()))
+    return codes, levels, whole.dictionary.to_pylist()
+
+
 def _from_polars(values: Any) -> tuple[Ints, list[Any], list[Any] | None]:
     import polars as pl
 
     if (values.dtype.is_numeric() or values.dtype == pl.Boolean) and not values.has_nulls():
         return *_from_array(values.to_numpy()), None
+    if values.dtype.is_float():
+        return *_from_array(values.to_numpy()), None  # a null becomes NaN
     if values.dtype not in (pl.String, pl.Categorical, pl.Enum):
         return *_from_objects(values.to_list()), None
     order = values.dtype.categories.to_list() if values.dtype == pl.Enum else None
@@ -109,6 +124,8 @@ def _from_array(values: Any) -> tuple[Ints, list[Any]]:
     if isinstance(values, list):
         return _from_objects(values)
     if np.ma.isMaskedArray(values):
+        if values.dtype.kind == "f":
+            return _from_array(values.filled(np.nan))
         return _from_objects(values.tolist())
     if values.dtype.kind == "b":
         codes, levels = _compact(values.view(np.uint8))
@@ -123,7 +140,13 @@ def _from_array(values: Any) -> tuple[Ints, list[Any]]:
 
 def _from_objects(values: list[Any]) -> tuple[Ints, list[Any]]:
     # A dict already treats 1, 1.0 and True as one key, and keeps large integers exact.
-    index = {level: code for code, level in enumerate(dict.fromkeys(values))}
+    try:
+        distinct = dict.fromkeys(values)
+    except TypeError:
+        # Listing a masked array leaves its marker, which has no hash.
+        values = [None if value is np.ma.masked else value for value in values]
+        distinct = dict.fromkeys(values)
+    index = {level: code for code, level in enumerate(distinct)}
     return np.fromiter(map(index.__getitem__, values), np.intp, len(values)), list(index)
 
 

@@ -35,7 +35,7 @@ class Origin:
 
 @dataclass(frozen=True)
 class Column:
-    """Unchecked values: a NumPy array, a list, or a pandas or Polars series."""
+    """Unchecked values: a NumPy array, a list, a series, or an ordered Arrow dictionary."""
 
     name: str  # as messages call it: "y_true" or "column 'obs'"
     values: Any
@@ -131,14 +131,8 @@ def _as_array(name: str, values: Any) -> Any:
 def _from_arrow(values: Any) -> Any:
     import polars as pl
 
-    if not getattr(values.type, "ordered", False):
-        return _as_array("", pl.Series(values))
-    # Polars drops the order of an Arrow dictionary, so carry it over as an Enum.
-    whole = values.combine_chunks() if hasattr(values, "combine_chunks") else values
-    series = pl.Series(whole.dictionary_decode())
-    return (
-        series.cast(pl.Enum(whole.dictionary.to_pylist())) if series.dtype == pl.String else series
-    )
+    # Polars would drop the order of a dictionary.
+    return values if getattr(values.type, "ordered", False) else _as_array("", pl.Series(values))
 
 
 def check_aligned(columns: Sequence[Column]) -> None:

@@ -1,5 +1,6 @@
 """Read a column of scores, weights or counts as floats."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,8 @@ from beyondchance.wording import quote
 _GROUPED = r"^[+-]?[1-9]\d{{0,2}}(?:(?:{0}\d{{3}})+{1}\d+|(?:{0}\d{{3}}){{2,}})$"
 _SPACED = r"^[+-]?[1-9]\d{0,2}(?:[\s'’]\d{3})+(?:[.,]\d+)?$"  # noqa: RUF001
 _EITHER = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+# A number that shows which mark is which: 0.5, 1.25, 1.2500, 1234.5 or 1,5.
+_SETTLED = r"^\s*[+-]?(?:0|\d{4,})?\.\d|\.(?:\d{1,2}|\d{4,})(?:\D|$)|,(?:\d{1,2}|\d{4,})\s*$"
 
 
 def to_floats(column: Column) -> Floats:
@@ -27,6 +30,8 @@ def to_floats(column: Column) -> Floats:
             return _from_text(column)
         if values.dtype.is_numeric() or values.dtype == pl.Boolean:
             return values.cast(pl.Float64).to_numpy()  # type: ignore[no-any-return]
+    elif source == "pyarrow":
+        values = values.to_pylist()
     elif source and values.dtype.kind in "biuf":
         if source == "pandas":
             return values.to_numpy(np.float64, na_value=np.nan)  # type: ignore[no-any-return]
@@ -37,9 +42,33 @@ def to_floats(column: Column) -> Floats:
     return np.array([_from_object(column, row, value) for row, value in enumerate(values)])
 
 
+def check_points(columns: Sequence[Column]) -> None:
+    """Refuse 1.200 beside 900 where commas may be decimal marks: no program writes decimals so."""
+    texts = [c for c in columns if c.origin.decimal_comma and str(c.values.dtype) == "String"]
+
+    def anywhere(pattern: str) -> bool:
+        return any(column.values.str.contains(pattern).any() for column in texts)
+
+    # The first cells usually show a decimal mark beyond doubt, which spares a full scan.
+    if any(c.values.head(100).str.contains(_SETTLED).any() for c in texts):
+        return
+    if not anywhere(r"^\s*[1-9]\d{0,2}\s*$") or anywhere(_SETTLED):
+        return
+    for column in texts:
+        if (padded := column.values.str.contains(r"^\s*[1-9]\d{0,2}\.\d\d0\s*$")).any():
+            row = int(padded.arg_max())
+            raise InputError(
+                f"{column.name} has {quote(column.values[row])} {column.origin.place(row)}, and "
+                "it is unclear whether the point is a decimal mark or marks thousands. Save the "
+                "numbers with no thousands separators."
+            )
+
+
 def _from_object(column: Column, row: int, value: Any) -> float:
     if isinstance(value, np.floating):
         return float(value)
+    if value is np.ma.masked:
+        return np.nan
     nested = isinstance(value, list | tuple | set | dict | np.ndarray)
     number = str(value) if nested else plain_label(value)
     if isinstance(number, str):
@@ -50,6 +79,7 @@ def _from_object(column: Column, row: int, value: Any) -> float:
 def _from_text(column: Column) -> Floats:
     import polars as pl
 
+    check_points([column])
     numbers = column.values.cast(pl.Float64, strict=False)
     if numbers.null_count() == column.values.null_count():
         return numbers.to_numpy()  # type: ignore[no-any-return]

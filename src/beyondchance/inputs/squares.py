@@ -12,7 +12,7 @@ from beyondchance.errors import InputError
 from beyondchance.inputs.classes import check_distinct, declared_labels
 from beyondchance.inputs.columns import Column, is_frame, library, split_columns
 from beyondchance.inputs.files import Files
-from beyondchance.inputs.numbers import to_floats
+from beyondchance.inputs.numbers import check_points, to_floats
 from beyondchance.inputs.sources import as_files
 from beyondchance.inputs.spelling import Spelling, folded, spelled_like
 from beyondchance.wording import listing, option, quote
@@ -85,11 +85,16 @@ def _from_file(files: Files, counts: bool) -> Square:
         )
     down: list[Label] = ["" if value is None else value for value in columns[0].values]
     across: list[Label] = [column.header or "" for column in columns[1:]]
+    check_points(columns[1:])
     values = _numbers(columns[1:])
     if counts:
         values, down, across = _without_totals(values, down, across, sheet.file)
     if "" in map(folded, down + across):
         raise InputError(f"{sheet.file} has a row or column of numbers with no label. Name it.")
+    # Headers are often capitalised apart from the rows.
+    if len(by_form := {folded(label): label for label in down}) == len(down):
+        matched = [by_form.get(folded(label), label) for label in across]
+        across = matched if len(set(matched)) == len(across) else across
     read = Spelling.of_file([down, across], sheet.origin.decimal_comma).read
     return _align(values, list(map(read, down)), list(map(read, across)), sheet.file, counts)
 

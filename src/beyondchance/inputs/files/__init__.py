@@ -40,9 +40,26 @@ class Files:
     def read(self, wanted: Sequence[str]) -> Iterator[dict[str, Column]]:
         """The `wanted` columns of each file."""
         for sheet in self.sheets(wanted):
-            yield {
+            columns = {
                 name: sheet.column(find_header(name, sheet.headers, sheet.file)) for name in wanted
             }
+            _check_one_header(list(columns.values()))
+            yield columns
+
+
+def _check_one_header(columns: Sequence[Column]) -> None:
+    """Refuse a header among the rows, which joining files leaves and which would be a class."""
+    if not all(str(column.values.dtype) == "String" for column in columns):
+        return
+    first, *others = ((column.values == column.header).fill_null(False) for column in columns)
+    # A column may be named like one of its labels, but then that label turns up in other rows.
+    if first.any() and others and all(first.equals(other) for other in others):
+        names = {column.header for column in columns}
+        if not any(column.values.filter(~first).is_in(names).any() for column in columns):
+            raise InputError(
+                f"The header is repeated {columns[0].origin.place(first.arg_max())}. Remove it "
+                "there, or pass the files that were joined one by one."
+            )
 
 
 def _expand(pattern: str) -> list[Path]:

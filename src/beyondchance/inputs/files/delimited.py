@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -24,9 +25,18 @@ def read_delimited(
     content: bytes, name: str, wanted: Sequence[str], everything: bool, encoding: str | None
 ) -> Sheet:
     """Read the table under the header that holds the `wanted` names."""
+    text = _decode(content, name, encoding)
+    # A cell may hold a whole document, and the csv module's limit is shared by the process.
+    limit = csv.field_size_limit(2**31 - 1)
+    try:
+        return _table(io.StringIO(text, newline=""), name, wanted, everything)
+    finally:
+        csv.field_size_limit(limit)
+
+
+def _table(text: io.StringIO, name: str, wanted: Sequence[str], everything: bool) -> Sheet:
     import polars as pl
 
-    text = io.StringIO(_decode(content, name, encoding), newline="")
     header_line, separator, headers = _find_header(list(islice(text, HEADER_SEARCH_ROWS)), wanted)
     text.seek(0)
     records = _records(islice(text, header_line - 1, None), separator, header_line, name)
@@ -56,7 +66,16 @@ def _decode(content: bytes, name: str, encoding: str | None) -> str:
     if encoding is None:
         from charset_normalizer import from_bytes
 
-        guess = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+        # Tables are not prose, and judging them as prose misreads short ones. A sample of one
+        # byte leaves validity to decide: a byte-order mark, else UTF-8, else Windows-1252.
+        guess = from_bytes(
+            content,
+            cp_isolation=["utf_8", "utf_16", "cp1252"],
+            steps=1,
+            chunk_size=1,
+            threshold=math.inf,
+            preemptive_behaviour=False,
+        ).best()
         if guess is None or "\0" in str(guess):
             raise InputError(
                 f"{name} is not text in UTF-8, UTF-16 or Windows-1252. If it is a table in another "
