@@ -1,5 +1,6 @@
 """Go over a dataset's rows: once for the tallies, and again only for what those can't give."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -8,7 +9,7 @@ from typing import Any, TypeAlias
 
 from beyondchance.analysis.assessment import Candidate, Evidence
 from beyondchance.analysis.problem import Problem
-from beyondchance.arrays import Floats, Ints
+from beyondchance.arrays import Floats
 from beyondchance.inputs.batch import WEIGHT
 from beyondchance.inputs.dataset import Dataset, Rows, Segment
 from beyondchance.inputs.scheme import Scheme
@@ -97,20 +98,19 @@ def _bootstrap(
         return {}
     bootstrap.check_size(dataset.survey.n)
     return {
-        (segment, name): _resample(candidates[segment][name], models[name])
+        (segment, name): resample(candidates[segment][name], models[name])
         for segment, models in dataset.reduce(lambda _, rows: rows).items()
         for name in scored
     }
 
 
-def _resample(candidate: Candidate, rows: Rows) -> dict[str, Floats]:
-    def values(positions: Ints) -> list[float]:
-        taken = replace(rows, predicted=None).take(positions)
-        tallies = Tallies.count(taken, candidate.problem.classes, candidate.scoring)
-        return list(replace(candidate, tallies=tallies).score_values.values())
-
-    draws = bootstrap.resample_rows(values, rows, candidate.problem.settings)
-    return {metric.name: own for metric, own in zip(candidate.score_values, draws, strict=True)}
+def resample(candidate: Candidate, rows: Rows) -> dict[str, Floats]:
+    """The bootstrap values of a model's defined metrics of scores."""
+    metrics = [metric for metric, x in candidate.score_values.items() if not math.isnan(x)]
+    if not metrics:
+        return {}
+    positive, seed = candidate.problem.classes.positive, candidate.problem.settings.seed
+    return bootstrap.resample_scores(metrics, candidate.tallies, rows, positive, seed)
 
 
 def _first_less_second(values: Sequence[dict[str, Floats]]) -> dict[str, Floats]:

@@ -17,7 +17,7 @@ class Bins:
     lowest: Floats  # the lowest score in each
 
     @classmethod
-    def of(cls, tally: ScoreTally, per_class: int = 48) -> "Bins":
+    def of(cls, tally: ScoreTally, per_class: int = 24) -> "Bins":
         """Cut at each class's quantiles, more finely in the tails, where the classes overlap.
 
         A class with few distinct scores gets a bin for each, and then ranks lose nothing.

@@ -1,31 +1,69 @@
 """Redraw a coarse score tally, for the metrics of a score that have no closed-form interval."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 
-from beyondchance.arrays import Floats, Ints, sum_by
+from beyondchance.arrays import Floats, Ints, ratio, sum_by
 from beyondchance.intervals.coarse import Bins
 from beyondchance.intervals.designs import Design
-from beyondchance.intervals.draws import collect, tails
-from beyondchance.intervals.estimate import Limits, Settings
-from beyondchance.intervals.formulas import narrowed
+from beyondchance.intervals.draws import collect, contrast
+from beyondchance.intervals.prior import Caution, Places, Prior, unbiased
 from beyondchance.metrics import Metric
 
+_CAUTION = Caution(leaning=0.5, rarity=1, looseness=2)
+# The highest point of a noisy curve is too high, most of all where the true curve is flat.
+_BIAS = {"redraw": (1.0, 1.0), "peak": (1.0, 2.7)}
 
-def curve_limits(
-    values: dict[Metric, float], bins: Bins, keys: Ints, design: Design, settings: Settings
-) -> dict[Metric, Limits]:
-    """Limits from redrawn bins, moved so that they centre on the exact value."""
-    metrics, random, size = list(values), settings.random(), 2 * len(bins)
+
+def curve_draws(
+    values: Mapping[Metric, float],
+    bins: Sequence[Bins],
+    keys: Ints,
+    design: Design,
+    sizes: Floats,
+    seed: int,
+) -> dict[Metric, Floats]:
+    """Each metric's draws, shaped (2, draws): under a prior that leans to mistakes, then away.
+
+    They are moved from the coarse value to the exact one in `values`. With two models' bins,
+    all are the first model's less the second's. `sizes` holds each class's effective rows.
+    """
+    if not values:
+        return {}
+    random, seen = np.random.default_rng(seed), len(keys)
+    side, *places = np.unravel_index(keys, (2, *map(len, bins)))
+    row_weight = ratio(sum_by(side, design.weight, 2), sizes, 0)
+    firmness = _CAUTION.firmness(sizes)[side]
+    # The pseudo-row is ranked last or first: wrongly by one model, and rightly by any other.
+    side = np.append(side, [0, 1, 0, 1])
+    ends = [[-1, 0, 0, -1], [0, -1, -1, 0]]
+    slots = [
+        side * len(own) + np.append(at, np.array(end) % len(own))
+        for own, at, end in zip(bins, places, ends, strict=False)
+    ]
+    wrong, right = (
+        Places(seen + np.array(at), _CAUTION.shares(sizes), row_weight) for at in ([0, 1], [2, 3])
+    )
+    prior = Prior(wrong, right, _CAUTION.leaning)
+
+    def statistic(cells: Floats) -> Floats:
+        curves = [
+            own.curve(sum_by(at[: cells.shape[-1]], cells, 2 * len(own)))
+            for own, at in zip(bins, slots, strict=True)
+        ]
+        return np.array([contrast([metric(curve) for curve in curves]) for metric in values])
 
     def draw(count: int) -> Floats:
-        curve = bins.curve(sum_by(keys, design.redraw(random, count), size))
-        return np.array([metric(curve) for metric in metrics])
+        cells = np.zeros((count, seen + 4), order="F")
+        cells[:, :seen] = design.redraw(random, count, firmness)
+        plain = statistic(cells)[:, None]
+        return np.concatenate([prior.both_ways(statistic, cells, random), plain], axis=1)
 
-    coarse = bins.curve(sum_by(keys, design.weight, size))
-    limits = {}
-    for metric, draws in zip(metrics, collect(draw, 4 * size), strict=True):
-        moved = draws + values[metric] - metric(coarse)
-        limits[metric] = Limits(
-            *tails(moved, narrowed(settings.tail, design.units)), "Dirichlet posterior"
-        )
-    return limits
+    draws = {}
+    coarse = statistic(design.weight)
+    width = max(seen, 2 * sum(map(len, bins)), 31)
+    for metric, own, centre in zip(values, collect(draw, width), coarse, strict=True):
+        bias = np.nanmean(own[2]) - centre
+        draws[metric] = unbiased(own[:2] + values[metric] - centre, bias, _BIAS[metric.shape])
+    return draws

@@ -13,6 +13,8 @@ from beyondchance.tally.cells import Cells, effective_rows
 
 # Splits cell weights, with any leading axes, into hits and misses. It must be linear.
 Parts: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
+# Per cell, the share of a row that each row counts for. Under 1, redraws vary more.
+Firmness: TypeAlias = Floats | float
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class Design(Protocol):
     def units(self) -> float:
         """How many units the variance is estimated from; infinite where that needs no care."""
 
-    def redraw(self, random: np.random.Generator, draws: int) -> Floats:
+    def redraw(self, random: np.random.Generator, draws: int, firmness: Firmness = 1) -> Floats:
         """Plausible other contents of the cells, shaped (draws, cells): a Bayesian bootstrap."""
 
     def resample(self, random: np.random.Generator, draws: int) -> Floats:
@@ -81,9 +83,9 @@ class Independent:
     def _rows(self) -> Floats:
         return effective_rows(self.cells.weight, self.cells.square)
 
-    def redraw(self, random: np.random.Generator, draws: int) -> Floats:
-        gammas = random.standard_gamma(self._rows[:, None], (len(self.cells), draws))
-        return gammas.T * (self.weight / self._rows)
+    def redraw(self, random: np.random.Generator, draws: int, firmness: Firmness = 1) -> Floats:
+        gammas = random.standard_gamma((self._rows * firmness)[:, None], (len(self.cells), draws))
+        return gammas.T * (self.weight / self._rows / firmness)
 
     def resample(self, random: np.random.Generator, draws: int) -> Floats:
         counts = random.multinomial(round(self._rows.sum()), self._rows / self._rows.sum(), draws)
@@ -115,7 +117,7 @@ class Grouped:
         by_group = csr_array((cells.weight, (cell[1], unit[1])))
         return cell[0], cls(by_group.sum(axis=1), by_group, effective_units(by_group.sum(axis=0)))
 
-    def redraw(self, random: np.random.Generator, draws: int) -> Floats:
+    def redraw(self, random: np.random.Generator, draws: int, firmness: Firmness = 1) -> Floats:
         # These weights understate a mean's variance by (n - 1) / (n + 1) unless they are widened.
         shape = round(max(1 - 2 / self.units, 0.2), 6)
         gammas = random.standard_gamma(shape, (self.by_group.shape[1], draws)) / shape

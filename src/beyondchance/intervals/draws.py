@@ -1,13 +1,12 @@
 """Run a statistic on many redrawn tallies, within a fixed budget of time and memory."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from beyondchance.arrays import Floats
 
-MOST_DRAWS, FEWEST_DRAWS = 4_000, 400
-_NUMBERS_IN_ALL, _NUMBERS_AT_ONCE = 4_000_000, 500_000
+_NUMBERS_AT_ONCE = 500_000
 
 
 def collect(draw: Callable[[int], Floats], width: int) -> Floats:
@@ -15,7 +14,7 @@ def collect(draw: Callable[[int], Floats], width: int) -> Floats:
 
     `width` is how many numbers one draw takes.
     """
-    total = int(np.clip(_NUMBERS_IN_ALL // width, FEWEST_DRAWS, MOST_DRAWS))
+    total = 2_000 if width <= 30 else 1_000 if width <= 10_000 else 400
     step = max(_NUMBERS_AT_ONCE // width, 8)
     return np.concatenate([draw(min(step, total - done)) for done in range(0, total, step)], -1)
 
@@ -28,6 +27,18 @@ def tails(draws: Floats, tail: float) -> tuple[float, float]:
     ranks = np.array([tail, 1 - tail]) * (len(ordered) + 1) - 1
     low, high = np.interp(ranks, np.arange(len(ordered)), ordered)
     return float(low), float(high)
+
+
+def widest(sides: Floats, tail: float) -> tuple[float, float]:
+    """Limits from draws under each of two priors. Mistakes raise some metrics and lower others,
+    so either prior may give either limit."""
+    lows, highs = zip(*(tails(side, tail) for side in sides), strict=True)
+    return min(lows), max(highs)
+
+
+def contrast(values: Sequence[Floats]) -> Floats:
+    """One model's value, or the first model's less the second's."""
+    return values[0] - values[1] if len(values) > 1 else values[0]
 
 
 def scatter(draws: Floats) -> float:

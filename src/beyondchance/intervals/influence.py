@@ -52,8 +52,7 @@ def row_influences(metric: Metric, tallies: Tallies, rows: Rows, positive: int |
         assert tallies.scores is not None
         assert rows.score is not None
         curve, classes = tallies.scores.curve, (rows.truth == positive).astype(np.intp)
-        at = np.searchsorted(curve.scores, rows.score).clip(max=len(curve.scores) - 1)
-        influence = np.array(metric.influence(curve))[classes, at]
+        influence = np.array(metric.influence(curve))[classes, curve.locate(rows.score)]
     else:
         classes = rows.truth.astype(np.intp)
         influence = metric.influence(tallies.probabilities, classes, rows.probabilities)

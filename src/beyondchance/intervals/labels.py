@@ -8,9 +8,9 @@ import numpy as np
 from beyondchance.arrays import Floats, Label, ratio
 from beyondchance.intervals import formulas
 from beyondchance.intervals.designs import Design, proportion_variance, weight_per_row
-from beyondchance.intervals.draws import collect, scatter, tails
+from beyondchance.intervals.draws import collect, scatter, tails, widest
 from beyondchance.intervals.estimate import Estimate, Limits, Settings
-from beyondchance.intervals.posterior import posterior_limits
+from beyondchance.intervals.posterior import posterior_draws
 from beyondchance.metrics import Metric
 from beyondchance.metrics.declaration import Proportion
 from beyondchance.tally.table import Table
@@ -92,8 +92,10 @@ def _limits(
         if metric.proportion:
             low, high = _exact_limits(metric.proportion, table, design, settings)
             limits[metric] = Limits(float(low), float(high), _EXACT)
-    if drawn := [metric for metric in metrics if metric not in limits]:
-        limits |= zip(drawn, posterior_limits(drawn, table, design, settings), strict=True)
+    drawn = [metric for metric in metrics if metric not in limits]
+    tail = formulas.narrowed(settings.tail, design.units)
+    for metric, sides in posterior_draws(drawn, [table], design, settings.seed).items():
+        limits[metric] = Limits(*widest(sides, tail), "Dirichlet posterior")
     return limits
 
 
@@ -123,7 +125,7 @@ def _exact_limits(
 def _proportion_errors(proportion: Proportion, table: Table, design: Design) -> Floats:
     hits, misses = proportion.parts(table)
     variance = proportion_variance(design, proportion.of_cells(table))
-    share, step = ratio(hits, hits + misses), 1e-20
+    share, step = ratio(hits, hits + misses, 0), 1e-20
     # A complex step gives the transform's slope to full precision.
     return np.sqrt(variance) * proportion.transform(share + step * 1j).imag / step  # type: ignore[arg-type]
 

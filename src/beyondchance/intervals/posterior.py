@@ -1,83 +1,122 @@
-"""Redraw a confusion table from its Dirichlet posterior."""
+"""Redraw a confusion table, or two models' joint one, from its Dirichlet posterior."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from beyondchance.arrays import Floats, Ints
+from beyondchance.arrays import Floats, Ints, ratio
 from beyondchance.intervals.designs import Design, weight_per_row
-from beyondchance.intervals.draws import collect, tails
-from beyondchance.intervals.estimate import Limits, Settings
-from beyondchance.intervals.formulas import narrowed
-from beyondchance.intervals.prior import Prior
+from beyondchance.intervals.draws import collect, contrast
+from beyondchance.intervals.prior import Caution, Places, Prior, unbiased
 from beyondchance.metrics import Metric
 from beyondchance.metrics.classwise import PRECISION, RECALL
 from beyondchance.tally.table import Table
 
 _MOST_PRIOR_CELLS = 1_000
-# The share of the pseudo-row that is a mistake: for the lower limit, then for the upper.
-_WRONG_SHARES = (0.75, 0.25)
+_WHOLE = Caution(leaning=0.75, rarity=0, looseness=0.5, fading=2)
+# In a mean over classes, the smallest class counts as much as the largest.
+_BY_CLASS = Caution(leaning=0.5, rarity=2, looseness=2)
+_BY_CLASS_BIAS = (0.6, 2.0)
 
 
-def posterior_limits(
-    metrics: Sequence[Metric], table: Table, design: Design, settings: Settings
-) -> list[Limits]:
-    """Limits from cells drawn as Gamma(count + prior), where the prior is one row in all."""
-    random = settings.random()
-    wider, right, wrong = _with_prior_cells(table, design, random)
+def posterior_draws(
+    metrics: Sequence[Metric], tables: Sequence[Table], design: Design, seed: int
+) -> dict[Metric, Floats]:
+    """Each metric's draws, shaped (2, draws): under a prior that leans to mistakes, then away.
+
+    Two tables hold the same cells with each model's predictions, and give first less second.
+    """
+    draws: dict[Metric, Floats] = {}
+    if whole := [metric for metric in metrics if metric.shape != "redraw_by_class"]:
+        draws |= zip(whole, _draw(whole, tables, design, _WHOLE, seed), strict=True)
+    if by_class := [metric for metric in metrics if metric not in draws]:
+        centres = _values(by_class, tables, design.weight)
+        drawn = _draw(by_class, tables, design, _BY_CLASS, seed, also_plain=True)
+        for metric, own, centre in zip(by_class, drawn, centres, strict=True):
+            draws[metric] = unbiased(own[:2], own[2].mean() - centre, _BY_CLASS_BIAS)
+    return draws
+
+
+def _values(metrics: Sequence[Metric], tables: Sequence[Table], cells: Floats) -> Floats:
+    drawn = [own.holding(cells) for own in tables]
+    return np.array([contrast([metric(own) for own in drawn]) for metric in metrics])
+
+
+def _draw(
+    metrics: Sequence[Metric],
+    tables: Sequence[Table],
+    design: Design,
+    caution: Caution,
+    seed: int,
+    also_plain: bool = False,
+) -> Floats:
+    """Draws shaped (metrics, 2, draws). `also_plain` adds a third kind, made with no prior."""
+    table, random = tables[0], np.random.default_rng(seed)
+    by_truth = weight_per_row(design, RECALL.of_cells(table))
+    sizes = ratio(table.actual, by_truth, 0)
+    wider, wrong, right = _with_prior_cells(tables, design, by_truth, caution.shares(sizes), random)
+    prior, firmness = Prior(wrong, right, caution.leaning), caution.firmness(sizes)[table.rows]
 
     def draw(count: int) -> Floats:
-        seen = np.zeros((count, len(wider.rows)), order="F")
-        seen[:, : len(table.rows)] = design.redraw(random, count)
-        results = []
-        for share in _WRONG_SHARES:
-            cells = seen.copy(order="F")
-            wrong.add_to(cells, share, random)
-            right.add_to(cells, 1 - share, random)
-            drawn = wider.holding(cells)
-            results.append([metric(drawn) for metric in metrics])
-        return np.array(results).swapaxes(0, 1)
+        cells = np.zeros((count, len(wider[0].rows)), order="F")
+        cells[:, : len(table.rows)] = seen = design.redraw(random, count, firmness)
+        sides = prior.both_ways(partial(_values, metrics, wider), cells, random)
+        if not also_plain:
+            return sides
+        return np.concatenate([sides, _values(metrics, tables, seen)[:, None]], axis=1)
 
-    tail = narrowed(settings.tail, design.units)
-    limits = []
-    for sides in collect(draw, max(len(wider.rows), table.size)):
-        # Mistakes raise some metrics, so either prior may give either limit.
-        lows, highs = zip(*(tails(side, tail) for side in sides), strict=True)
-        limits.append(Limits(min(lows), max(highs), "Dirichlet posterior"))
-    return limits
+    return collect(draw, max(len(wider[0].rows), table.size))
 
 
 def _with_prior_cells(
-    table: Table, design: Design, random: np.random.Generator
-) -> tuple[Table, Prior, Prior]:
-    """The table with room for the prior, and the prior's right and wrong parts."""
-    in_truth = np.flatnonzero(table.actual)
-    present = np.flatnonzero(table.actual + table.predicted)
-    if len(in_truth) * len(present) <= _MOST_PRIOR_CELLS:
-        rows, columns = (grid.ravel() for grid in np.meshgrid(in_truth, present))
-    else:
-        rows = random.choice(in_truth, _MOST_PRIOR_CELLS)
-        columns = random.choice(present, _MOST_PRIOR_CELLS)
-        columns[::2] = rows[::2]
-    row_weight = _row_weights(table, design, rows, columns)
-    wider = replace(
-        table, rows=np.append(table.rows, rows), columns=np.append(table.columns, columns)
-    )
-    right, wrong = (
-        Prior(len(table.rows) + at, np.ones(len(at)), row_weight[at])
-        for at in (np.flatnonzero(rows == columns), np.flatnonzero(rows != columns))
-    )
-    return wider, right, wrong
+    tables: Sequence[Table],
+    design: Design,
+    by_truth: Floats,
+    shares: Floats,
+    random: np.random.Generator,
+) -> tuple[list[Table], Places, Places]:
+    """The tables with room for the prior, and its parts against and for the first model.
 
-
-def _row_weights(table: Table, design: Design, rows: Ints, columns: Ints) -> Floats:
-    """What one more row would weigh in each cell.
-
-    Sampling may have gone by the true or by the predicted class. The other margin then mixes
-    light rows with heavy ones, so the smaller figure is the telling one.
+    `shares` says how the prior is divided among the true classes.
     """
-    by_truth, by_prediction = (
-        weight_per_row(design, p.of_cells(table)) for p in (RECALL, PRECISION)
+    table = tables[0]
+    truth, mistake, chances = _mistakes(tables, shares, random)
+    # Against the first model: it errs, and any second is right. For it: the reverse.
+    sides = [(truth, mistake, truth), (truth, truth, mistake)]
+    shape = (table.size,) * (len(tables) + 1)
+    seen = np.ravel_multi_index((table.rows, *(own.columns for own in tables)), shape)
+    wanted = [np.ravel_multi_index(side[: len(shape)], shape) for side in sides]
+    keys = np.concatenate([seen, np.setdiff1d(np.concatenate(wanted), seen)])
+    rows, *columns = np.unravel_index(keys, shape)
+    order = np.argsort(keys)
+
+    # Sampling may have gone by the true or by the predicted class. The other margin then mixes
+    # light rows with heavy ones, so the smaller figure says what one more row would weigh.
+    by_prediction = weight_per_row(design, PRECISION.of_cells(table))
+    by_prediction = np.where(by_prediction > 0, by_prediction, np.inf)
+    wrong, right = (
+        Places(at, chances, np.minimum(by_truth[rows[at]], by_prediction[columns[0][at]]))
+        for at in (order[np.searchsorted(keys, own, sorter=order)] for own in wanted)
     )
-    return np.minimum(by_truth[rows], np.where(by_prediction > 0, by_prediction, np.inf)[columns])
+    wider = [replace(t, rows=rows, columns=c) for t, c in zip(tables, columns, strict=True)]
+    return wider, wrong, right
+
+
+def _mistakes(
+    tables: Sequence[Table], shares: Floats, random: np.random.Generator
+) -> tuple[Ints, Ints, Floats]:
+    """Pairs of a true class and another, with their chances: all of them, or a bounded sample."""
+    in_truth = np.flatnonzero(shares)
+    present = np.flatnonzero(sum(own.actual + own.predicted for own in tables))
+    if len(present) < 2:
+        present = np.arange(tables[0].size)
+    if len(in_truth) * len(present) <= _MOST_PRIOR_CELLS:
+        truth, other = (grid.ravel() for grid in np.meshgrid(in_truth, present))
+        chances = shares[truth]
+    else:
+        truth = random.choice(len(shares), _MOST_PRIOR_CELLS, p=shares / shares.sum())
+        other, chances = random.choice(present, _MOST_PRIOR_CELLS), np.ones(_MOST_PRIOR_CELLS)
+    differ = truth != other
+    return truth[differ], other[differ], chances[differ]

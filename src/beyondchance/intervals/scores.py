@@ -11,9 +11,9 @@ from beyondchance.inputs.partitions import MAX_UNITS
 from beyondchance.intervals import formulas
 from beyondchance.intervals.auc import auc_limits
 from beyondchance.intervals.coarse import Bins
-from beyondchance.intervals.curve_posterior import curve_limits
+from beyondchance.intervals.curve_posterior import curve_draws
 from beyondchance.intervals.designs import Design, Spread
-from beyondchance.intervals.draws import tails
+from beyondchance.intervals.draws import tails, widest
 from beyondchance.intervals.estimate import Estimate, Limits, Settings
 from beyondchance.intervals.influence import class_sizes, score_spread
 from beyondchance.intervals.linked import Linked
@@ -50,7 +50,13 @@ def estimate_scores(
                 metric, defined[metric], spread, sizes, linked.units, settings
             )
         if drawn := {metric: value for metric, value in defined.items() if metric not in spreads}:
-            limits |= curve_limits(drawn, *_coarse(tallies, linked), settings)
+            bins, keys, design = _coarse(tallies, linked)
+            sizes = class_sizes(next(iter(drawn)), tallies)
+            tail = formulas.narrowed(settings.tail, design.units)
+            for metric, sides in curve_draws(
+                drawn, [bins], keys, design, sizes, settings.seed
+            ).items():
+                limits[metric] = Limits(*widest(sides, tail), "Dirichlet posterior")
 
     return {
         metric.name: settings.estimate(

@@ -10,7 +10,7 @@ from beyondchance.tally.table import Table
 
 Kind = Literal["labels", "score", "probabilities"]
 Needs = Literal["positive", "order", "penalties", "probability"]
-Shape = Literal["redraw", "redraw_by_class", "rank", "loss"]
+Shape = Literal["redraw", "redraw_by_class", "peak", "rank", "loss"]
 
 ONE_SIDED = "there are no positive rows or no negative rows"
 

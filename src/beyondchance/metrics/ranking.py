@@ -63,7 +63,7 @@ def separation(curve: Curve) -> Floats:
     return curve.positives_from * negatives - curve.negatives_from * positives
 
 
-@metric("score", "KS", undefined_when=ONE_SIDED, headline=True, chance=0)
+@metric("score", "KS", undefined_when=ONE_SIDED, headline=True, chance=0, shape="peak")
 def ks(curve: Curve) -> Floats:
     """How far apart are the two classes' score distributions at their widest?
 

@@ -51,6 +51,10 @@ class Curve:
         """Each score as the probability of the positive class."""
         return 1 + self.scores if self.flipped else self.scores
 
+    def locate(self, score: Floats) -> Ints:
+        """Where each row's score lies. A row with no weight may be placed beside it."""
+        return np.searchsorted(self.scores, score).clip(max=len(self.scores) - 1)
+
     def as_given(self, score: float) -> float:
         """A score in the user's own units."""
         return float(-score if self.flipped else score) + 0.0
