@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from beyondchance.analysis.compare import compare
+    from beyondchance.analysis.comparison import Comparison, Pair
     from beyondchance.analysis.evaluate import evaluate
     from beyondchance.analysis.evaluation import Evaluation
     from beyondchance.analysis.plain import (
@@ -18,20 +20,30 @@ if TYPE_CHECKING:
         recall,
         roc_auc,
     )
+    from beyondchance.analysis.requirements import Requirement
+    from beyondchance.analysis.threshold_choice import ThresholdChoice
+    from beyondchance.analysis.thresholds import best_threshold
     from beyondchance.errors import InputError, UndefinedMetricWarning
     from beyondchance.findings import Finding
-    from beyondchance.intervals.estimate import Estimate
+    from beyondchance.intervals.estimate import Difference, Estimate
     from beyondchance.tally.confusion import ConfusionMatrix
 
 __all__ = [
+    "Comparison",
     "ConfusionMatrix",
+    "Difference",
     "Estimate",
     "Evaluation",
     "Finding",
     "InputError",
+    "Pair",
+    "Requirement",
+    "ThresholdChoice",
     "UndefinedMetricWarning",
     "accuracy",
     "balanced_accuracy",
+    "best_threshold",
+    "compare",
     "evaluate",
     "f1",
     "fbeta",
@@ -45,12 +57,19 @@ __all__ = [
 
 # Names load on first use, so that `--help` does not wait for NumPy.
 _HOMES = {
+    "Comparison": "analysis.comparison",
     "ConfusionMatrix": "tally.confusion",
+    "Difference": "intervals.estimate",
     "Estimate": "intervals.estimate",
     "Evaluation": "analysis.evaluation",
     "Finding": "findings",
     "InputError": "errors",
+    "Pair": "analysis.comparison",
+    "Requirement": "analysis.requirements",
+    "ThresholdChoice": "analysis.threshold_choice",
     "UndefinedMetricWarning": "errors",
+    "best_threshold": "analysis.thresholds",
+    "compare": "analysis.compare",
     "evaluate": "analysis.evaluate",
 }
 

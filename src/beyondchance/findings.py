@@ -20,6 +20,11 @@ Code = Literal[
     "score_has_two_values",
     "certain_and_wrong",
     "uneven_weights",
+    "class_has_no_rows",
+    "few_groups",
+    "threshold_costs",
+    "threshold_no_better_than_constant",
+    "weak_segment",
 ]
 
 

@@ -81,6 +81,18 @@ def percent(share: float) -> str:
     return text
 
 
+def p_value(p: float, equals: str = "") -> str:
+    """A p-value to two significant digits, or a bound on one too small to be known that well."""
+    return "< 0.0001" if p < 1e-4 else f"{equals}{p:#.2g}" if p < 0.995 else f"{equals}1"
+
+
+def in_sentence(title: str) -> str:
+    """A metric's title in the middle of a sentence, where only names keep their capitals."""
+    first = title.split()[0]
+    is_name = not first[1:].islower() or first.endswith("'s") or first in ("Brier", "Gini")
+    return title if is_name else title[0].lower() + title[1:]
+
+
 def printable(text: object, most: int | None = None) -> str:
     """Users' text with control characters spelled out, so that it can't steer a terminal."""
     shown = _CONTROLS.sub(lambda found: repr(found[0])[1:-1], str(text))

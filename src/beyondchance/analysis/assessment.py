@@ -8,6 +8,7 @@ from typing import Any
 
 from beyondchance.analysis.diagnosis import diagnose
 from beyondchance.analysis.evaluation import Evaluation, Workings
+from beyondchance.analysis.gains import gains_table
 from beyondchance.analysis.problem import Problem
 from beyondchance.analysis.verdict import judge
 from beyondchance.arrays import Floats, Label
@@ -68,8 +69,8 @@ def assess(
     """Estimate every metric that applies, and explain the outcome."""
     problem, tallies, linked = candidate.problem, candidate.tallies, evidence.linked
     classes, settings = problem.classes, problem.settings
-    if linked.unit_weights is not None and len(linked.unit_weights) < 2:
-        settings = replace(settings, kind="none")  # one group can't show how groups vary
+    if linked.has_one_group:
+        settings = replace(settings, kind="none")
     support = tallies.class_totals(classes)[0]
     per_class: dict[Label, dict[str, Any]] = {
         label: {"support": size if problem.weighted else int(size)}
@@ -104,10 +105,11 @@ def assess(
         note = "No interval: all these rows are in one group."
         estimates = {name: replace(e, note=e.note or note) for name, e in estimates.items()}
 
-    ks_threshold = None
+    ks_threshold, gains = None, []
     if tallies.scores and not math.isnan(estimates["ks"].value):
         curve = tallies.scores.curve
         ks_threshold = curve.as_given(curve.scores[ks_peak(curve)])
+        gains = gains_table(curve, problem.weighted)
     verdict = judge(estimates, candidate.metrics, table, classes.labels)
     threshold = candidate.scoring.threshold if candidate.scoring else None
     return Evaluation(
@@ -120,6 +122,7 @@ def assess(
         confusion=tallies.confusion,
         metrics=estimates,
         per_class=per_class,
-        findings=[*findings, *diagnose(problem, tallies, estimates)],
+        gains=gains,
+        findings=[*findings, *diagnose(problem, tallies, linked, estimates)],
         _workings=Workings(problem, tallies, candidate.metrics, verdict),
     )

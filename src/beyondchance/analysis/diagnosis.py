@@ -1,30 +1,41 @@
 """Findings that explain one model's figures."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from beyondchance.analysis.problem import Problem
-from beyondchance.arrays import Floats, Label, chosen, largest
+from beyondchance.arrays import Bools, Floats, Label, chosen, largest
 from beyondchance.findings import Finding
+from beyondchance.intervals.coarse import PER_CLASS
+from beyondchance.intervals.cutoffs import BINS_PER_CLASS, Choosing
 from beyondchance.intervals.estimate import Estimate
+from beyondchance.intervals.linked import Linked
+from beyondchance.metrics import agreement
 from beyondchance.metrics.scoring_rules import CLIP
 from beyondchance.tally.cells import effective_rows
+from beyondchance.tally.scores import ScoreTally
 from beyondchance.tally.table import Table
 from beyondchance.tally.tallies import Tallies
 from beyondchance.wording import class_name, join, listing, option, percent, plural
 
-FEW_ROWS = 10
+FEW_ROWS = FEW_GROUPS = 10
+_WORTH_MOVING = 0.05  # the gain in kappa that makes another threshold worth a finding
 
 
 def diagnose(
-    problem: Problem, tallies: Tallies, estimates: Mapping[str, Estimate]
+    problem: Problem, tallies: Tallies, linked: Linked, estimates: Mapping[str, Estimate]
 ) -> Iterator[Finding]:
     """Every finding that applies, those about the data first."""
     labels = problem.classes.labels
     weight, square = tallies.class_totals(problem.classes)
     yield from _class_sizes(effective_rows(weight, square), labels, problem.weighted)
+    predicted = problem.table(tallies.confusion).predicted if tallies.confusion else 0
+    yield from _absent_classes(weight + predicted == 0, labels)
     yield from _weights(float(effective_rows(weight.sum(), square.sum())), tallies.n)
+    if linked.truth is not None:
+        yield from _groups(linked, labels)
     if problem.scale is not None:
         yield from _scale(problem.scale, labels)
     if tallies.confusion is not None and weight.any():
@@ -34,6 +45,8 @@ def diagnose(
         yield from _ceiling(table, labels, estimates)
     if tallies.scores is not None:
         yield from _score(tallies, estimates["roc_auc"])
+        if "kappa" in estimates and not math.isnan(estimates["roc_auc"].value):
+            yield from _threshold(problem, tallies.scores, linked, estimates["kappa"])
     if "log_loss" in estimates:
         yield from _certainty(tallies)
 
@@ -45,7 +58,29 @@ def _class_sizes(rows: Floats, labels: Sequence[Label], weighted: bool) -> Itera
         yield Finding(
             "few_rows_in_class",
             f"Too few rows to judge every class: {'in effect, ' * weighted}{sizes}. One row more "
-            "or less moves such a class's figures, and the averages over classes, a long way.",
+            "or less moves such a class's figures, and the averages over classes, a long way, "
+            "and the intervals can't allow for a class so rare that the sample missed it.",
+        )
+
+
+def _absent_classes(absent: Bools, labels: Sequence[Label]) -> Iterator[Finding]:
+    if absent.any() and not absent.all():
+        names = join(map(class_name, chosen(labels, absent)), last="or")
+        yield Finding(
+            "class_has_no_rows",
+            f"There are no rows of {names}, so nothing here says how well that is found, and the "
+            "intervals may not hold where it does occur.",
+        )
+
+
+def _groups(linked: Linked, labels: Sequence[Label]) -> Iterator[Finding]:
+    groups = linked.groups_by_class(len(labels))
+    if few := [i for i in np.argsort(groups, kind="stable") if 0 < groups[i] < FEW_GROUPS - 0.5]:
+        sizes = (f"{class_name(labels[i])} rests on {plural(groups[i], 'group')}" for i in few)
+        yield Finding(
+            "few_groups",
+            f"In effect, {join(sizes, 5)}. So few say little about how groups vary: the intervals "
+            "are wide, and may still miss a kind of group that was not sampled.",
         )
 
 
@@ -136,6 +171,26 @@ def _score(tallies: Tallies, area: Estimate) -> Iterator[Finding]:
             "score_has_two_values",
             "The score has only two values, so its AUC is just the balanced accuracy of a yes or "
             "no. Pass the scores from before the threshold, if you have them.",
+        )
+
+
+def _threshold(
+    problem: Problem, scores: ScoreTally, linked: Linked, in_use: Estimate
+) -> Iterator[Finding]:
+    sweep = problem.sweep(agreement.kappa)
+    per_class = PER_CLASS if problem.groups else BINS_PER_CLASS  # groups were tallied coarsely
+    choosing = Choosing(sweep, *linked.coarse(scores, per_class))
+    enough = in_use.value + max(_WORTH_MOVING, in_use.se)
+    if choosing.best() < enough or linked.has_one_group:
+        return
+    if (expected := choosing.cross_fitted(problem.settings.random())) >= enough:
+        curve, positive = scores.curve, class_name(problem.classes.positive_label)
+        best = curve.typed(curve.as_given(curve.scores[int(sweep.best(sweep(curve)))]))
+        yield Finding(
+            "threshold_costs",
+            f"The threshold in use costs much. Predicting {positive} if score {curve.test} {best} "
+            f"would lift kappa from {in_use.value:z.2f} to about {expected:.2f}, as measured on "
+            "rows that had no part in choosing it.",
         )
 
 

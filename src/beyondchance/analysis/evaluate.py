@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from beyondchance.analysis import passes
+from beyondchance.analysis import passes, requirements
 from beyondchance.analysis.assessment import Candidate, Evidence, assess
 from beyondchance.analysis.evaluation import Evaluation
 from beyondchance.analysis.problem import Problem
@@ -38,6 +38,7 @@ def evaluate(
     drop_invalid: bool = False,
     interval: IntervalKind = "auto",
     level: float = 0.95,
+    require: str | Sequence[str] | None = None,
     seed: int = 0,
 ) -> Evaluation:
     """How much better than chance is this classifier, and how sure can we be?
@@ -78,6 +79,9 @@ def evaluate(
         The default holds its level on small and imbalanced samples, where the others don't.
     level : float
         The confidence level of the intervals.
+    require : str or list of str, optional
+        Conditions such as `"kappa>=0.6"`, each held against the cautious end of the interval for
+        all rows together. The outcomes are in the result's `requirements`; nothing is raised.
     seed : int
         The same input and seed give the same result.
 
@@ -94,6 +98,7 @@ def evaluate(
     '0.7 (95% interval 0.5 to 0.8)'
     """
     settings = Settings(interval, level, seed)
+    conditions = requirements.parse(require, settings)
     columns = {
         Role("y_pred"): y_pred,
         Role("y_score"): y_score,
@@ -108,24 +113,18 @@ def evaluate(
         matrix = as_whole_input(y_true, positive)
         problem = Problem.of(classes_of(matrix), settings, ordinal, kappa_weights)
         problem = replace(problem, weighted=is_weighted(matrix))
-        return assess(Candidate(problem, Tallies(matrix.n, matrix)), Evidence())
-
-    if y_pred is None and y_score is None:
+        result = assess(Candidate(problem, Tallies(matrix.n, matrix)), Evidence())
+    elif y_pred is None and y_score is None:
         raise InputError(
             f"There is nothing to hold against the truth. Pass predictions as {option('y_pred')}, "
             f"scores as {option('y_score')}, or both."
         )
-    options = Options(labels, positive, threshold, lower_is_positive, drop_invalid)
-    dataset = Dataset(gather({TRUTH: y_true, **columns}, data), options)
-    candidates = passes.tally(dataset, passes.problem_of(dataset, settings, ordinal, kappa_weights))
-    evidence = passes.look_again(dataset, candidates, [("",)])
-    whole = assess(
-        candidates[None][""], evidence[None][("",)], dataset.scheme.findings, dataset.survey.dropped
-    )
-    names = dataset.segments.names if dataset.segments else ()
-    return replace(
-        whole, segments={x: assess(candidates[x][""], evidence[x][("",)]) for x in names}
-    )
+    else:
+        options = Options(labels, positive, threshold, lower_is_positive, drop_invalid)
+        dataset = Dataset(gather({TRUTH: y_true, **columns}, data), options)
+        problem = passes.problem_of(dataset, settings, ordinal, kappa_weights)
+        result = passes.evaluation(dataset, problem)
+    return replace(result, requirements=requirements.tested(conditions, result.metrics))
 
 
 def refuse_for_counts(**options: Any) -> None:

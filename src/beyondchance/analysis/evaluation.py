@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from beyondchance.analysis.problem import Problem
+from beyondchance.analysis.requirements import Requirement
 from beyondchance.analysis.result import SCHEMA, Result
 from beyondchance.analysis.verdict import Verdict
 from beyondchance.arrays import Label
@@ -58,7 +59,13 @@ class Evaluation(Result):
     per_class : dict of label to dict
         Each class's `support` (its rows, or their weight), and an Estimate under `precision`,
         `recall`, `specificity`, `f1` and, with a probability per class, `roc_auc`.
+    gains : list of dict
+        With one score, the gains table: about ten bands from the most suspect rows down, each
+        with `band`, `score_from`, `score_to`, `count`, `events`, `event_rate` and `lift`, and, down
+        to its end, `cumulative_share`, `capture`, `cumulative_lift` and `ks`.
     findings : list of Finding
+    requirements : list of Requirement
+        The outcome of each condition in `require`.
     segments : dict of label to Evaluation
         With `by`, the same evaluation of each segment.
     """
@@ -72,7 +79,9 @@ class Evaluation(Result):
     confusion: ConfusionMatrix | None
     metrics: dict[str, Estimate]
     per_class: dict[Label, dict[str, Any]]
+    gains: list[dict[str, float]]
     findings: list[Finding]
+    requirements: list[Requirement] = field(default_factory=list)
     segments: dict[Label, "Evaluation"] = field(default_factory=dict)
     _workings: Workings
 
@@ -93,7 +102,11 @@ class Evaluation(Result):
         return iter(self.metrics)
 
     def to_dict(self) -> dict[str, Any]:
-        segments = {str(name): own.to_dict() for name, own in self.segments.items()}
+        optional = {
+            "gains": [dict(band) for band in self.gains],
+            "requirements": [own.to_dict() for own in self.requirements],
+            "segments": {str(name): own.to_dict() for name, own in self.segments.items()},
+        }
         return {
             "schema": SCHEMA,
             "verdict": self.verdict,
@@ -112,7 +125,7 @@ class Evaluation(Result):
                 for label, own in self.per_class.items()
             },
             "findings": [asdict(finding) for finding in self.findings],
-            **({"segments": segments} if segments else {}),
+            **{name: part for name, part in optional.items() if part},
         }
 
     def to_frame(self) -> "pl.DataFrame":
@@ -130,7 +143,7 @@ def estimates_frame(rows: list[dict[str, Any]]) -> "pl.DataFrame":
     """A frame whose column types don't depend on which values happen to be undefined."""
     import polars as pl
 
-    text = {"segment", "metric", "method", "note", "a", "b"}
+    text = {"segment", "metric", "method", "note", "a", "b", "test"}
     return pl.DataFrame(rows, {name: pl.String if name in text else pl.Float64 for name in rows[0]})
 
 

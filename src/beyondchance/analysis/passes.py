@@ -7,8 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from beyondchance.analysis.assessment import Candidate, Evidence
+from beyondchance.analysis.assessment import Candidate, Evidence, assess
+from beyondchance.analysis.evaluation import Evaluation
 from beyondchance.analysis.problem import Problem
+from beyondchance.analysis.segments import segment_findings
 from beyondchance.arrays import Floats
 from beyondchance.inputs.batch import WEIGHT
 from beyondchance.inputs.dataset import Dataset, Rows, Segment
@@ -71,6 +73,27 @@ def look_again(
         }
         for segment in candidates
     }
+
+
+def conclude(
+    dataset: Dataset,
+    candidates: Mapping[Segment, Mapping[str, Candidate]],
+    evidence: Mapping[Segment, Mapping[Subject, Evidence]],
+    model: str,
+) -> Evaluation:
+    """One model's evaluation, with those of its segments."""
+    about_input = dataset.scheme.findings, dataset.survey.dropped
+    whole = assess(candidates[None][model], evidence[None][model,], *about_input)
+    names = dataset.segments.names if dataset.segments else ()
+    segments = {x: assess(candidates[x][model], evidence[x][model,]) for x in names}
+    findings = [*whole.findings, *segment_findings(whole, segments)]
+    return replace(whole, segments=segments, findings=findings)
+
+
+def evaluation(dataset: Dataset, problem: Problem) -> Evaluation:
+    """Every pass for a dataset that holds one model."""
+    candidates = tally(dataset, problem)
+    return conclude(dataset, candidates, look_again(dataset, candidates, [("",)]), "")
 
 
 def _link(models: Sequence[Candidate]) -> Link | None:

@@ -9,6 +9,7 @@ from beyondchance.inputs.penalties import to_penalties
 from beyondchance.inputs.scheme import Scoring
 from beyondchance.intervals.estimate import Settings
 from beyondchance.metrics import METRICS, Metric
+from beyondchance.metrics.sweep import Sweep
 from beyondchance.tally.confusion import ConfusionMatrix, table_of
 from beyondchance.tally.table import Table
 from beyondchance.tally.tallies import Tallies
@@ -37,6 +38,11 @@ class Problem:
     def table(self, matrix: ConfusionMatrix) -> Table:
         """A confusion matrix as formulas take it."""
         return replace(table_of(matrix), scale=self.scale, penalties=self.penalties)
+
+    def sweep(self, metric: Metric) -> Sweep:
+        """A metric of labels at each cut-off of a score."""
+        assert self.classes.positive is not None
+        return Sweep(metric, self.classes.positive, self.penalties)
 
     def metrics(self, tallies: Tallies, scoring: Scoring | None) -> dict[str, Metric]:
         """The metrics that apply to a model. A metric's one-score form goes before its other."""

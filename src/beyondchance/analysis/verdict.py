@@ -1,7 +1,7 @@
 """Say in plain words whether a model beats chance."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -16,7 +16,7 @@ from beyondchance.wording import class_name, percent
 Tone = Literal["good", "unsure", "bad"]
 
 # What can settle the question, best first.
-_LEADS = ("kappa_weighted", "kappa_quadratic", "kappa", "roc_auc", "roc_auc_ovo")
+_KAPPAS, _AREAS = ("kappa_weighted", "kappa_quadratic", "kappa"), ("roc_auc", "roc_auc_ovo")
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,10 @@ class Verdict:
         return " ".join([self.headline, *self.reasons])
 
 
-def lead_metric(names: Mapping[str, object]) -> str:
-    """The metric that a verdict rests on."""
-    return next(name for name in _LEADS if name in names)
+def deciding_metrics(names: Collection[str]) -> list[str]:
+    """The metrics that verdicts rest on: one of the predictions, then one of the scores."""
+    found = ([name for name in family if name in names] for family in (_KAPPAS, _AREAS))
+    return [name for family in found for name in family[:1]]
 
 
 def judge(
@@ -43,7 +44,7 @@ def judge(
     labels: Sequence[Label],
 ) -> Verdict:
     """The verdict on one model."""
-    lead = lead_metric(estimates)
+    lead, *areas = deciding_metrics(estimates)
     tone, headline = _conclusion(estimates[lead], metrics[lead].by_chance(None))
     reasons = [_against_chance(metrics[lead], estimates[lead])]
     if table is not None and table.total > 0:
@@ -57,10 +58,9 @@ def judge(
             f"{class_name(largest(labels, table.actual))} would get "
             f"{percent(table.actual.max() / table.total)}."
         )
-        area = next((name for name in ("roc_auc", "roc_auc_ovo") if name in estimates), None)
-        if tone != "good" and area and estimates[area].low > 0.5:
-            title = metrics[area].title
-            reasons.append(f"The scores do rank better than chance: {title} is {estimates[area]}.")
+        if tone != "good" and areas and (area := estimates[areas[0]]).low > 0.5:
+            title = metrics[areas[0]].title
+            reasons.append(f"The scores do rank better than chance: {title} is {area}.")
     return Verdict(tone, headline, reasons)
 
 

@@ -4,7 +4,9 @@ from typing import Annotated
 
 import typer
 
+from beyondchance.cli.compare import compare
 from beyondchance.cli.evaluate import evaluate
+from beyondchance.cli.threshold import threshold
 
 app = typer.Typer(
     add_completion=False,
@@ -13,7 +15,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-app.command(no_args_is_help=True)(evaluate)
+for command in (evaluate, compare, threshold):
+    app.command(no_args_is_help=True)(command)
 
 
 def _show_version(wanted: bool) -> None:

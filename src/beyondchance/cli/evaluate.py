@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from beyondchance.cli import options as o
-from beyondchance.cli.running import as_command, open_inputs, present
+from beyondchance.cli.running import as_command, enforce, open_inputs, present
 from beyondchance.errors import InputError
 
 
@@ -44,6 +44,7 @@ def evaluate(
     ] = None,
     interval: o.IntervalKind = o.Interval.auto,
     level: o.Level = 0.95,
+    require: o.Require = None,
     seed: o.Seed = 0,
     drop_invalid: o.DropInvalid = False,
     sheet: o.Sheet = None,
@@ -101,6 +102,8 @@ def evaluate(
             drop_invalid=drop_invalid,
             interval=interval.value,
             level=level,
+            require=require,
             seed=seed,
         )
         present(result, as_json, html, everything)
+    enforce(result)

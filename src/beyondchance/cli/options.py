@@ -35,7 +35,9 @@ Tables = Annotated[
         metavar="FILE", help="CSV, TSV, Parquet or Excel files or globs; - is standard input."
     ),
 ]
-Truth = Annotated[str | None, valued("--truth", "COL", "The column of true classes.")]
+_TRUTH = valued("--truth", "COL", "The column of true classes.")
+Truth = Annotated[str | None, _TRUTH]
+NeededTruth = Annotated[str, _TRUTH]
 Positive = Annotated[str | None, valued("--positive", "LABEL", "The class that a score is for.")]
 Labels = Annotated[str | None, valued("--labels", "A,B,C", "Every class, in order.")]
 Ordinal = Annotated[bool, Option("--ordinal", help="Add linear and quadratic weighted kappa.")]
@@ -62,6 +64,15 @@ DropInvalid = Annotated[
 ]
 IntervalKind = Annotated[Interval, Option("--interval", help="How intervals are made.")]
 Level = Annotated[float, valued("--level", "P", "The confidence level.")]
+MetricName = Annotated[str, valued("--metric", "NAME", "The metric to make as good as possible.")]
+Require = Annotated[
+    list[str] | None,
+    valued(
+        "--require",
+        "'kappa>=0.6'",
+        "Exit with status 1 unless the cautious end of the interval meets this. Repeatable.",
+    ),
+]
 Seed = Annotated[int, valued("--seed", "N", "The same input and seed give the same output.")]
 Sheet = Annotated[str | None, valued("--sheet", "NAME", "The Excel sheet to read.")]
 Encoding = Annotated[

@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 import os
 import sys
 from collections.abc import Iterator
@@ -13,9 +14,10 @@ import typer
 
 from beyondchance.errors import InputError
 from beyondchance.output import check_destination
-from beyondchance.wording import command_line_terms, printable
+from beyondchance.wording import command_line_terms, in_sentence, join, printable
 
 if TYPE_CHECKING:
+    from beyondchance.analysis.evaluation import Evaluation
     from beyondchance.analysis.result import Result
     from beyondchance.inputs.files import Files
 
@@ -67,6 +69,20 @@ def present(result: "Result", as_json: bool, html: Path | None, everything: bool
         tell(f"Wrote {html}")
 
 
+def enforce(result: "Evaluation") -> None:
+    """End with status 1, and say why, if a requirement is not met."""
+    unmet = [own for own in result.requirements if not own.met]
+    for own in unmet:
+        estimate = result[own.metric]
+        why = (
+            f"It is {estimate.value:z.3f}, and the cautious end of its {estimate.level * 100:g}% "
+            f"interval is {own._shown_limit()}."
+        )
+        tell(f"Not met: {own}. {estimate.note if math.isnan(own.limit) else why}")
+    if unmet:
+        raise typer.Exit(1)
+
+
 def _as_json(result: "Result") -> str:
     return json.dumps(result.to_dict(), allow_nan=False, indent=2) + "\n"
 
@@ -81,5 +97,9 @@ def _for_terminal(result: "Result", everything: bool) -> str:
         sys.stdout.reconfigure(errors="backslashreplace")
     console = Console(highlight=False)
     with console.capture() as shown:
-        show(lay_out(result), console, everything)
+        show(document := lay_out(result), console, everything)
+        more = [s.title for s in document.sections if s.shown in ("extra", "detail") and s.grids]
+        if more and not everything:
+            hint = printable(f"--all adds: {join(map(in_sentence, more), 3)}.")
+            console.print("", hint, sep="\n", style="dim", markup=False, emoji=False)
     return "".join(line.rstrip() + "\n" for line in shown.get().splitlines())

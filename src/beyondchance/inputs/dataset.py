@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from copy import copy
+from dataclasses import dataclass, fields, replace
 from typing import Any, Protocol, Self, TypeAlias, TypeVar
 
 import numpy as np
@@ -80,6 +81,13 @@ class Dataset:
                 for key, summary in summarise(segment, rows).items():
                     own[key] = own[key] + summary if key in own else summary
         return totals
+
+    def cut_at(self, threshold: float) -> "Dataset":
+        """The same rows, with predictions made from the scores at this threshold."""
+        scorings = {m: replace(own, threshold=threshold) for m, own in self.scheme.scorings.items()}
+        other = copy(self)
+        other.scheme = replace(self.scheme, scorings=scorings)
+        return other
 
     def _parts(self, batch: Batch) -> Iterator[tuple[Segment, dict[str, Rows]]]:
         truth = self._codes(batch.labels[TRUTH])

@@ -1,5 +1,6 @@
 """The interval for an area under the ROC curve."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -9,7 +10,10 @@ from beyondchance.intervals.designs import Spread
 from beyondchance.intervals.estimate import Limits
 
 # The model's variance counts for as much as this many rows' worth of DeLong's.
-_MODEL_SUPPORT = 8.0
+_MODEL_SUPPORT = 4.0
+# It assumes equally spread classes. A small class that is spread more widely varies this much more.
+_UNEQUAL_SPREAD = 1.8
+_SKEW = 0.1  # allows for a class of one or two rows, whose mean is far from normal
 
 
 def auc_limits(area: float, spread: Spread, sizes: Floats, z: float) -> Limits:
@@ -29,10 +33,14 @@ def auc_limits(area: float, spread: Spread, sizes: Floats, z: float) -> Limits:
         return true * (1 - true) * (1 + others * shape) / pairs
 
     measured = spread.variance / model(area) if 0 < area < 1 else 0.0
-    scale = (spread.support * measured + _MODEL_SUPPORT) / (spread.support + _MODEL_SUPPORT)
+    support = min(spread.support, max(float(sizes.min()) - 1, 0))
+    assumed = _UNEQUAL_SPREAD - (_UNEQUAL_SPREAD - 1) * float(sizes.min() / sizes.max())
+    scale = (support * measured + _MODEL_SUPPORT * assumed) / (support + _MODEL_SUPPORT)
+
+    slack = _SKEW / max(float(sizes.min()), 1) ** 2
 
     def is_plausible(true: float) -> bool:
-        return (true - area) ** 2 <= z**2 * scale * model(true)
+        return abs(true - area) <= slack + z * math.sqrt(scale * model(true))
 
     return Limits(
         _edge(is_plausible, area, 0), _edge(is_plausible, area, 1), "Newcombe-DeLong score"
@@ -40,7 +48,7 @@ def auc_limits(area: float, spread: Spread, sizes: Floats, z: float) -> Limits:
 
 
 def _edge(holds: Callable[[float], bool], inside: float, outside: float) -> float:
-    for _ in range(50):
+    for _ in range(44):
         middle = (inside + outside) / 2
         inside, outside = (middle, outside) if holds(middle) else (inside, middle)
     return inside

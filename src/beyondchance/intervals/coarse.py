@@ -9,6 +9,8 @@ from beyondchance.metrics.ranking import ks_peak
 from beyondchance.tally.cells import Cells
 from beyondchance.tally.scores import Curve, ScoreTally
 
+PER_CLASS = 24
+
 
 @dataclass(frozen=True)
 class Bins:
@@ -17,7 +19,7 @@ class Bins:
     lowest: Floats  # the lowest score in each
 
     @classmethod
-    def of(cls, tally: ScoreTally, per_class: int = 24) -> "Bins":
+    def of(cls, tally: ScoreTally, per_class: int = PER_CLASS) -> "Bins":
         """Cut at each class's quantiles, more finely in the tails, where the classes overlap.
 
         A class with few distinct scores gets a bin for each, and then ranks lose nothing.

@@ -61,6 +61,9 @@ class Design(Protocol):
     def resample(self, random: np.random.Generator, draws: int) -> Floats:
         """The ordinary bootstrap, in the same shape."""
 
+    def folds(self, random: np.random.Generator, count: int) -> Floats:
+        """The cells' contents dealt at random into independent parts, shaped (count, cells)."""
+
     def spread(self, influence: Floats) -> Spread:
         """The variance of a metric, from its change per unit of weight in each cell."""
 
@@ -90,6 +93,10 @@ class Independent:
     def resample(self, random: np.random.Generator, draws: int) -> Floats:
         counts = random.multinomial(round(self._rows.sum()), self._rows / self._rows.sum(), draws)
         return np.asfortranarray(counts * (self.weight / self._rows))
+
+    def folds(self, random: np.random.Generator, count: int) -> Floats:
+        rows = self._rows.round().astype(np.int64)
+        return random.multinomial(rows, np.full(count, 1 / count)).T * (self.weight / rows)
 
     def spread(self, influence: Floats) -> Spread:
         variances = self.cells.square * influence**2
@@ -128,6 +135,10 @@ class Grouped:
         times = random.multinomial(count, np.full(count, 1 / count), draws)
         return (self.by_group @ times.T).T  # type: ignore[no-any-return]
 
+    def folds(self, random: np.random.Generator, count: int) -> Floats:
+        fold = random.permutation(self.by_group.shape[1]) % count
+        return (self.by_group @ np.eye(count)[fold]).T  # type: ignore[no-any-return]
+
     def spread(self, influence: Floats) -> Spread:
         return Spread.of_groups(self.by_group.T @ influence, self.units)
 
@@ -163,7 +174,16 @@ def weight_per_row(design: Design, parts: Parts) -> Floats:
     measured = ratio(_variance(design, sums, products) * total**3, hits * misses, 0)
     worst = ratio(hits_squared + 2 * both + misses_squared, total, 0)
     seen = np.minimum(effective_rows(hits, hits_squared), effective_rows(misses, misses_squared))
-    return np.asarray(np.maximum(measured, (seen * measured + worst) / (seen + 1)))
+    return pulled(measured, worst, seen)
+
+
+def pulled(measured: Floats, worst: Floats, support: Floats | float) -> Floats:
+    """A design effect that rests on `support` units, with one more that shows the worst case.
+
+    The mean is a geometric one, or with large groups the worst case would outweigh all evidence.
+    """
+    share = np.where(measured > 0, 1 / (np.asarray(support) + 1), 1)
+    return np.asarray(np.maximum(measured, measured ** (1 - share) * worst**share))
 
 
 def _variance(design: Design, sums: tuple[Floats, ...], products: tuple[Floats, ...]) -> Floats:

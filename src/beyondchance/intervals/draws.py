@@ -6,7 +6,7 @@ import numpy as np
 
 from beyondchance.arrays import Floats
 
-_NUMBERS_AT_ONCE = 500_000
+_NUMBERS_AT_ONCE = 120_000
 
 
 def collect(draw: Callable[[int], Floats], width: int) -> Floats:
@@ -15,7 +15,7 @@ def collect(draw: Callable[[int], Floats], width: int) -> Floats:
     `width` is how many numbers one draw takes.
     """
     total = 2_000 if width <= 30 else 1_000 if width <= 10_000 else 400
-    step = max(_NUMBERS_AT_ONCE // width, 8)
+    step = max(_NUMBERS_AT_ONCE // width, 32)
     return np.concatenate([draw(min(step, total - done)) for done in range(0, total, step)], -1)
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
 from typing import Any, Literal, get_args
 
@@ -59,6 +59,30 @@ class Estimate:
     def to_dict(self) -> dict[str, Any]:
         """The fields as strict JSON values: an undefined number is None."""
         return {field.name: json_value(getattr(self, field.name)) for field in fields(self)}
+
+
+@dataclass(frozen=True)
+class Difference(Estimate):
+    """One model's value less another's on the same rows, with a two-sided test of no difference.
+
+    Attributes
+    ----------
+    p : float
+    p_holm : float
+        `p` after Holm's adjustment for testing this metric on every pair of models.
+    z : float
+        The difference over its classical standard error.
+    test : str or None
+        Which test gave `p`.
+    """
+
+    p: float = math.nan
+    p_holm: float = math.nan
+    z: float = math.nan
+    test: str | None = None
+
+    def __neg__(self) -> "Difference":
+        return replace(self, value=0 - self.value, low=0 - self.high, high=0 - self.low, z=-self.z)
 
 
 def json_value(value: Any) -> Any:

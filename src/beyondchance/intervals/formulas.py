@@ -34,6 +34,22 @@ def clopper_pearson(hits: Floats, misses: Floats, tail: float) -> tuple[Floats, 
     return low, high
 
 
+def beyond_noise(gap: float, sizes: Floats, tail: float) -> float:
+    """The least true KS from which noise alone could make `gap`, if the true curve is nearly flat.
+
+    It is 0 until Kolmogorov's test, with Stephens's (1970) correction, rejects. The allowance
+    then fades, because a clear peak has fewer rivals and redraws describe it well.
+    """
+    root = 1 / math.sqrt(np.sum(1 / sizes))
+    scale = root + 0.12 + 0.11 / root
+    seen, noise = gap * scale, float(special.kolmogi(tail))
+    if seen <= noise:
+        return 0.0
+    # The root of seen = true + noise / (1 + true / 2).
+    half = seen / 2 - 1
+    return (half + math.sqrt(half**2 + 2 * (seen - noise))) / scale
+
+
 def mean_loss(value: float, spread: Spread, rows: float, worst: float, tail: float) -> Limits:
     """Limits for the mean of a loss that is never negative, and often rare but large.
 

@@ -15,11 +15,12 @@ from beyondchance.arrays import Floats, Ints, sum_by
 from beyondchance.inputs.classes import Classes
 from beyondchance.inputs.dataset import Rows
 from beyondchance.inputs.partitions import MAX_UNITS
-from beyondchance.intervals.coarse import Bins
+from beyondchance.intervals.coarse import PER_CLASS, Bins
 from beyondchance.intervals.designs import Design, Grouped, Independent, Spread, effective_units
 from beyondchance.intervals.influence import row_influences
 from beyondchance.metrics import Metric
-from beyondchance.tally.cells import Cells
+from beyondchance.tally.cells import Cells, effective_rows
+from beyondchance.tally.scores import ScoreTally
 from beyondchance.tally.tallies import Tallies, merged
 
 
@@ -57,6 +58,16 @@ class Linked:
             (cells.keys, Independent(cells)) if self.truth is None else Grouped.of(cells, MAX_UNITS)
         )
 
+    def coarse(self, tally: ScoreTally, per_class: int = PER_CLASS) -> tuple[Bins, Ints, Design]:
+        """One model's score in bins, the keys of its cells, and how their rows were sampled."""
+        bins = Bins.of(tally, per_class)
+        return bins, *self.design(self.scores or bins.cells(tally))
+
+    @property
+    def has_one_group(self) -> bool:
+        """Then nothing shows how groups vary."""
+        return self.unit_weights is not None and len(self.unit_weights) < 2
+
     @cached_property
     def unit_weights(self) -> Floats | None:
         """The total weight of each unit that has any."""
@@ -68,6 +79,16 @@ class Linked:
     def units(self) -> float:
         """The effective number of groups; infinite for independent rows."""
         return math.inf if self.unit_weights is None else effective_units(self.unit_weights)
+
+    def groups_by_class(self, size: int, positive: int | None = None) -> Floats:
+        """The effective number of groups behind each class, or behind the rest and `positive`."""
+        assert self.truth is not None
+        classes, units = np.divmod(self.truth.keys, MAX_UNITS)
+        cells = self.truth
+        if positive is not None:
+            cells = cells.rekeyed((classes == positive) * MAX_UNITS + units)
+        sums = (sum_by(cells.keys // MAX_UNITS, cells.weight**power, size) for power in (1, 2))
+        return effective_rows(*sums)
 
     def spread(self, name: str) -> Spread:
         """A metric's variance under the design."""
@@ -82,12 +103,14 @@ class Link:
     classes: Classes
     tallies: Sequence[Tallies]
     metrics: Sequence[Mapping[str, Metric]]  # per model, those whose influence is wanted
+    bins_per_class: int = PER_CLASS
 
     @cached_property
     def bins(self) -> list[Bins]:
         """Each model's bins, if all have one score."""
         scores = [own.scores for own in self.tallies if own.scores and len(own.scores.curve.scores)]
-        return list(map(Bins.of, scores)) if len(scores) == len(self.tallies) else []
+        bins = [Bins.of(own, self.bins_per_class) for own in scores]
+        return bins if len(bins) == len(self.tallies) else []
 
     def count(self, models: Sequence[Rows]) -> Linked:
         """Tally a batch."""

@@ -32,14 +32,15 @@ def posterior_draws(
     if whole := [metric for metric in metrics if metric.shape != "redraw_by_class"]:
         draws |= zip(whole, _draw(whole, tables, design, _WHOLE, seed), strict=True)
     if by_class := [metric for metric in metrics if metric not in draws]:
-        centres = _values(by_class, tables, design.weight)
+        centres = values_on(by_class, tables, design.weight)
         drawn = _draw(by_class, tables, design, _BY_CLASS, seed, also_plain=True)
         for metric, own, centre in zip(by_class, drawn, centres, strict=True):
             draws[metric] = unbiased(own[:2], own[2].mean() - centre, _BY_CLASS_BIAS)
     return draws
 
 
-def _values(metrics: Sequence[Metric], tables: Sequence[Table], cells: Floats) -> Floats:
+def values_on(metrics: Sequence[Metric], tables: Sequence[Table], cells: Floats) -> Floats:
+    """Each metric's value, or difference between two models, if the tables held `cells`."""
     drawn = [own.holding(cells) for own in tables]
     return np.array([contrast([metric(own) for own in drawn]) for metric in metrics])
 
@@ -62,10 +63,10 @@ def _draw(
     def draw(count: int) -> Floats:
         cells = np.zeros((count, len(wider[0].rows)), order="F")
         cells[:, : len(table.rows)] = seen = design.redraw(random, count, firmness)
-        sides = prior.both_ways(partial(_values, metrics, wider), cells, random)
+        sides = prior.both_ways(partial(values_on, metrics, wider), cells, random)
         if not also_plain:
             return sides
-        return np.concatenate([sides, _values(metrics, tables, seen)[:, None]], axis=1)
+        return np.concatenate([sides, values_on(metrics, tables, seen)[:, None]], axis=1)
 
     return collect(draw, max(len(wider[0].rows), table.size))
 

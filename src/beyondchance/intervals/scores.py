@@ -2,23 +2,23 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
-from beyondchance.arrays import Floats, sum_by
+from beyondchance.arrays import Floats
 from beyondchance.inputs.classes import Classes
-from beyondchance.inputs.partitions import MAX_UNITS
 from beyondchance.intervals import formulas
 from beyondchance.intervals.auc import auc_limits
-from beyondchance.intervals.coarse import Bins
 from beyondchance.intervals.curve_posterior import curve_draws
-from beyondchance.intervals.designs import Design, Spread
-from beyondchance.intervals.draws import tails, widest
+from beyondchance.intervals.designs import Spread, pulled
+from beyondchance.intervals.draws import scatter, widest
 from beyondchance.intervals.estimate import Estimate, Limits, Settings
 from beyondchance.intervals.influence import class_sizes, score_spread
 from beyondchance.intervals.linked import Linked
+from beyondchance.intervals.usual import percentiles
 from beyondchance.metrics import Metric
-from beyondchance.tally.cells import effective_rows
+from beyondchance.metrics.ranking import roc_auc
 from beyondchance.tally.tallies import Tallies
 
 
@@ -39,24 +39,22 @@ def estimate_scores(
     }
     limits = {}
     if settings.kind == "bootstrap":
-        limits = {
-            m: Limits(*tails(resampled[m.name], settings.tail), "percentile bootstrap")
-            for m in defined
-        }
+        limits = {metric: percentiles(resampled[metric.name], settings) for metric in defined}
     elif settings.kind != "none":
         for metric, spread in spreads.items():
-            sizes = _sizes(metric, tallies, linked, classes)
+            sizes = independent_sizes(metric, tallies, linked, classes)
             limits[metric] = _from_spread(
-                metric, defined[metric], spread, sizes, linked.units, settings
+                metric, defined[metric], spread, sizes, tallies, linked.units, settings
             )
         if drawn := {metric: value for metric, value in defined.items() if metric not in spreads}:
-            bins, keys, design = _coarse(tallies, linked)
-            sizes = class_sizes(next(iter(drawn)), tallies)
-            tail = formulas.narrowed(settings.tail, design.units)
-            for metric, sides in curve_draws(
-                drawn, [bins], keys, design, sizes, settings.seed
-            ).items():
-                limits[metric] = Limits(*widest(sides, tail), "Dirichlet posterior")
+            assert tallies.scores is not None
+            bins, keys, design = linked.coarse(tallies.scores)
+            sizes = independent_sizes(roc_auc, tallies, linked, classes)
+            for m, sides in curve_draws(drawn, [bins], keys, design, sizes, settings.seed).items():
+                limits[m] = from_draws(drawn[m], sides, design.units, settings)
+                if m.shape == "peak" and settings.kind == "auto":
+                    least = formulas.beyond_noise(drawn[m], sizes, settings.tail)
+                    limits[m] = replace(limits[m], low=min(limits[m].low, least))
 
     return {
         metric.name: settings.estimate(
@@ -72,43 +70,60 @@ def estimate_scores(
     }
 
 
-def _coarse(tallies: Tallies, linked: Linked) -> tuple[Bins, np.ndarray, Design]:
-    assert tallies.scores is not None
-    bins = Bins.of(tallies.scores)
-    return bins, *linked.design(linked.scores or bins.cells(tallies.scores))
+def from_draws(value: float, sides: Floats, units: float, settings: Settings) -> Limits:
+    """Limits from posterior draws, which also stand in for a standard error that is lacking."""
+    if settings.kind == "classical":
+        return formulas.normal(value, scatter(sides.ravel()), settings.tail, units)
+    return Limits(*widest(sides, formulas.narrowed(settings.tail, units)), "Dirichlet posterior")
 
 
-def _sizes(metric: Metric, tallies: Tallies, linked: Linked, classes: Classes) -> Floats:
-    """How many independent rows each class in the truth is worth."""
+def independent_sizes(metric: Metric, tallies: Tallies, linked: Linked, classes: Classes) -> Floats:
+    """How many independent rows each class is worth."""
     sizes = class_sizes(metric, tallies)
-    if linked.truth is not None:
-        by_unit = linked.truth
-        own = by_unit.keys // MAX_UNITS
-        own = own == classes.positive if metric.kind == "score" else own
-        groups = effective_rows(*(sum_by(own, by_unit.weight**p, len(sizes)) for p in (1, 2)))
+    if linked.truth is not None and metric.name in linked.influences:
+        positive = classes.positive if metric.kind == "score" else None
+        groups = linked.groups_by_class(len(sizes), positive)
         spread, by_row = linked.spread(metric.name), linked.influences[metric.name].by_row
         # As for proportions: the measured design effect, pulled towards the worst case.
         measured = spread.variance / by_row.variance if by_row.support else 0
         worst = sizes / np.maximum(groups, 1)
-        effect = (spread.support * measured + worst) / (spread.support + 1)
+        effect = pulled(np.maximum(measured, 1), worst, spread.support)
         sizes = np.maximum(sizes / np.maximum(effect, 1), groups)
-    return sizes[sizes > 0]
+    return sizes
+
+
+def _worst_loss(metric: Metric, value: float, rows: float, tallies: Tallies) -> float:
+    """The loss of the worst row that the sample could well have missed."""
+    # Among n rows, a calibrated model's least likely outcome has a chance of about 1 / n.
+    worst = metric.bounds[1] if math.isfinite(metric.bounds[1]) else value + math.log(rows + 1)
+    if metric.kind != "score" or tallies.scores is None:
+        return worst
+    # A positive row with the lowest score that was seen, and a negative one with the highest.
+    curve = tallies.scores.curve
+    positives, negatives = np.array([[[1.0, 0], [0, 0]], [[0, 0], [0, 1]]])
+    ends = replace(curve, scores=curve.scores[[0, -1]], positives=positives, negatives=negatives)
+    return min(worst, float(metric(ends).max()))
 
 
 def _from_spread(
-    metric: Metric, value: float, spread: Spread, sizes: Floats, units: float, settings: Settings
+    metric: Metric,
+    value: float,
+    spread: Spread,
+    sizes: Floats,
+    tallies: Tallies,
+    units: float,
+    settings: Settings,
 ) -> Limits:
+    """Limits for a metric whose variance is known from the influence of each row."""
     if settings.kind == "classical" or metric.shape not in ("rank", "loss"):
         return formulas.normal(value, math.sqrt(spread.variance), settings.tail, units)
     floor, ceiling = metric.bounds
     if metric.shape == "loss":
-        # Among n rows, a calibrated model's least likely outcome has a chance of about 1 / n.
-        worst = ceiling if math.isfinite(ceiling) else value + math.log(sizes.sum() + 1)
+        worst = _worst_loss(metric, value, sizes.sum(), tallies)
         tail = formulas.narrowed(settings.tail, units)
         return formulas.mean_loss(value, spread, sizes.sum(), worst, tail)
     span = ceiling - floor
     scaled = Spread(spread.variance / span**2, spread.fourth / span**4)
-    area = auc_limits(
-        (value - floor) / span, scaled, sizes, formulas.critical(settings.tail, units)
-    )
+    z = formulas.critical(settings.tail, units)
+    area = auc_limits((value - floor) / span, scaled, sizes[sizes > 0], z)
     return Limits(floor + span * area.low, floor + span * area.high, area.method)

@@ -60,7 +60,9 @@ def gini(curve: Curve) -> Floats:
 def separation(curve: Curve) -> Floats:
     """At each cut-off, the true-positive rate less the false-positive rate, times both totals."""
     positives, negatives = curve.positive_total[..., None], curve.negative_total[..., None]
-    return curve.positives_from * negatives - curve.negatives_from * positives
+    gaps = curve.positives_from * negatives
+    gaps -= curve.negatives_from * positives
+    return gaps
 
 
 @metric("score", "KS", undefined_when=ONE_SIDED, headline=True, chance=0, shape="peak")
@@ -70,9 +72,9 @@ def ks(curve: Curve) -> Floats:
     The largest |true-positive rate - false-positive rate| over all cut-offs. It is two-sided,
     so a reversed score has the same KS, and it runs high on small samples.
     """
-    return ratio(
-        np.abs(separation(curve)).max(axis=-1), curve.positive_total * curve.negative_total
-    )
+    gaps = separation(curve)
+    widest = np.maximum(gaps.max(axis=-1), np.abs(gaps.min(axis=-1)))
+    return ratio(widest, curve.positive_total * curve.negative_total)
 
 
 def ks_peak(curve: Curve) -> int:
@@ -94,5 +96,6 @@ def average_precision(curve: Curve) -> Floats:
     The sum over cut-offs of precision times the gain in recall, with no interpolation. Chance
     gets the share of positives.
     """
-    precision = ratio(curve.positives_from, curve.positives_from + curve.negatives_from, 0)
-    return ratio(np.vecdot(curve.positives, precision), curve.positive_total)
+    flagged = curve.positives_from + curve.negatives_from
+    precision = np.divide(curve.positives_from, flagged, out=flagged, where=flagged > 0)
+    return ratio(np.einsum("...i,...i", curve.positives, precision), curve.positive_total)

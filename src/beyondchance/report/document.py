@@ -72,7 +72,8 @@ class Section:
     paragraphs: Sequence[str] = ()
     findings: Sequence[Finding] = ()
     # "extra" is for --all and a folded part of the page; "text" is what a page shows as a plot.
-    shown: Literal["always", "extra", "page", "text"] = "always"
+    # "detail" is for --all too, but open on the page.
+    shown: Literal["always", "extra", "detail", "page", "text"] = "always"
 
 
 @dataclass(frozen=True)

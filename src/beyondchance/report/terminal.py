@@ -24,8 +24,8 @@ def show(document: Document, console: Console, everything: bool = False) -> None
         console.print(_styled(reason), width=width)
     console.print(_styled("; ".join(document.facts) + ".", "dim"), width=width)
     for section in document.sections:
-        parts = _parts(section, console)
-        if parts and section.shown in ("always", "text", "extra" if everything else "always"):
+        is_wanted = section.shown in ("always", "text") or (everything and section.shown != "page")
+        if is_wanted and (parts := _parts(section, console)):
             console.print()
             console.print(_styled(section.title, "bold"))
             for part in parts:

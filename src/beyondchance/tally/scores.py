@@ -1,12 +1,23 @@
 """The tally of one score against a positive and a negative class."""
 
 from dataclasses import dataclass, replace
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from functools import cached_property
 
 import numpy as np
 
 from beyondchance.arrays import Bools, Floats, Ints
 from beyondchance.tally.cells import Cells
+
+
+def _from_the_top(weights: Floats) -> Floats:
+    if weights.ndim == 1 or len(weights) < 100:
+        return np.cumsum(weights[..., ::-1], axis=-1)[..., ::-1]
+    # Across many draws, adding whole columns is several times faster than cumsum.
+    sums = np.array(weights.T, order="C")
+    for lower, higher in zip(sums[-2::-1], sums[::-1], strict=False):
+        lower += higher
+    return sums.T
 
 
 @dataclass(frozen=True)
@@ -24,12 +35,12 @@ class Curve:
     @cached_property
     def positives_from(self) -> Floats:
         """The weight of the positives at or above each score."""
-        return np.cumsum(self.positives[..., ::-1], axis=-1)[..., ::-1]
+        return _from_the_top(self.positives)
 
     @cached_property
     def negatives_from(self) -> Floats:
         """The weight of the negatives at or above each score."""
-        return np.cumsum(self.negatives[..., ::-1], axis=-1)[..., ::-1]
+        return _from_the_top(self.negatives)
 
     @property
     def positive_total(self) -> Floats:
@@ -58,6 +69,25 @@ class Curve:
     def as_given(self, score: float) -> float:
         """A score in the user's own units."""
         return float(-score if self.flipped else score) + 0.0
+
+    @property
+    def test(self) -> str:
+        """How the user's score is held against a threshold."""
+        return "<=" if self.flipped else ">="
+
+    def typed(self, threshold: float) -> str:
+        """A threshold in the user's units, in few digits that still cut these rows just as it does.
+
+        Plain rounding could put it on the other side of the very score that it came from.
+        """
+        sign = -1 if self.flipped else 1
+        at, exact = np.searchsorted(self.scores, sign * threshold), Decimal(repr(threshold))
+        rounding = ROUND_CEILING if self.flipped else ROUND_FLOOR
+        for digits in range(4, 17):
+            short = float(Context(digits, rounding).plus(exact))
+            if np.searchsorted(self.scores, sign * short) == at:
+                return f"{short:.{digits}g}"
+        return repr(threshold)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from beyondchance.analysis.evaluation import Evaluation
 from beyondchance.intervals.estimate import Estimate
 from beyondchance.report.document import Bar, Cell, Text
 
@@ -33,6 +34,11 @@ def with_span(estimate: Estimate, digits: int = 2) -> Text:
     """A value with its interval beside it."""
     limits = span(estimate, digits)
     return Text(number(estimate.value, digits), limits and f"({limits.replace(' to ', ', ')})")
+
+
+def size_title(result: Evaluation) -> str:
+    """What a column of amounts holds."""
+    return "Weight" if result._workings.problem.weighted else "Rows"
 
 
 def interval_title(level: float) -> str:

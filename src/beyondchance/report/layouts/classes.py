@@ -10,7 +10,7 @@ from beyondchance.analysis.evaluation import Evaluation
 from beyondchance.arrays import Floats, Ints
 from beyondchance.metrics.classwise import f_beta
 from beyondchance.report.document import Cell, Grid, Plot, Section, Text
-from beyondchance.report.layouts.cells import amount, with_span
+from beyondchance.report.layouts.cells import amount, size_title, with_span
 from beyondchance.report.plots import classes as plots
 from beyondchance.tally.table import Table
 from beyondchance.wording import percent, printable
@@ -105,12 +105,8 @@ def _confused_pairs(result: Evaluation, table: Table) -> Grid:
         for cell in _mistakes(table)[:10]
     ]
     return Grid(
-        ["True", "Predicted", _size_title(result), "Of the true class"], rows, text_columns=2
+        ["True", "Predicted", size_title(result), "Of the true class"], rows, text_columns=2
     )
-
-
-def _size_title(result: Evaluation) -> str:
-    return "Weight" if result._workings.problem.weighted else "Rows"
 
 
 def _per_class(result: Evaluation, codes: Ints) -> Grid:
@@ -124,7 +120,7 @@ def _per_class(result: Evaluation, codes: Ints) -> Grid:
         ]
         for i in codes
     ]
-    return Grid(["Class", _size_title(result), *(_TITLES[name] for name in names)], rows)
+    return Grid(["Class", size_title(result), *(_TITLES[name] for name in names)], rows)
 
 
 def _heat_map(result: Evaluation, table: Table) -> Plot:

@@ -1,47 +1,47 @@
 """The report on one model."""
 
+from collections.abc import Iterator
+
 from beyondchance.analysis.evaluation import Evaluation
-from beyondchance.report.document import Document, Section
+from beyondchance.analysis.requirements import Requirement
+from beyondchance.report.document import Cell, Document, Grid, Section, Text
+from beyondchance.report.layouts.cells import interval_title, number
 from beyondchance.report.layouts.classes import class_sections
+from beyondchance.report.layouts.cutoffs import gains_sections
+from beyondchance.report.layouts.frame import facts, findings_around, titled
 from beyondchance.report.layouts.methods import methods_section
-from beyondchance.report.layouts.metrics import metric_sections
+from beyondchance.report.layouts.metrics import metric_section
 from beyondchance.report.layouts.scores import score_sections
-from beyondchance.wording import plural, quote
+from beyondchance.report.layouts.segments import segment_sections
 
 
 def lay_out(result: Evaluation) -> Document:
     """The verdict first, then the figures, then where the model fails and why."""
     workings = result._workings
     sections = [
-        *metric_sections(result),
-        # A page is long, so it has the findings near the top; a terminal ends on them.
-        Section("Findings", findings=result.findings, shown="page"),
-        *class_sections(result),
-        *score_sections(result),
-        Section("Findings", findings=result.findings, shown="text"),
+        *_requirements(result),
+        *findings_around(
+            result.findings,
+            metric_section(result, headline=True),
+            metric_section(result, headline=False),
+            *class_sections(result),
+            *segment_sections(result),
+            *score_sections(result),
+            *gains_sections(result),
+        ),
         methods_section(workings.problem, result.metrics, workings.metrics),
     ]
     return Document(titled("Evaluation", result), facts(result), workings.verdict, sections)
 
 
-def titled(what: str, result: Evaluation) -> str:
-    """A title that names the files, if the rows came from any."""
-    source = result._workings.problem.source
-    return f"{what} of {source}" if source else what
+def _requirements(result: Evaluation) -> Iterator[Section]:
+    def row(own: Requirement) -> list[Cell]:
+        outcome = Text("met" if own.met else "NOT MET", strong=not own.met)
+        return [str(own), outcome, number(result[own.metric].value), own._shown_limit()]
 
-
-def facts(result: Evaluation) -> list[str]:
-    """What was evaluated."""
-    problem, scores = result._workings.problem, result._workings.tallies.scores
-    found = [plural(result.n, "weighted row" if problem.weighted else "row")]
-    if problem.groups:
-        found[0] += f" in {plural(problem.groups, 'group')}"
-    if result.dropped:
-        found[0] += f" ({result.dropped:,} left out)"
-    found.append(plural(len(result.labels), "class"))
-    if result.positive is not None:
-        found.append(f"positive class {quote(result.positive)}")
-    if result.threshold is not None:
-        test = "<=" if scores and scores.flipped else ">="
-        found.append(f"predicted if score {test} {result.threshold:g}")
-    return found
+    if result.requirements:
+        level = interval_title(result._workings.problem.settings.level)
+        note = f"Each is tested on the cautious end of the {level}, not on the value."
+        header = ["Requirement", "Outcome", "Value", "Cautious end"]
+        grid = Grid(header, list(map(row, result.requirements)), [note], text_columns=2)
+        yield Section("Requirements", [grid])

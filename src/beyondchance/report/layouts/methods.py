@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from beyondchance.analysis.problem import Problem
-from beyondchance.intervals.estimate import Estimate
+from beyondchance.intervals.estimate import Difference, Estimate
 from beyondchance.metrics import Metric
 from beyondchance.report.document import Section
-from beyondchance.wording import join
+from beyondchance.wording import in_sentence, join
 
 _METHODS = {
     "Dirichlet posterior": "quantiles over redraws of the counts from a Dirichlet posterior. Its "
@@ -18,11 +18,27 @@ _METHODS = {
     "DeLong's (1988) as the sample grows",
     "gamma": "a gamma distribution matched to the mean loss and its variance, with allowance for "
     "one bad row that the sample may have missed",
+    "MOVER": "each model's own limits, combined by how closely the two go together (Zou and "
+    "Donner 2008)",
     "large-sample": "the value plus and minus a multiple of its standard error. This is too narrow "
     "with few rows or a rare class",
     "percentile bootstrap": "quantiles over resamples of the rows. This is too narrow with few "
     "rows or a rare class",
 }
+
+
+def tests_paragraphs(
+    differences: Mapping[str, Difference], metrics: Mapping[str, Metric], pairs: int
+) -> list[str]:
+    """Which test gave each p-value."""
+    users = defaultdict(list)
+    for name, difference in differences.items():
+        if difference.test:
+            users[difference.test].append(in_sentence(metrics[name].title))
+    tests = "; ".join(f"{test} for {join(titles, 12)}" for test, titles in users.items())
+    holm = f" Holm's adjustment is for the {pairs} pairs, within each metric." * (pairs > 1)
+    bold = "A difference is in bold if both its test and its interval rule out zero."
+    return [f"Tests are two-sided: {tests}.{holm} {bold}"] if tests else []
 
 
 def methods_section(

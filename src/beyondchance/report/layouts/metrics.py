@@ -11,20 +11,30 @@ from beyondchance.report.layouts.cells import Axis, interval_title, number, span
 from beyondchance.wording import join
 
 
-def metric_sections(result: Evaluation) -> list[Section]:
-    """About ten metrics for everyone, and the rest on request."""
+def shown_first(result: Evaluation) -> list[Metric]:
+    """About ten metrics, for everyone."""
     declared = result._workings.metrics
-    headline = [metric for metric in declared.values() if metric.headline]
-    if "f1" in declared and len(result.labels) == 2:
-        headline.remove(declared["f1_macro"])
-    rest = [metric for metric in declared.values() if metric not in headline]
-    return [
-        Section("Metrics", [_grid(result, headline)]),
-        Section("More metrics", [_grid(result, rest)] if rest else [], shown="extra"),
-    ]
+    spare = "f1_macro" if "f1" in declared and len(result.labels) == 2 else None
+    return [metric for metric in declared.values() if metric.headline and metric.name != spare]
 
 
-def _grid(result: Evaluation, metrics: Sequence[Metric]) -> Grid:
+def metric_section(result: Evaluation, headline: bool) -> Section:
+    """The metrics that are shown first, or the rest, which are shown on request."""
+    first = shown_first(result)
+    if headline:
+        return Section("Metrics", [metric_grid(result, first)])
+    rest = [metric for metric in result._workings.metrics.values() if metric not in first]
+    return Section("More metrics", [metric_grid(result, rest)] if rest else [], shown="extra")
+
+
+def metric_title(metric: Metric) -> Text:
+    """A metric's name, with the question that it answers."""
+    lower = " (lower is better)" * (metric.better == "lower" and metric.headline)
+    return Text(metric.title + lower, metric.question)
+
+
+def metric_grid(result: Evaluation, metrics: Sequence[Metric]) -> Grid:
+    """Each metric's value and interval, in figures and drawn."""
     workings = result._workings
     axis = Axis.around(result[metric.name] for metric in metrics)
     rows: list[list[Cell]] = []
@@ -34,10 +44,9 @@ def _grid(result: Evaluation, metrics: Sequence[Metric]) -> Grid:
         chance = math.nan if math.isnan(estimate.value) else workings.by_chance(metric)
         on_axis = metric.bounds[1] < math.inf and not estimate.high > 1
         marked |= on_axis and not math.isnan(chance)
-        title = metric.title + " (lower is better)" * (metric.better == "lower" and metric.headline)
         rows.append(
             [
-                Text(title, metric.question),
+                metric_title(metric),
                 Text(number(estimate.value), strong=not math.isnan(estimate.value)),
                 span(estimate),
                 axis.bar(estimate, chance) if on_axis else "",

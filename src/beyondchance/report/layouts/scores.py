@@ -6,11 +6,12 @@ from functools import partial
 
 from beyondchance.analysis.evaluation import Evaluation
 from beyondchance.report.document import Plot, Section
+from beyondchance.report.layouts.cutoffs import kappa_by_threshold
 from beyondchance.report.plots import curves as plots
 from beyondchance.tally.cells import effective_rows
 from beyondchance.tally.scores import Curve
 
-_MOST_CURVES = 6
+MOST_CURVES = 6
 _MOST_CALIBRATED_APART = 4  # with more, each class's own line is mostly noise
 
 
@@ -24,7 +25,7 @@ def score_sections(result: Evaluation) -> Iterator[Section]:
     if tallies.scores is None:
         areas = {i: own["roc_auc"].value for i, own in enumerate(result.per_class.values())}
         ranked = sorted((i for i in areas if not math.isnan(areas[i])), key=areas.__getitem__)
-        codes = sorted(ranked[:_MOST_CURVES])
+        codes = sorted(ranked[:MOST_CURVES])
         which = " Each class is set against the rest"
         which += "." if len(codes) == len(ranked) else f"; these {len(codes)} have the lowest AUC."
 
@@ -40,6 +41,7 @@ def score_sections(result: Evaluation) -> Iterator[Section]:
         caption = "KS is the widest gap between the two classes."
         draw = partial(plots.ks, tallies.scores.curve, (result.positive, negative))
         figures.append(Plot("ks", "Separation", caption, draw))
+        figures.append(kappa_by_threshold(result))
     if "brier" in result.metrics:
         figures.append(_calibration(result, curves))
     yield Section("How good the scores are", plots=figures, shown="page")

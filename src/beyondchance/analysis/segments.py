@@ -1,0 +1,58 @@
+"""Find the segments in which a model is clearly worse than in the others."""
+
+import math
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from beyondchance.analysis.evaluation import Evaluation
+from beyondchance.analysis.verdict import deciding_metrics
+from beyondchance.arrays import Label
+from beyondchance.findings import Finding
+from beyondchance.intervals.formulas import critical
+from beyondchance.wording import join, quote
+
+_SMALLEST_GAP = 0.02  # with enough rows every gap is significant, but a smaller one is not news
+_FALSE_ALARMS = 0.05  # the chance of any finding, if all segments are alike
+
+
+def segment_findings(whole: Evaluation, segments: Mapping[Label, Evaluation]) -> Iterator[Finding]:
+    """One finding for each deciding metric that some segment is clearly worse on."""
+    names = deciding_metrics(whole.metrics)
+    for name in names:
+        title = whole._workings.metrics[name].title
+        if weak := _weak(name, segments, _FALSE_ALARMS / len(names)):
+            places = (
+                f"{quote(x)} ({segments[x][name].value:z.3f}, against {rest:z.3f} elsewhere)"
+                for x, rest in weak
+            )
+            yield Finding(
+                "weak_segment",
+                f"{title} is clearly lower in {'segments' if weak[1:] else 'segment'} "
+                f"{join(places, 5)}. The figure for all rows hides that.",
+            )
+
+
+def _weak(
+    name: str, segments: Mapping[Label, Evaluation], alarms: float
+) -> list[tuple[Label, float]]:
+    """The clearly worse segments, worst first, each with the mean of the others.
+
+    Pooling the others' rows instead would credit them with what merely differs between segments.
+    """
+    judged = {label: own for label, own in segments.items() if not math.isnan(own[name].low)}
+    if len(judged) < 2:
+        return []
+    value, low, high, rows = np.array(
+        [(own[name].value, own[name].low, own[name].high, own.n) for own in judged.values()]
+    ).T
+    others = rows.sum() - rows
+    rest = (rows @ value - rows * value) / others
+    # Each side's uncertainty is the half of its interval that faces the other.
+    down = (rows * (value - low)) ** 2
+    reach = np.sqrt((high - value) ** 2 + np.maximum(down.sum() - down, 0) / others**2)
+    tail = (1 - next(iter(judged.values()))[name].level) / 2
+    needed = reach * critical(alarms / len(judged)) / critical(tail)
+    labels = list(judged)
+    is_weak = rest - value > np.maximum(needed, _SMALLEST_GAP)
+    return [(labels[i], float(rest[i])) for i in np.argsort(value, kind="stable") if is_weak[i]]

@@ -1,0 +1,183 @@
+"""The report on several models."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+from beyondchance.analysis.comparison import Comparison, Pair
+from beyondchance.analysis.standings import is_clear, shared_deciding_metrics
+from beyondchance.findings import Finding
+from beyondchance.intervals.estimate import Difference
+from beyondchance.metrics import Metric
+from beyondchance.report.document import Cell, Document, Grid, Plot, Section, Text
+from beyondchance.report.layouts.cells import interval_title, number, span, with_span
+from beyondchance.report.layouts.frame import facts, findings_around, titled
+from beyondchance.report.layouts.methods import methods_section, tests_paragraphs
+from beyondchance.report.layouts.metrics import metric_title, shown_first
+from beyondchance.report.layouts.scores import MOST_CURVES, ranking_plots
+from beyondchance.report.plots import forest
+from beyondchance.tally.scores import Curve
+from beyondchance.wording import join, p_value, printable, quote
+
+_MOST_PAIRS = 15
+
+
+def lay_out(result: Comparison) -> Document:
+    """The verdict, the differences behind it, and then each model's own figures."""
+    first = result._first
+    declared = {
+        name: m for own in result.models.values() for name, m in own._workings.metrics.items()
+    }
+    deciding = [declared[name] for name in shared_deciding_metrics(result.models)]
+    sections = findings_around(
+        _findings(result),
+        *(_two_models(result) if len(result.models) == 2 else _many_models(result, deciding)),
+        *_segments(result, deciding),
+        *_curves(result),
+    )
+    differences = {name: own for pair in result.pairs for name, own in pair.differences.items()}
+    told = tests_paragraphs(differences, declared, len(result.pairs))
+    return Document(
+        titled(f"Comparison of {len(result.models)} models", first, "on"),
+        facts(first, len({own.threshold for own in result.models.values()}) == 1),
+        result._verdict,
+        [*sections, methods_section(first._workings.problem, differences, declared, *told)],
+    )
+
+
+def _findings(result: Comparison) -> list[Finding]:
+    own = [
+        replace(finding, message=f"{quote(name)}: {finding.message}")
+        for name, model in result.models.items()
+        for finding in model.findings
+        if finding not in result.findings
+    ]
+    return [*result.findings, *own]
+
+
+def _short(name: str) -> str:
+    return printable(name, 20)
+
+
+def _versus(pair: Pair) -> str:
+    return f"{_short(pair.a)} - {_short(pair.b)}"
+
+
+def _cells(difference: Difference, adjusted: bool) -> list[Cell]:
+    ps = (difference.p, difference.p_holm)[: 1 + adjusted]
+    value = Text(number(difference.value), strong=is_clear(difference))
+    return [value, span(difference), *("" if math.isnan(p) else p_value(p) for p in ps)]
+
+
+def _header(result: Comparison) -> list[str]:
+    level = interval_title(result._first._workings.problem.settings.level)
+    return ["Difference", level, "p", *["Holm p"] * (len(result.pairs) > 1)]
+
+
+def _metrics(result: Comparison, pair: Pair) -> list[Metric]:
+    return [metric for metric in shown_first(result[pair.a]) if metric.name in pair.differences]
+
+
+def _pair_grid(result: Comparison, pair: Pair) -> Grid:
+    is_only = len(result.pairs) == 1
+    rows: list[list[Cell]] = []
+    notes = defaultdict(list)
+    for metric in _metrics(result, pair):
+        values = [number(result[name][metric.name].value) for name in (pair.a, pair.b)]
+        rows.append(
+            [metric_title(metric), *values * is_only, *_cells(pair[metric.name], not is_only)]
+        )
+        if note := pair[metric.name].note:
+            notes[note].append(metric.title)
+    header = ["Metric", *[_short(pair.a), _short(pair.b)] * is_only, *_header(result)]
+    said = [f"{join(titles, 4)}. {note}" for note, titles in notes.items()]
+    return Grid(header, rows, said)
+
+
+def _forest(rows: Sequence[str], series: Mapping[str, Sequence[Difference]], xlabel: str) -> Plot:
+    return Plot(
+        "forest",
+        "Differences",
+        "Each difference with its interval. One that crosses the dashed line may be luck.",
+        partial(forest.forest, rows, series, [0], xlabel),
+        forest.size(len(rows), len(series)),
+    )
+
+
+def _two_models(result: Comparison) -> Iterator[Section]:
+    (pair,) = result.pairs
+    metrics = _metrics(result, pair)
+    series = {"": [pair[metric.name] for metric in metrics]}
+    plot = _forest(
+        [m.title + " (lower is better)" * (m.better == "lower") for m in metrics],
+        series,
+        _versus(pair),
+    )
+    yield Section(f"{quote(pair.a)} against {quote(pair.b)}", [_pair_grid(result, pair)], [plot])
+
+
+def _many_models(result: Comparison, deciding: Sequence[Metric]) -> Iterator[Section]:
+    def merit(name: str) -> tuple[bool, float]:
+        value = result[name][deciding[0].name].value
+        return math.isnan(value), -value
+
+    ranked = sorted(result.models, key=merit)
+    more = [m for name in ("accuracy", "ks") if (m := result._first._workings.metrics.get(name))]
+    columns = [*deciding, *[m for m in more if all(m.name in result[x] for x in ranked)][:1]]
+    rows: list[list[Cell]] = [
+        [printable(name, 40), *(with_span(result[name][m.name], 3) for m in columns)]
+        for name in ranked
+    ]
+    yield Section("Models, best first", [Grid(["Model", *(m.title for m in columns)], rows)])
+
+    pairs = [result[a, b] for i, a in enumerate(ranked) for b in ranked[i + 1 :]]
+    shown = pairs if len(pairs) <= _MOST_PAIRS else pairs[: len(ranked) - 1]
+    grids = [
+        Grid(
+            [metric.title, *_header(result)],
+            [[_versus(pair), *_cells(pair[metric.name], True)] for pair in shown],
+        )
+        for metric in deciding
+    ]
+    series = {metric.title: [pair[metric.name] for pair in shown] for metric in deciding}
+    plot = _forest(list(map(_versus, shown)), series, "First model less second")
+    yield Section("Each pair" if shown is pairs else "The best against each other", grids, [plot])
+    for pair in shown:
+        title = f"{quote(pair.a)} against {quote(pair.b)}"
+        yield Section(title, [_pair_grid(result, pair)], shown="extra")
+
+
+def _segments(result: Comparison, deciding: Sequence[Metric]) -> Iterator[Section]:
+    if not result.segments:
+        return
+    names = [printable(label, 30) for label in result.segments]
+    rows = [
+        [name, own._verdict.headline, f"{own.n:,}"]
+        for name, own in zip(names, result.segments.values(), strict=True)
+    ]
+    note = "These tests are not adjusted for the number of segments."
+    grid, figures = Grid(["Segment", "Verdict", "Rows"], rows, [note], text_columns=2), []
+    if len(result.pairs) == 1 and len(names) <= 50:
+        parts = [own.pairs[0] for own in result.segments.values()]
+        series = {metric.title: [pair[metric.name] for pair in parts] for metric in deciding}
+        plot = _forest(names, series, _versus(result.pairs[0]))
+        figures.append(replace(plot, kind="segments", title="Differences by segment"))
+    yield Section("Each segment", [grid], figures)
+
+
+def _curves(result: Comparison) -> Iterator[Section]:
+    scored = {
+        name: scores
+        for name, own in result.models.items()
+        if (scores := own._workings.tallies.scores) and own.gains
+    }
+    best = sorted(scored, key=lambda name: -result[name]["roc_auc"].value)[:MOST_CURVES]
+
+    def curves() -> Mapping[object, Curve]:
+        return {name: own.curve for name, own in scored.items() if name in best}
+
+    if scored:
+        remark = f" These {len(best)} models have the highest AUC." * (len(best) < len(scored))
+        yield Section("How good the scores are", plots=ranking_plots(curves, remark), shown="page")

@@ -1,0 +1,106 @@
+"""Where to cut a score: the gains table, and the report on a chosen threshold."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from beyondchance.analysis.evaluation import Evaluation
+from beyondchance.analysis.threshold_choice import ThresholdChoice
+from beyondchance.intervals.cutoffs import FOLDS, REPEATS
+from beyondchance.metrics.agreement import kappa
+from beyondchance.report.document import Document, Grid, Plot, Section
+from beyondchance.report.layouts.cells import amount, number, size_title
+from beyondchance.report.layouts.classes import class_sections
+from beyondchance.report.layouts.frame import facts, findings_around, titled
+from beyondchance.report.layouts.metrics import metric_grid
+from beyondchance.report.plots import cutoffs as plots
+from beyondchance.wording import class_name, in_sentence, percent
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def gains_sections(result: Evaluation) -> Iterator[Section]:
+    """The gains table and its plots."""
+    if not result.gains:
+        return
+    scores = result._workings.tallies.scores
+    assert scores is not None
+    rows = [
+        [
+            " to ".join(dict.fromkeys(f"{band[end]:.4g}" for end in ("score_from", "score_to"))),
+            amount(band["count"]),
+            amount(band["events"]),
+            percent(band["event_rate"]),
+            number(band["lift"], 2),
+            percent(band["cumulative_share"]),
+            percent(band["capture"]),
+            number(band["ks"]),
+        ]
+        for band in result.gains
+    ]
+    header = ["Score", size_title(result), "Events", "Rate", "Lift", "Depth", "Capture", "KS"]
+    note = (
+        f"An event is a row of {class_name(result.positive)}. Depth, capture and KS are for all "
+        "rows down to the end of the band. Rows with the same score stay in one band."
+    )
+    caught = "How many of the positives are caught by working down the rows."
+    richer = "How many times as rich in positives each band is as the rows overall."
+    figures = [
+        Plot("gains", "Gains", caught, partial(plots.gains, scores.curve)),
+        Plot("lift", "Lift", richer, partial(plots.lift, result.gains)),
+    ]
+    yield Section("Gains table", [Grid(header, rows, [note])], figures, shown="detail")
+
+
+def kappa_by_threshold(result: Evaluation) -> Plot:
+    """Kappa at each threshold, for the report on a score."""
+    scores, sweep = result._workings.tallies.scores, result._workings.problem.sweep(kappa)
+    assert scores is not None
+
+    def draw(ax: "Axes") -> None:
+        values = sweep(scores.curve)
+        best = int(sweep.best(values))
+        plots.threshold(scores.curve, values, best, kappa.title, result.threshold, None, ax)
+
+    caption = "The peak is optimistic, because these same rows chose it."
+    return Plot("threshold", "Kappa by threshold", caption, draw)
+
+
+def lay_out(result: ThresholdChoice) -> Document:
+    """The threshold and what to expect of it, then what it does on these rows."""
+    at_best, metric, curve = result.evaluation, result._declared, result._curve
+    workings = at_best._workings
+    best = int(workings.problem.sweep(metric).best(result._values))
+    usual = 0.5 if "brier" in at_best.metrics else None
+    stable = result.threshold_low, result.threshold_high
+    sweep = Plot(
+        "threshold",
+        f"{metric.title} by threshold",
+        "A wide band means that other rows would choose another threshold; on a flat top, that "
+        "costs little.",
+        partial(plots.threshold, curve, result._values, best, metric.title, usual, stable),
+        (9.0, 3.7),
+    )
+    names = dict.fromkeys([metric.name, "kappa", "accuracy", "precision", "recall", "specificity"])
+    method = (
+        f"Every distinct score was tried as the threshold. For the {in_sentence(metric.title)} to "
+        f"expect, the {'groups' if workings.problem.groups else 'rows'} were dealt into {FOLDS} "
+        f"folds, {REPEATS} times over, and each fold was cut where the others said. Random draws "
+        f"used seed {workings.problem.settings.seed}."
+    )
+    sections = findings_around(
+        result.findings,
+        Section("Every threshold", plots=[sweep]),
+        Section(
+            "At this threshold, on the rows that chose it",
+            [metric_grid(at_best, [workings.metrics[name] for name in names])],
+        ),
+        *(section for section in class_sections(at_best) if section.shown != "always"),
+    )
+    return Document(
+        titled("Threshold", at_best, "for"),
+        facts(at_best, with_threshold=False),
+        result._verdict,
+        [*sections, Section("Methods", paragraphs=[method], shown="page")],
+    )

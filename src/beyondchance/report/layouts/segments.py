@@ -1,0 +1,61 @@
+"""How a model does in each segment."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from beyondchance.analysis.evaluation import Evaluation
+from beyondchance.analysis.verdict import deciding_metrics
+from beyondchance.arrays import Label
+from beyondchance.report.document import Cell, Grid, Plot, Section, Text
+from beyondchance.report.layouts.cells import with_span
+from beyondchance.report.plots import forest
+from beyondchance.wording import listing, printable
+
+MOST_SEGMENTS = 25
+
+
+def segment_sections(result: Evaluation) -> Iterator[Section]:
+    """Every segment, or the worst ones first if there are many."""
+    if not result.segments:
+        return
+    names, labels = deciding_metrics(result.metrics), list(result.segments)
+    title, shown = "Each segment", labels
+    if len(labels) > MOST_SEGMENTS:
+        values = {label: result.segments[label][names[0]].value for label in labels}
+        shown = sorted(labels, key=lambda x: (math.isnan(values[x]), values[x]))[:MOST_SEGMENTS]
+        title = f"The {MOST_SEGMENTS} lowest of {len(labels):,} segments"
+    series = {
+        result._workings.metrics[name].title: [result.segments[x][name] for x in shown]
+        for name in names
+    }
+    overall = [result[name].value for name in names]
+    plot = Plot(
+        "segments",
+        "By segment",
+        "Each value with its interval. A dashed line marks the value for all rows together.",
+        partial(forest.forest, shown, series, overall, " and ".join(series)),
+        forest.size(len(shown), len(series)),
+    )
+    yield Section(title, [_grid(result, shown, names)], [plot])
+    if shown != labels:
+        yield Section("Each segment", [_grid(result, labels, names)], shown="extra")
+
+
+def _grid(result: Evaluation, labels: Sequence[Label], deciding: list[str]) -> Grid:
+    names = [*deciding, "accuracy" if "accuracy" in result.metrics else "ks"]
+    titles = [result._workings.metrics[name].title for name in names]
+
+    def row(title: Cell, own: Evaluation) -> list[Cell]:
+        return [title, f"{own.n:,}", *(with_span(own[name]) for name in names)]
+
+    noted = defaultdict(list)
+    for label in labels:
+        for name, title in zip(names, titles, strict=True):
+            if (estimate := result.segments[label][name]).note and math.isnan(estimate.low):
+                noted[title, estimate.note].append(label)
+    rows = [row(printable(label, 40), result.segments[label]) for label in labels]
+    notes = [f"{title} in {listing(own, 4)}. {note}" for (title, note), own in noted.items()]
+    everything = row(Text("All rows", strong=True), result)
+    return Grid(["Segment", "Rows", *titles], [*rows, everything], notes)
