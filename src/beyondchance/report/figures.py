@@ -32,7 +32,8 @@ _STYLE: Any = {
     "ytick.color": "#b6bec7",
     "xtick.labelcolor": MUTED,
     "ytick.labelcolor": MUTED,
-    "legend.frameon": False,
+    "legend.edgecolor": "none",
+    "legend.framealpha": 0.85,
     "legend.fontsize": 9,
     "lines.linewidth": 1.8,
     "svg.fonttype": "none",  # the browser sets the text, with fonts for every script

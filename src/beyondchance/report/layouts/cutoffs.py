@@ -64,7 +64,8 @@ def kappa_by_threshold(result: Evaluation) -> Plot:
         plots.threshold(scores.curve, values, best, kappa.title, result.threshold, None, ax)
 
     caption = "The peak is optimistic, because these same rows chose it."
-    return Plot("threshold", "Kappa by threshold", caption, draw)
+    size = (9.0, 3.2) if "brier" in result.metrics else Plot.size  # so that rows of plots are full
+    return Plot("threshold", "Kappa by threshold", caption, draw, size)
 
 
 def lay_out(result: ThresholdChoice) -> Document:

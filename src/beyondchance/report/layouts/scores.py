@@ -41,9 +41,10 @@ def score_sections(result: Evaluation) -> Iterator[Section]:
         caption = "KS is the widest gap between the two classes."
         draw = partial(plots.ks, tallies.scores.curve, (result.positive, negative))
         figures.append(Plot("ks", "Separation", caption, draw))
-        figures.append(kappa_by_threshold(result))
     if "brier" in result.metrics:
         figures.append(_calibration(result, curves))
+    if tallies.scores is not None:
+        figures.append(kappa_by_threshold(result))
     yield Section("How good the scores are", plots=figures, shown="page")
 
 
