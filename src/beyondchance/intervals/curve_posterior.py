@@ -6,7 +6,7 @@ import numpy as np
 
 from beyondchance.arrays import Floats, Ints, ratio, sum_by
 from beyondchance.intervals.coarse import Bins
-from beyondchance.intervals.designs import Design
+from beyondchance.intervals.designs import Design, Independent
 from beyondchance.intervals.draws import collect, contrast
 from beyondchance.intervals.prior import Caution, Places, Prior, unbiased
 from beyondchance.metrics import Metric
@@ -33,7 +33,6 @@ def curve_draws(
         return {}
     random, seen = np.random.default_rng(seed), len(keys)
     side, *places = np.unravel_index(keys, (2, *map(len, bins)))
-    row_weight = ratio(sum_by(side, design.weight, 2), sizes, 0)
     firmness = _CAUTION.firmness(sizes)[side]
     # The pseudo-row is ranked last or first: wrongly by one model, and rightly by any other.
     side = np.append(side, [0, 1, 0, 1])
@@ -42,8 +41,14 @@ def curve_draws(
         side * len(own) + np.append(at, np.array(end) % len(own))
         for own, at, end in zip(bins, places, ends, strict=False)
     ]
+    row_weight = ratio(sum_by(side[:seen], design.weight, 2), sizes, 0)[side]
+    if isinstance(design, Independent):
+        # Sampling may have gone by the class, or by how high the score is.
+        quarter = slots[0] % len(bins[0]) * 4 // len(bins[0])
+        row_weight = design.likely_row_weights([side, quarter])
     wrong, right = (
-        Places(seen + np.array(at), _CAUTION.shares(sizes), row_weight) for at in ([0, 1], [2, 3])
+        Places(at, _CAUTION.shares(sizes), row_weight[at])
+        for at in seen + np.arange(4).reshape(2, 2)
     )
     prior = Prior(wrong, right, _CAUTION.leaning)
 

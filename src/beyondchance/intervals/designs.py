@@ -1,14 +1,14 @@
 """How the rows were sampled, which decides how much a tally could have come out otherwise."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
-from beyondchance.arrays import Floats, Ints, ratio
+from beyondchance.arrays import Floats, Ints, ratio, sum_by
 from beyondchance.tally.cells import Cells, effective_rows
 
 # Splits cell weights, with any leading axes, into hits and misses. It must be linear.
@@ -105,6 +105,28 @@ class Independent:
     def products(self, parts: Parts) -> tuple[Floats, Floats, Floats]:
         hits, misses = parts(self.cells.square)
         return hits, np.zeros_like(hits), misses
+
+    def likely_row_weights(self, margins: Sequence[Ints]) -> Floats:
+        """What a row would weigh in these cells and in some further, empty ones.
+
+        Each margin sorts all of them into classes. Sampling is taken to have gone by the margin
+        that best explains the weights, or by the heavier one if the cells can't tell.
+        """
+        seen, own = len(self.cells), self.cells.square / self.weight
+        if own.min() == own.max():
+            return np.full(len(margins[0]), own[0])
+        fits = np.array([self._mean_weights(margin)[margin] for margin in margins])
+        misfits = np.log(fits[:, :seen] / own) ** 2 @ self._rows
+        likely = fits[misfits <= misfits.min() + 1e-6].max(axis=0)
+        likely = np.where(likely > 0, likely, fits.max(axis=0))
+        likely[:seen] = np.maximum(likely[:seen], own)
+        return np.asarray(likely)
+
+    def _mean_weights(self, margin: Ints) -> Floats:
+        classes, size = margin[: len(self.cells)], int(margin.max()) + 1
+        return ratio(
+            sum_by(classes, self.cells.square, size), sum_by(classes, self.weight, size), 0
+        )
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from beyondchance.arrays import Floats, Ints, ratio
-from beyondchance.intervals.designs import Design, weight_per_row
+from beyondchance.intervals.designs import Design, Independent, weight_per_row
 from beyondchance.intervals.draws import collect, contrast
 from beyondchance.intervals.prior import Caution, Places, Prior, unbiased
 from beyondchance.metrics import Metric
@@ -93,16 +93,24 @@ def _with_prior_cells(
     rows, *columns = np.unravel_index(keys, shape)
     order = np.argsort(keys)
 
-    # Sampling may have gone by the true or by the predicted class. The other margin then mixes
-    # light rows with heavy ones, so the smaller figure says what one more row would weigh.
-    by_prediction = weight_per_row(design, PRECISION.of_cells(table))
-    by_prediction = np.where(by_prediction > 0, by_prediction, np.inf)
+    row_weight = _row_weights(table, design, by_truth, rows, columns[0])
     wrong, right = (
-        Places(at, chances, np.minimum(by_truth[rows[at]], by_prediction[columns[0][at]]))
+        Places(at, chances, row_weight[at])
         for at in (order[np.searchsorted(keys, own, sorter=order)] for own in wanted)
     )
     wider = [replace(t, rows=rows, columns=c) for t, c in zip(tables, columns, strict=True)]
     return wider, wrong, right
+
+
+def _row_weights(
+    table: Table, design: Design, by_truth: Floats, rows: Ints, columns: Ints
+) -> Floats:
+    """What one more row would weigh in each cell. The table's own cells come first."""
+    if isinstance(design, Independent):
+        return design.likely_row_weights([rows, columns])
+    # A margin that sampling did not go by mixes light rows with heavy ones, and overstates.
+    by_prediction = weight_per_row(design, PRECISION.of_cells(table))
+    return np.minimum(by_truth[rows], np.where(by_prediction > 0, by_prediction, np.inf)[columns])
 
 
 def _mistakes(
