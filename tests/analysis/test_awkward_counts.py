@@ -1,10 +1,12 @@
 """Tables and weights that are very small, very large or easy to misread."""
 
+import re
+
 import numpy as np
 import pytest
 
 import beyondchance as bc
-from tests.analysis.checks import refused
+from tests.checks import refused
 
 GRADED = [[5, 2, 1], [1, 6, 2], [0, 3, 4]]
 SIDES = [0, 0, 1, 1, 0, 1], [0, 1, 1, 0, 0, 1]
@@ -58,7 +60,7 @@ def test_the_diagonal_tells_credit_from_penalties(weights):
 
 
 def test_kappa_weights_of_the_wrong_size_are_refused():
-    with refused(r"3 ?(x|by) ?3", r"2 ?(x|by) ?2"):
+    with refused(re.compile(r"3 ?(x|by) ?3"), re.compile(r"2 ?(x|by) ?2")):
         bc.kappa(bc.ConfusionMatrix(GRADED), weights=[[0, 1], [1, 0]])
 
 
@@ -86,11 +88,11 @@ def test_fractional_weights_are_not_rounded():
 
 @pytest.mark.parametrize("function", [bc.kappa, bc.roc_auc, bc.evaluate])
 def test_a_negative_weight_is_refused(function):
-    with refused("sample_weight", "position 1", r"-1\.5"):
+    with refused("sample_weight", "position 1", re.compile(r"-1\.5")):
         function(*SIDES, sample_weight=[1, -1.5, 1, 1, 1, 1])
 
 
 @pytest.mark.parametrize("function", [bc.kappa, bc.roc_auc, bc.evaluate])
 def test_too_few_weights_are_refused(function):
-    with refused("sample_weight", r"\b3\b", r"\b6\b"):
+    with refused("sample_weight", re.compile(r"\b3\b"), re.compile(r"\b6\b")):
         function(*SIDES, sample_weight=[1.0, 2.0, 3.0])

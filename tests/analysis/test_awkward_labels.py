@@ -1,11 +1,13 @@
 """Labels that invite a wrong answer: each gives the right one, or an error that explains."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import beyondchance as bc
-from tests.analysis.checks import refused
+from tests.checks import refused
 
 GRADES = ["low", "mid", "high"]
 GRADED = (
@@ -53,7 +55,9 @@ def test_integers_too_large_for_a_float_stay_apart():
 
 
 def test_numbers_are_not_matched_with_their_spelling():
-    with refused("y_true", "y_pred", "number", "text", r"[ (][01]\b", r"'[01]\.0'"):
+    with refused(
+        "y_true", "y_pred", "number", "text", re.compile(r"[ (][01]\b"), re.compile(r"'[01]\.0'")
+    ):
         bc.kappa(TRUTH, [str(float(label)) for label in PREDICTED])
 
 
@@ -85,7 +89,7 @@ def test_missing_predictions_are_dropped_only_on_request():
 
 def test_recall_of_ones_and_twos_needs_a_positive_class():
     sides = [1, 1, 1, 2, 2, 2], [1, 1, 1, 1, 1, 2]
-    with refused(r"\b1\b", r"\b2\b", "positive"):
+    with refused(re.compile(r"\b1\b"), re.compile(r"\b2\b"), "positive"):
         bc.recall(*sides)
     assert bc.recall(*sides, positive=2) == pytest.approx(1 / 3)
 

@@ -1,12 +1,13 @@
 """Scores and probabilities that invite a wrong answer."""
 
 import math
+import re
 
 import pandas as pd
 import pytest
 
 import beyondchance as bc
-from tests.analysis.checks import refused
+from tests.checks import refused
 
 RISING = [0.1, 0.2, 0.6, 0.5, 0.8, 0.9]
 
@@ -62,7 +63,7 @@ def test_a_missing_score_is_dropped_only_on_request():
 
 
 def test_unequal_lengths_are_both_named():
-    with refused("y_true", "y_score", r"\b4\b", r"\b3\b"):
+    with refused("y_true", "y_score", re.compile(r"\b4\b"), re.compile(r"\b3\b")):
         bc.roc_auc([0, 1, 0, 1], [0.2, 0.9, 0.4])
 
 
@@ -90,7 +91,7 @@ def test_rounded_probabilities_are_ranked_as_given():
 
 
 def test_a_row_that_is_far_from_adding_up_is_refused():
-    with refused("(row|position) 0", r"0\.4", r"0\.015"):
+    with refused(re.compile("(row|position) 0"), re.compile(r"0\.4"), re.compile(r"0\.015")):
         bc.roc_auc([0, 1, 2], [[0.2, 0.1, 0.1], [0.2, 0.6, 0.2], [0.1, 0.2, 0.7]])
 
 

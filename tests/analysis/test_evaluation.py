@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import beyondchance as bc
-from tests.analysis.checks import refused
+from tests.checks import refused
 from tests.strategies import make_sample
 
 TWO, THREE = make_sample(1, 60, 2), make_sample(2, 90, 3)

@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 import beyondchance as bc
-from tests.analysis.checks import refused
+from tests.checks import refused
 
 TRUTH, PREDICTED = [0, 0, 0, 0, 1, 1, 1], [0, 0, 1, 1, 1, 1, 0]
 OF_LABELS = [

@@ -12,10 +12,16 @@ def not_json(word):
 
 
 class Command:
-    """`beyondchance evaluate`, with its arguments in one string."""
+    """One subcommand, with its arguments in one string. `command["compare"]` is another."""
+
+    def __init__(self, name):
+        self.name = name
+
+    def __getitem__(self, name):
+        return Command(name)
 
     def run(self, arguments, stdin=None):
-        words = ["evaluate", *arguments.split()]
+        words = [self.name, *arguments.split()]
         env = {"COLUMNS": "80"}
         return CliRunner().invoke(app, words, input=stdin, env=env, catch_exceptions=False)
 
@@ -36,11 +42,11 @@ class Command:
 
 @pytest.fixture
 def command(tmp_path, monkeypatch):
-    """The command, in a folder that holds only rows.csv."""
+    """`beyondchance evaluate`, in a folder that holds only rows.csv."""
     monkeypatch.chdir(tmp_path)
     Path("rows.csv").write_text(
         "truth,guess,score,weight,site\n"
         "no,no,0.1,1,a\nno,no,0.3,2,b\nno,yes,0.6,1,c\n"
         "yes,yes,0.9,3,a\nyes,no,0.2,1,b\nyes,no,0.4,2,c\nyes,yes,0.7,1,a\nyes,yes,0.8,1,b\n"
     )
-    return Command()
+    return Command("evaluate")

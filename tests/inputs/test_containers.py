@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 import beyondchance as bc
-from tests.inputs.refusals import refused
+from tests.checks import refused
 
 evaluate = partial(bc.evaluate, interval="none")
 

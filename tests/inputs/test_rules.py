@@ -10,7 +10,7 @@ import pyarrow as pa
 import pytest
 
 import beyondchance as bc
-from tests.inputs.refusals import codes, refused
+from tests.checks import codes, refused
 
 evaluate = partial(bc.evaluate, interval="none")
 

@@ -2,29 +2,12 @@
 
 import re
 from functools import cache
-from html.parser import HTMLParser
 
 import pytest
 
 import beyondchance as bc
 from tests.report.examples import AWKWARD, ESCAPES, MARKUP, with_classes, with_labels
-
-
-class Page(HTMLParser):
-    """The tags, attributes and text of a page, as a browser would take them."""
-
-    def __init__(self, source):
-        super().__init__()
-        self.source, self.tags, self.attributes, self.pieces = source, [], [], []
-        self.feed(source)
-        self.text = " ".join(" ".join(self.pieces).split())
-
-    def handle_starttag(self, tag, attrs):
-        self.tags.append(tag)
-        self.attributes += attrs
-
-    def handle_data(self, data):
-        self.pieces.append(data)
+from tests.report.pages import Page
 
 
 @cache

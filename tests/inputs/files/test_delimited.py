@@ -5,7 +5,7 @@ import csv
 import pytest
 
 import beyondchance as bc
-from tests.inputs.refusals import codes, refused
+from tests.checks import codes, refused
 
 PLAIN = "y,p,s\n0,0,0.2\n1,1,0.9\n0,1,0.4\n1,1,0.3\n"
 

@@ -7,7 +7,7 @@ import pytest
 import xlsxwriter
 
 import beyondchance as bc
-from tests.inputs.refusals import refused
+from tests.checks import refused
 
 
 def workbook(folder, **sheets):

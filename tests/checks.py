@@ -1,5 +1,6 @@
-"""Check that bad input is refused with a message that helps."""
+"""Assertions that the whole suite shares."""
 
+import re
 from contextlib import contextmanager
 
 import pytest
@@ -9,11 +10,12 @@ import beyondchance as bc
 
 @contextmanager
 def refused(*facts):
-    """Expect an InputError whose message has all of `facts`."""
+    """Expect an InputError whose message has all of `facts`: texts, or compiled patterns."""
     with pytest.raises(bc.InputError) as caught:
         yield
+    message = str(caught.value)
     for fact in facts:
-        assert fact in str(caught.value)
+        assert fact.search(message) if isinstance(fact, re.Pattern) else fact in message, message
 
 
 def codes(result):
