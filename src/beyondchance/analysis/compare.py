@@ -155,6 +155,8 @@ def _differences(
             found |= label_differences(of_labels, like, linked, settings)
         if of_scores := {m: sides[m] for m in defined if m.kind != "labels"}:
             found |= _of_scores(of_scores, first, second, evidence)
+        if settings.kind != "none":
+            found = {name: _with_gap_explained(own) for name, own in found.items()}
     for metric in metrics:
         if metric.name not in found:
             name, own = (a, sides[metric][0])
@@ -162,6 +164,14 @@ def _differences(
             note = (own.note or "").replace("Undefined", f"Undefined for {quote(name)}", 1)
             found[metric.name] = Difference(math.nan, level=settings.level, note=note)
     return {metric.name: found[metric.name] for metric in metrics}
+
+
+def _with_gap_explained(difference: Difference) -> Difference:
+    parts = {"interval": difference.low, "test": difference.p}
+    if difference.note or not (lacking := [name for name, x in parts.items() if math.isnan(x)]):
+        return difference
+    note = f"No {' or '.join(lacking)}: these rows don't show how much the difference varies."
+    return replace(difference, note=note)
 
 
 def _of_scores(

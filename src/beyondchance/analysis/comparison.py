@@ -30,6 +30,11 @@ class Pair:
     differences: dict[str, Difference]
 
     def __getitem__(self, metric: str) -> Difference:
+        if metric not in self.differences:
+            raise KeyError(
+                f"This pair has no {metric!r}.{suggestion(metric, self.differences)} "
+                f"It has: {', '.join(self.differences)}."
+            )
         return self.differences[metric]
 
     def to_dict(self) -> dict[str, Any]:
@@ -96,12 +101,14 @@ class Comparison(Result):
     @overload
     def __getitem__(self, key: tuple[str, str]) -> Pair: ...
     def __getitem__(self, key: str | tuple[str, str]) -> Evaluation | Pair:
-        if isinstance(key, str) and key in self.models:
-            return self.models[key]
+        # Names are kept as text, so models given as 1 and 2 are found as such.
+        names = tuple(map(str, key)) if isinstance(key, tuple) else str(key)
+        if isinstance(names, str) and names in self.models:
+            return self.models[names]
         for pair in self.pairs:
-            if key == (pair.a, pair.b):
+            if names == (pair.a, pair.b):
                 return pair
-            if key == (pair.b, pair.a):
+            if names == (pair.b, pair.a):
                 return Pair(pair.b, pair.a, {name: -d for name, d in pair.differences.items()})
         raise KeyError(
             f"{key!r} is not a model or a pair of models.{suggestion(key, self.models)} "

@@ -12,10 +12,17 @@ from beyondchance.wording import in_sentence, join, listing, p_value, quote
 
 Differences: TypeAlias = Callable[[str, str], Mapping[str, Difference]]
 
+_NO_COMPARISON = "These rows can't compare the models."
+
 
 def is_clear(difference: Difference) -> bool:
     """Do the adjusted test and the interval, if there is one, both rule out no difference?"""
     return difference.p_holm < 1 - difference.level and not difference.low <= 0 <= difference.high
+
+
+def has_two_classes(result: Evaluation) -> bool:
+    """Without two in the truth, kappa is 0 for every model that makes a mistake, however few."""
+    return sum(own["support"] > 0 for own in result.per_class.values()) > 1
 
 
 def shared_deciding_metrics(models: Mapping[str, Evaluation]) -> list[str]:
@@ -52,6 +59,9 @@ class _Standing:
 
 def judge_models(models: Mapping[str, Evaluation], differences: Differences) -> Verdict:
     """The verdict on two or more models."""
+    if not has_two_classes(next(iter(models.values()))):
+        why = "The truth has fewer than two classes, so no model can do better than chance."
+        return Verdict("unsure", _NO_COMPARISON, [why])
     standings = []
     for name in shared_deciding_metrics(models):
         values = {m: x for m, own in models.items() if not math.isnan(x := own[name].value)}
@@ -61,7 +71,7 @@ def judge_models(models: Mapping[str, Evaluation], differences: Differences) -> 
             leads = {other: differences(leader, other)[name] for other in others}
             standings.append(_Standing(title, leader, values, leads))
     if not standings:
-        return Verdict("unsure", "These rows can't compare the models.", _why_undefined(models))
+        return Verdict("unsure", _NO_COMPARISON, _why_undefined(models))
     reasons = list(map(str, standings))
     if decided := [standing for standing in standings if standing.beaten]:
         return _conclusion(decided, standings, reasons)
@@ -74,10 +84,16 @@ def judge_models(models: Mapping[str, Evaluation], differences: Differences) -> 
 
 
 def _conclusion(decided: list[_Standing], every: list[_Standing], reasons: list[str]) -> Verdict:
-    if len({standing.leader for standing in decided}) > 1:
+    # Leading by a hair on one metric does not make up for being beaten on the other.
+    losers = {name for standing in decided for name in standing.beaten}
+    unbeaten = [standing for standing in decided if standing.leader not in losers]
+    if len(leaders := dict.fromkeys(standing.leader for standing in unbeaten)) > 1:
+        headline = f"The data can't tell whether {listing(leaders, last='or')} is best."
+        return Verdict("unsure", headline, reasons)
+    if not unbeaten:
         leads = (f"{quote(own.leader)} leads on {in_sentence(own.title)}" for own in decided)
         return Verdict("unsure", f"It depends on the metric: {join(leads)}.", reasons)
-    best = max(decided, key=lambda standing: len(standing.beaten))
+    best = max(unbeaten, key=lambda standing: len(standing.beaten))
     agreeing = [own for own in decided if set(own.beaten) == set(best.beaten)]
     on = f" on {in_sentence(best.title)}" if len(agreeing) < len(every) else ""
     beaten = "all the others" if len(best.beaten) > 1 and not best.level_with else None
