@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from beyondchance.analysis.evaluation import Evaluation
+from beyondchance.analysis.standings import has_two_classes
 from beyondchance.analysis.verdict import deciding_metrics
 from beyondchance.arrays import Label
 from beyondchance.findings import Finding
@@ -33,6 +34,10 @@ def segment_findings(whole: Evaluation, segments: Mapping[Label, Evaluation]) ->
             )
 
 
+def _can_be_judged(segment: Evaluation, name: str) -> bool:
+    return has_two_classes(segment) and not math.isnan(segment[name].low)
+
+
 def _weak(
     name: str, segments: Mapping[Label, Evaluation], alarms: float
 ) -> list[tuple[Label, float]]:
@@ -40,7 +45,7 @@ def _weak(
 
     Pooling the others' rows instead would credit them with what merely differs between segments.
     """
-    judged = {label: own for label, own in segments.items() if not math.isnan(own[name].low)}
+    judged = {label: own for label, own in segments.items() if _can_be_judged(own, name)}
     if len(judged) < 2:
         return []
     value, low, high, rows = np.array(
@@ -50,7 +55,10 @@ def _weak(
     rest = (rows @ value - rows * value) / others
     # Each side's uncertainty is the half of its interval that faces the other.
     down = (rows * (value - low)) ** 2
-    reach = np.sqrt((high - value) ** 2 + np.maximum(down.sum() - down, 0) / others**2)
+    of_rest = np.maximum(down.sum() - down, 0) / others**2
+    # A small segment's own interval can be narrow by luck, so it counts as no narrower than the
+    # others' would be on as few rows.
+    reach = np.sqrt(np.maximum((high - value) ** 2, of_rest * others / rows) + of_rest)
     tail = (1 - next(iter(judged.values()))[name].level) / 2
     needed = reach * critical(alarms / len(judged)) / critical(tail)
     labels = list(judged)
