@@ -81,9 +81,16 @@ class ThresholdChoice(Result):
             gain = self.expected.value - self.default_value
             if (gain if self._declared.better == "higher" else -gain) < 0.005:
                 tone, reasons[-1] = "unsure", f"{reasons[-1]} Moving it is not expected to help."
+        if self.evaluation["roc_auc"].low <= 0.5:
+            tone = "unsure"
+            reasons.append(
+                f"The score does not rank clearly better than chance: ROC AUC is "
+                f"{self.evaluation['roc_auc']}."
+            )
+        low, high = (self._curve.typed(end) for end in (self.threshold_low, self.threshold_high))
+        where = f"is {low}" if low == high else f"lies from {low} to {high}"
         reasons.append(
-            f"In {self.expected.level * 100:g}% of resamples, the best threshold lies from "
-            f"{self.threshold_low:.4g} to {self.threshold_high:.4g}."
+            f"In {self.expected.level * 100:g}% of resamples, the best threshold {where}."
         )
         rule = f"{class_name(self.evaluation.positive)} if score {self._curve.test} {shown}"
         return Verdict(tone, f"For the best {title}, predict {rule}.", reasons)

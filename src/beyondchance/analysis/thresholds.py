@@ -20,11 +20,14 @@ from beyondchance.inputs.sources import gather
 from beyondchance.intervals.cutoffs import BINS_PER_CLASS, FOLDS, Choosing
 from beyondchance.intervals.draws import tails
 from beyondchance.intervals.estimate import Estimate, Limits, Settings
+from beyondchance.intervals.formulas import critical
 from beyondchance.intervals.linked import Link
 from beyondchance.metrics import METRICS, Metric
 from beyondchance.metrics.sweep import Sweep
 from beyondchance.tally.scores import Curve
 from beyondchance.wording import in_sentence, option, quote, suggestion
+
+_ADVICE = ("threshold_costs", "kappa_ceiling")  # these suggest the very search that was just made
 
 
 def best_threshold(
@@ -91,7 +94,7 @@ def best_threshold(
     ends = sorted(map(curve.as_given, tails(choosing.resampled(settings.random()), settings.tail)))
     default = candidate.tallies.confusion
     usual = math.nan if default is None else float(wanted(problem.table(default)))
-    about_data = [finding for finding in evaluation.findings if finding.code != "threshold_costs"]
+    about_data = [finding for finding in evaluation.findings if finding.code not in _ADVICE]
     return ThresholdChoice(
         metric=metric,
         threshold=threshold,
@@ -109,11 +112,12 @@ def best_threshold(
 
 def _label_metric(name: str, kappa_weights: Any) -> Metric:
     usable = {m.name: m for m in METRICS if m.kind == "labels" and m.better}
-    if name not in usable:
+    if not isinstance(name, str) or name not in usable:
         is_known = any(metric.name == name for metric in METRICS)
         raise InputError(
-            f"{option('metric')} must be a metric of labels that can be better or worse, such as "
-            f"kappa, f1 or mcc, not {quote(name)}.{'' if is_known else suggestion(name, usable)}"
+            f"{option('metric')} must name a metric of labels that can be better or worse, such "
+            f"as 'kappa', 'f1' or 'mcc', not {quote(name)}."
+            f"{'' if is_known else suggestion(name, usable)}"
         )
     if (usable[name].needs == "penalties") != (kappa_weights is not None):
         raise InputError(
@@ -146,8 +150,10 @@ def _expected(seen: Estimate, choosing: Choosing, settings: Settings) -> Estimat
     metric, value = choosing.sweep.metric, choosing.cross_fitted(settings.random())
     if math.isnan(value):
         return settings.undefined(metric.undefined_when)
-    shift = value - seen.value
-    limits = Limits(seen.low + shift, seen.high + shift, f"{FOLDS}-fold cross-fitting")
+    # The correction for optimism is itself uncertain, with an error of about half its size.
+    doubt = critical(settings.tail) * (value - seen.value) / 2
+    down, up = (math.hypot(end - seen.value, doubt) for end in (seen.low, seen.high))
+    limits = Limits(value - down, value + up, f"{FOLDS}-fold cross-fitting")
     return settings.estimate(value, metric.bounds, limits)
 
 
@@ -158,7 +164,7 @@ def _at_an_edge(sweep: Sweep, curve: Curve, best: float) -> Iterator[Finding]:
     if at := int(sweep.best(values)):
         yield Finding(
             "threshold_no_better_than_constant",
-            f"Calling every row {('negative', 'positive')[at - 1]} gets a "
-            f"{in_sentence(sweep.metric.title)} of {values[at]:z.3f}, which no threshold beats. "
+            f"Calling every row {('negative', 'positive')[at - 1]} gets "
+            f"{in_sentence(sweep.metric.title)} {values[at]:z.3f}, which no threshold beats. "
             "Either the score does not help, or this metric does not reward it.",
         )
