@@ -3,7 +3,7 @@
 import math
 import operator
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from beyondchance.metrics import METRICS
 from beyondchance.wording import option, quote, suggestion
 
 _OPERATORS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
-_FORM = re.compile(r"\s*(\w+)\s*([<>]=?)\s*([+-]?(?:\d+\.?\d*|\.\d+)(?:e-\d+)?)\s*(%?)\s*")
+_FORM = re.compile(r"\s*(\w+)\s*([<>]=?)\s*([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*(%?)\s*")
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Requirement:
     met: bool = False
 
     def __str__(self) -> str:
-        return f"{self.metric} {self.operator} {self.target:g}"
+        return f"{self.metric} {self.operator} {self.target:.15g}"
 
     def _shown_limit(self) -> str:
         """The limit, in enough digits to show which side of the target it is on."""
@@ -53,7 +53,8 @@ class Requirement:
 
 def parse(require: str | Sequence[str] | None, settings: Settings) -> list[Requirement]:
     """Read the conditions before any work is done."""
-    texts = [require] if isinstance(require, str) else list(require or ())
+    is_several = isinstance(require, Iterable) and not isinstance(require, str | Mapping)
+    texts = [] if require is None else list(require) if is_several else [require]
     if texts and settings.kind == "none":
         raise InputError(
             f"{option('require')} tests the end of an interval, so it can't go with "
@@ -62,7 +63,7 @@ def parse(require: str | Sequence[str] | None, settings: Settings) -> list[Requi
     return list(map(_parse_one, texts))
 
 
-def _parse_one(text: str) -> Requirement:
+def _parse_one(text: object) -> Requirement:
     if not (parts := _FORM.fullmatch(str(text).lower())):
         raise InputError(
             f"{option('require')} has {quote(text)}. It takes a metric, one of >= > <= <, and a "
