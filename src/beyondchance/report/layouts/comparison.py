@@ -17,9 +17,10 @@ from beyondchance.report.layouts.frame import facts, findings_around, titled
 from beyondchance.report.layouts.methods import methods_section, tests_paragraphs
 from beyondchance.report.layouts.metrics import metric_title, shown_first
 from beyondchance.report.layouts.scores import MOST_CURVES, ranking_plots
+from beyondchance.report.layouts.segments import short_names
 from beyondchance.report.plots import forest
 from beyondchance.tally.scores import Curve
-from beyondchance.wording import join, p_value, printable, quote
+from beyondchance.wording import join, p_value, quote
 
 _MOST_PAIRS = 15
 
@@ -57,12 +58,9 @@ def _findings(result: Comparison) -> list[Finding]:
     return [*result.findings, *own]
 
 
-def _short(name: str) -> str:
-    return printable(name, 20)
-
-
-def _versus(pair: Pair) -> str:
-    return f"{_short(pair.a)} - {_short(pair.b)}"
+def _versus(result: Comparison, pair: Pair) -> str:
+    short = short_names(result.models, 20)
+    return f"{short[pair.a]} - {short[pair.b]}"
 
 
 def _cells(difference: Difference, adjusted: bool) -> list[Cell]:
@@ -91,7 +89,7 @@ def _pair_grid(result: Comparison, pair: Pair) -> Grid:
         )
         if note := pair[metric.name].note:
             notes[note].append(metric.title)
-    header = ["Metric", *[_short(pair.a), _short(pair.b)] * is_only, *_header(result)]
+    header = ["Metric", *[*short_names(result.models, 20).values()] * is_only, *_header(result)]
     said = [f"{join(titles, 4)}. {note}" for note, titles in notes.items()]
     return Grid(header, rows, said)
 
@@ -113,7 +111,7 @@ def _two_models(result: Comparison) -> Iterator[Section]:
     plot = _forest(
         [m.title + " (lower is better)" * (m.better == "lower") for m in metrics],
         series,
-        _versus(pair),
+        _versus(result, pair),
     )
     yield Section(f"{quote(pair.a)} against {quote(pair.b)}", [_pair_grid(result, pair)], [plot])
 
@@ -126,9 +124,9 @@ def _many_models(result: Comparison, deciding: Sequence[Metric]) -> Iterator[Sec
     ranked = sorted(result.models, key=merit)
     more = [m for name in ("accuracy", "ks") if (m := result._first._workings.metrics.get(name))]
     columns = [*deciding, *[m for m in more if all(m.name in result[x] for x in ranked)][:1]]
+    short = short_names(result.models, 40)
     rows: list[list[Cell]] = [
-        [printable(name, 40), *(with_span(result[name][m.name], 3) for m in columns)]
-        for name in ranked
+        [short[name], *(with_span(result[name][m.name], 3) for m in columns)] for name in ranked
     ]
     yield Section("Models, best first", [Grid(["Model", *(m.title for m in columns)], rows)])
 
@@ -137,12 +135,12 @@ def _many_models(result: Comparison, deciding: Sequence[Metric]) -> Iterator[Sec
     grids = [
         Grid(
             [metric.title, *_header(result)],
-            [[_versus(pair), *_cells(pair[metric.name], True)] for pair in shown],
+            [[_versus(result, pair), *_cells(pair[metric.name], True)] for pair in shown],
         )
         for metric in deciding
     ]
     series = {metric.title: [pair[metric.name] for pair in shown] for metric in deciding}
-    plot = _forest(list(map(_versus, shown)), series, "First model less second")
+    plot = _forest([_versus(result, pair) for pair in shown], series, "First model less second")
     yield Section("Each pair" if shown is pairs else "The best against each other", grids, [plot])
     for pair in shown:
         title = f"{quote(pair.a)} against {quote(pair.b)}"
@@ -152,7 +150,7 @@ def _many_models(result: Comparison, deciding: Sequence[Metric]) -> Iterator[Sec
 def _segments(result: Comparison, deciding: Sequence[Metric]) -> Iterator[Section]:
     if not result.segments:
         return
-    names = [printable(label, 30) for label in result.segments]
+    names = list(short_names(result.segments, 30).values())
     rows = [
         [name, own._verdict.headline, f"{own.n:,}"]
         for name, own in zip(names, result.segments.values(), strict=True)
@@ -162,7 +160,7 @@ def _segments(result: Comparison, deciding: Sequence[Metric]) -> Iterator[Sectio
     if len(result.pairs) == 1 and len(names) <= 50:
         parts = [own.pairs[0] for own in result.segments.values()]
         series = {metric.title: [pair[metric.name] for pair in parts] for metric in deciding}
-        plot = _forest(names, series, _versus(result.pairs[0]))
+        plot = _forest(names, series, _versus(result, result.pairs[0]))
         figures.append(replace(plot, kind="segments", title="Differences by segment"))
     yield Section("Each segment", [grid], figures)
 

@@ -1,6 +1,6 @@
 """Where to cut a score: the gains table, and the report on a chosen threshold."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -19,6 +19,8 @@ from beyondchance.wording import class_name, in_sentence, percent
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_ENDS = ("score_from", "score_to")
+
 
 def gains_sections(result: Evaluation) -> Iterator[Section]:
     """The gains table and its plots."""
@@ -26,9 +28,10 @@ def gains_sections(result: Evaluation) -> Iterator[Section]:
         return
     scores = result._workings.tallies.scores
     assert scores is not None
+    digits = _digits_to_tell_apart(result.gains)
     rows = [
         [
-            " to ".join(dict.fromkeys(f"{band[end]:.4g}" for end in ("score_from", "score_to"))),
+            " to ".join(dict.fromkeys(f"{band[end]:.{digits}g}" for end in _ENDS)),
             amount(band["count"]),
             amount(band["events"]),
             percent(band["event_rate"]),
@@ -51,6 +54,14 @@ def gains_sections(result: Evaluation) -> Iterator[Section]:
         Plot("lift", "Lift", richer, partial(plots.lift, result.gains)),
     ]
     yield Section("Gains table", [Grid(header, rows, [note])], figures, shown="detail")
+
+
+def _digits_to_tell_apart(bands: Sequence[Mapping[str, float]]) -> int:
+    """Enough significant digits that no two bands seem to start, or to end, at one score."""
+    for digits in range(4, 17):
+        if all(len({f"{band[end]:.{digits}g}" for band in bands}) == len(bands) for end in _ENDS):
+            return digits
+    return 17
 
 
 def kappa_by_threshold(result: Evaluation) -> Plot:

@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from typing import TypeVar
 
 from beyondchance.analysis.evaluation import Evaluation
 from beyondchance.analysis.verdict import deciding_metrics
@@ -14,6 +15,25 @@ from beyondchance.report.plots import forest
 from beyondchance.wording import listing, printable
 
 MOST_SEGMENTS = 25
+
+Name = TypeVar("Name")
+
+
+def short_names(names: Iterable[Name], most: int) -> dict[Name, str]:
+    """Each name in `most` characters, cut where they still differ, or else numbered in order."""
+    whole = {name: printable(name) for name in names}
+    places = enumerate(zip(*whole.values(), strict=False))
+    shared = next((i for i, letters in places if len(set(letters)) > 1), 0)
+    cuts: list[Callable[[str], str]] = [
+        lambda text: text,
+        lambda text: f"{text[: most // 2 - 1]}…{text[-(most // 2) :]}",
+        lambda text: f"…{text[shared:]}",
+    ]
+    for cut in cuts:
+        short = {name: printable(cut(x), most) if x[most:] else x for name, x in whole.items()}
+        if len(set(short.values())) == len(short):
+            return short
+    return {name: f"{printable(name, most - 5)} ({i})" for i, name in enumerate(whole, 1)}
 
 
 def segment_sections(result: Evaluation) -> Iterator[Section]:
@@ -35,7 +55,13 @@ def segment_sections(result: Evaluation) -> Iterator[Section]:
         "segments",
         "By segment",
         "Each value with its interval. A dashed line marks the value for all rows together.",
-        partial(forest.forest, shown, series, overall, " and ".join(series)),
+        partial(
+            forest.forest,
+            list(short_names(shown, 40).values()),
+            series,
+            overall,
+            " and ".join(series),
+        ),
         forest.size(len(shown), len(series)),
     )
     yield Section(title, [_grid(result, shown, names)], [plot])
@@ -55,7 +81,7 @@ def _grid(result: Evaluation, labels: Sequence[Label], deciding: list[str]) -> G
         for name, title in zip(names, titles, strict=True):
             if (estimate := result.segments[label][name]).note and math.isnan(estimate.low):
                 noted[title, estimate.note].append(label)
-    rows = [row(printable(label, 40), result.segments[label]) for label in labels]
+    rows = [row(name, result.segments[x]) for x, name in short_names(labels, 40).items()]
     notes = [f"{title} in {listing(own, 4)}. {note}" for (title, note), own in noted.items()]
     everything = row(Text("All rows", strong=True), result)
     return Grid(["Segment", "Rows", *titles], [*rows, everything], notes)

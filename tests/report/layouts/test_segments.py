@@ -1,0 +1,36 @@
+"""The report on segments."""
+
+import pytest
+
+import beyondchance as bc
+from tests.report.pages import Page
+from tests.samples import Sample
+
+
+def by_names(names):
+    sample = Sample(10 * len(names))
+    return bc.evaluate(sample.truth, sample.predictions(0.2), by=names * 10, interval="none")
+
+
+def test_of_many_segments_the_plot_shows_the_lowest_and_the_page_all():
+    result = by_names([f"site{i:02}" for i in range(30)])
+    values = sorted(own["kappa"].value for own in result.segments.values())
+    assert list(result.plot("segments").axes[0].lines[0].get_xdata()) == values[:25]
+    assert "25 lowest of 30" in repr(result)
+    text = Page(result.to_html()).text
+    assert [name for name in result.segments if name not in text] == []
+
+
+def test_an_undefined_segment_is_shown_with_its_reason():
+    result = bc.evaluate([0, 0, 0, 1], y_score=[0.1, 0.2, 0.3, 0.9], by=list("aabb"))
+    assert "ROC AUC in 'a'. Undefined: there are no positive rows." in repr(result)
+    assert [text.get_text() for text in result.plot("segments").axes[0].texts] == ["undefined"]
+
+
+@pytest.mark.parametrize("pattern", ["{} " + "long " * 12, "long " * 12 + "{}"])
+def test_long_names_stay_distinct(pattern):
+    result = by_names([pattern.format(end) for end in ("north", "south")])
+    shown = [label.get_text() for label in result.plot("segments").axes[0].get_yticklabels()]
+    for text in (repr(result), " ".join(shown)):
+        assert "north" in text
+        assert "south" in text
