@@ -67,7 +67,7 @@ def test_class_not_in_truth():
 
 
 def test_a_class_on_neither_side_is_no_fault_of_the_model():
-    assert of_table([[40, 5, 0], [5, 40, 0], [0, 0, 0]]) == {}
+    assert of_table([[40, 5, 0], [5, 40, 0], [0, 0, 0]]).keys() == {"class_has_no_rows"}
 
 
 def test_accuracy_misleads():

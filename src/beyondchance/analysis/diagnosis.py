@@ -47,7 +47,7 @@ def diagnose(
         yield from _score(tallies, estimates["roc_auc"])
         if "kappa" in estimates and not math.isnan(estimates["roc_auc"].value):
             yield from _threshold(problem, tallies.scores, linked, estimates["kappa"])
-    if "log_loss" in estimates:
+    if "log_loss" in estimates and weight.any():
         yield from _certainty(tallies)
 
 

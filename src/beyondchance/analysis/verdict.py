@@ -50,6 +50,8 @@ def judge(
     if table is not None and table.total > 0:
         if lead != "kappa":
             reasons.append(f"Unweighted kappa is {estimates['kappa']}.")
+        if np.count_nonzero(table.actual) == 1 and estimates[lead].value == 0:
+            tone, headline = "unsure", "With one class in the truth, nothing can beat chance."
         if np.count_nonzero(table.predicted) == 1 and np.count_nonzero(table.actual) > 1:
             only = class_name(largest(labels, table.predicted))
             tone, headline = "bad", f"No better than chance: every row is predicted as {only}."

@@ -1,6 +1,7 @@
 """Intervals that have a closed form."""
 
 import math
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -58,12 +59,14 @@ def mean_loss(value: float, spread: Spread, rows: float, worst: float, tail: flo
     1997).
     """
 
-    def quantile(mean: float, variance: float, at: float) -> float:
+    def quantile(mean: float, variance: float, inverse: Any) -> float:
         if variance <= 1e-18 * mean**2:
             return mean
-        return float(special.gammaincinv(mean**2 / variance, at) * variance / mean)
+        return float(inverse(mean**2 / variance, tail) * variance / mean)
 
     unseen = (worst - value) / (rows + 1)
-    low = quantile(value, spread.variance, tail) * rows / (rows + 0.5) if value else 0.0
-    high = quantile(value + 0.5 * unseen, spread.variance + 0.5 * unseen**2, 1 - tail)
+    low = (
+        quantile(value, spread.variance, special.gammaincinv) * rows / (rows + 0.5) if value else 0
+    )
+    high = quantile(value + 0.5 * unseen, spread.variance + 0.5 * unseen**2, special.gammainccinv)
     return Limits(low, high, "gamma")

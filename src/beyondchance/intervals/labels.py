@@ -16,6 +16,7 @@ from beyondchance.metrics import Metric
 from beyondchance.metrics.declaration import Proportion
 from beyondchance.tally.table import Table
 
+_ONE_CLASS = "The truth has only one class, so this is 0 however few the mistakes are."
 _EXACT = "Clopper-Pearson"
 
 
@@ -30,14 +31,18 @@ def estimate_labels(
     values = {metric: float(metric(table)) for metric in metrics}
     defined = [metric for metric in metrics if not math.isnan(values[metric])]
     errors = dict(zip(defined, standard_errors(defined, [table], design), strict=True))
-    limits = _limits(values, errors, table, design, settings)
+    # An interval of no width would read as certainty.
+    stuck = [m for m in defined if m.chance == 0 and np.count_nonzero(table.actual) < 2]
+    limits = _limits(
+        values, {m: x for m, x in errors.items() if m not in stuck}, table, design, settings
+    )
     return {
         metric.name: settings.estimate(
             values[metric],
             metric.bounds,
             limits.get(metric),
             errors[metric],
-            metric.note and metric.note(table, labels),
+            _ONE_CLASS if metric in stuck else metric.note and metric.note(table, labels),
         )
         if metric in errors
         else settings.undefined(metric.undefined_when)

@@ -100,6 +100,10 @@ def score_differences(
         test, count = "paired t", min(units, max(sizes.sum(), 2))
         if metric.shape == "rank":
             test, count = "paired DeLong", units
+        if error == 0 and values[metric] and limits and settings.kind == "auto":
+            # All rows tell the models apart alike. The interval still says how sure that is.
+            reach = values[metric] - (limits.low if values[metric] > 0 else limits.high)
+            test, error = "paired score", abs(reach) / formulas.critical(settings.tail, count)
         found[metric] = limits, significance.by_error(values[metric], error, count, test)
     return {
         m.name: difference(m, values[m], limits, errors.get(m, math.nan), outcome, settings)
