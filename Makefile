@@ -26,6 +26,10 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet 'pip>=25.1'
 
+NEEDS_demo := .
+NEEDS_test := '.[all]' --group test
+NEEDS_lint := . --group lint
+
 $(VENV)/.has-%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable . --group $*
+	$(BIN)/python -m pip install --quiet --editable $(NEEDS_$*)
 	touch $@

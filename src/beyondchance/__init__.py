@@ -26,51 +26,79 @@ if TYPE_CHECKING:
     from beyondchance.errors import InputError, UndefinedMetricWarning
     from beyondchance.findings import Finding
     from beyondchance.intervals.estimate import Difference, Estimate
+    from beyondchance.models.cross_validation import CrossValidation, Fold
+    from beyondchance.models.inspection import FoldInspection, inspect_folds
+    from beyondchance.models.model import Model
+    from beyondchance.models.scorers import scorer
+    from beyondchance.models.storage import load_model
+    from beyondchance.models.tuning import tune
+    from beyondchance.models.tuning_result import Tuning
+    from beyondchance.models.validating import cross_validate
     from beyondchance.tally.confusion import ConfusionMatrix
 
 __all__ = [
     "Comparison",
     "ConfusionMatrix",
+    "CrossValidation",
     "Difference",
     "Estimate",
     "Evaluation",
     "Finding",
+    "Fold",
+    "FoldInspection",
     "InputError",
+    "Model",
     "Pair",
     "Requirement",
     "ThresholdChoice",
+    "Tuning",
     "UndefinedMetricWarning",
     "accuracy",
     "balanced_accuracy",
     "best_threshold",
     "compare",
+    "cross_validate",
     "evaluate",
     "f1",
     "fbeta",
+    "inspect_folds",
     "kappa",
     "ks",
+    "load_model",
     "mcc",
     "precision",
     "recall",
     "roc_auc",
+    "scorer",
+    "tune",
 ]
 
 # Names load on first use, so that `--help` does not wait for NumPy.
 _HOMES = {
     "Comparison": "analysis.comparison",
     "ConfusionMatrix": "tally.confusion",
+    "CrossValidation": "models.cross_validation",
     "Difference": "intervals.estimate",
     "Estimate": "intervals.estimate",
     "Evaluation": "analysis.evaluation",
     "Finding": "findings",
+    "Fold": "models.cross_validation",
+    "FoldInspection": "models.inspection",
     "InputError": "errors",
+    "Model": "models.model",
     "Pair": "analysis.comparison",
     "Requirement": "analysis.requirements",
     "ThresholdChoice": "analysis.threshold_choice",
+    "Tuning": "models.tuning_result",
     "UndefinedMetricWarning": "errors",
     "best_threshold": "analysis.thresholds",
     "compare": "analysis.compare",
+    "cross_validate": "models.validating",
     "evaluate": "analysis.evaluate",
+    "inspect_folds": "models.inspection",
+    "load_model": "models.storage",
+    "scorer": "models.scorers",
+    "tune": "models.tuning",
 }
 
 

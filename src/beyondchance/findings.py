@@ -25,6 +25,20 @@ Code = Literal[
     "threshold_costs",
     "threshold_no_better_than_constant",
     "weak_segment",
+    "rows_sorted_by_class",
+    "class_rarer_than_folds",
+    "class_missing_from_training",
+    "class_missing_from_test",
+    "group_on_both_sides",
+    "overfitting",
+    "feature_gives_target_away",
+    "feature_read_as_text",
+    "feature_like_identifier",
+    "trials_failed",
+    "duplicate_structures",
+    "conflicting_labels",
+    "salts_or_mixtures",
+    "scaffolds_seen_in_training",
 ]
 
 

@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from beyondchance.errors import InputError
@@ -25,6 +25,16 @@ def check_destination(path: Path, inputs: Iterable[Path] = ()) -> None:
     else:
         return
     raise InputError(f"Can't write {quote(str(path))}: {problem}.")
+
+
+def check_destinations(paths: Sequence[Path], inputs: Sequence[Path]) -> None:
+    """Check each of several outputs, and that no two are one file."""
+    for at, path in enumerate(paths):
+        check_destination(path, inputs)
+        if any(path.resolve() == other.resolve() for other in paths[:at]):
+            raise InputError(
+                f"{quote(str(path))} is named for two outputs. Give each its own file."
+            )
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -9,7 +9,14 @@ from contextvars import ContextVar
 from types import EllipsisType
 
 _ON_COMMAND_LINE = ContextVar("on_command_line", default=False)
-_FLAGS = {"y_true": "truth", "y_pred": "pred", "y_score": "score", "groups": "group"}
+_FLAGS = {
+    "y_true": "truth",
+    "y_pred": "pred",
+    "y_score": "score",
+    "groups": "group",
+    "X": "feature",
+    "cv": "folds",
+}
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 

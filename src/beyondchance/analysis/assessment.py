@@ -45,7 +45,17 @@ class Candidate:
         metrics = [metric for metric in self.metrics.values() if metric.kind != "labels"]
         if not self.tallies.class_totals(self.problem.classes)[0].any():
             return dict.fromkeys(metrics, math.nan)
-        return {metric: float(metric(self.tallies.of_kind(metric.kind))) for metric in metrics}
+        return {metric: self.value(metric) for metric in metrics}
+
+    def tally(self, metric: Metric) -> Any:
+        """What the metric's formula takes."""
+        if metric.kind == "labels" and self.tallies.confusion is not None:
+            return self.problem.table(self.tallies.confusion)
+        return self.tallies.of_kind(metric.kind)
+
+    def value(self, metric: Metric) -> float:
+        """One metric's value."""
+        return float(metric(self.tally(metric)))
 
     def linearised(self, *kinds: str) -> dict[str, Metric]:
         """The defined metrics of these kinds that declare each row's influence."""

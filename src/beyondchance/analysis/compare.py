@@ -8,7 +8,7 @@ from typing import Any
 
 from beyondchance.analysis import passes
 from beyondchance.analysis.assessment import Candidate, Evidence
-from beyondchance.analysis.comparison import Comparison, Pair, with_holm
+from beyondchance.analysis.comparison import Comparison, Pair, shared_findings, with_holm
 from beyondchance.analysis.evaluation import Evaluation
 from beyondchance.analysis.verdict import deciding_metrics
 from beyondchance.arrays import Label
@@ -96,9 +96,7 @@ def compare(
             Pair(a, b, _differences(candidates[segment], own, a, b, evidence[segment][a, b]))
             for a, b in pairs
         ]
-        first, *others = (evaluation.findings for evaluation in own.values())
-        shared = [finding for finding in first if all(finding in other for other in others)]
-        return Comparison(models=own, pairs=with_holm(found), findings=shared)
+        return Comparison(models=own, pairs=with_holm(found), findings=shared_findings(own))
 
     segments = models[dataset.models[0]].segments
     return replace(comparison(None), segments={name: comparison(name) for name in segments})

@@ -43,6 +43,12 @@ class Pair:
         return {"a": self.a, "b": self.b, "differences": differences}
 
 
+def shared_findings(models: Mapping[str, Evaluation]) -> list[Finding]:
+    """Those that every model has, and so are about the data."""
+    first, *others = (own.findings for own in models.values())
+    return [finding for finding in first if all(finding in other for other in others)]
+
+
 def with_holm(pairs: Sequence[Pair]) -> list[Pair]:
     """Adjust each metric's p-values for the number of pairs that it was tested on."""
     adjusted = [dict(pair.differences) for pair in pairs]

@@ -12,9 +12,10 @@ from beyondchance.analysis.evaluation import Evaluation
 from beyondchance.analysis.problem import Problem
 from beyondchance.analysis.segments import segment_findings
 from beyondchance.arrays import Floats
+from beyondchance.findings import Finding
 from beyondchance.inputs.batch import WEIGHT
 from beyondchance.inputs.dataset import Dataset, Rows, Segment
-from beyondchance.inputs.scheme import Scheme
+from beyondchance.inputs.scheme import Scheme, Scoring
 from beyondchance.intervals import bootstrap
 from beyondchance.intervals.estimate import Settings
 from beyondchance.intervals.linked import Link, Linked
@@ -94,6 +95,15 @@ def evaluation(dataset: Dataset, problem: Problem) -> Evaluation:
     """Every pass for a dataset that holds one model."""
     candidates = tally(dataset, problem)
     return conclude(dataset, candidates, look_again(dataset, candidates, [("",)]), "")
+
+
+def evaluation_of_rows(
+    problem: Problem, rows: Rows, scoring: Scoring, findings: Sequence[Finding], dropped: int
+) -> Evaluation:
+    """Every pass, with the default intervals, for rows that are coded already."""
+    candidate = Candidate(problem, Tallies.count(rows, problem.classes, scoring), scoring)
+    link = _link([candidate])
+    return assess(candidate, Evidence(link.count([rows]) if link else Linked()), findings, dropped)
 
 
 def _link(models: Sequence[Candidate]) -> Link | None:

@@ -57,9 +57,9 @@ def kappa(
     """
     table, classes = _table(y_true, y_pred, labels, None, sample_weight)
     if weights is None:
-        return _value(agreement.kappa, table, classes)
+        return plain_value(agreement.kappa, table, classes)
     table = replace(table, penalties=to_penalties(weights, classes, "weights"))
-    return _value(agreement.kappa_weighted, table, classes)
+    return plain_value(agreement.kappa_weighted, table, classes)
 
 
 def accuracy(
@@ -70,7 +70,7 @@ def accuracy(
     >>> accuracy([0, 0, 1, 1], [0, 1, 1, 1])
     0.75
     """
-    return _value(agreement.accuracy, *_table(y_true, y_pred, labels, None, sample_weight))
+    return plain_value(agreement.accuracy, *_table(y_true, y_pred, labels, None, sample_weight))
 
 
 def balanced_accuracy(
@@ -81,7 +81,9 @@ def balanced_accuracy(
     >>> balanced_accuracy([0, 0, 0, 1], [0, 0, 0, 0])
     0.5
     """
-    return _value(classwise.balanced_accuracy, *_table(y_true, y_pred, labels, None, sample_weight))
+    return plain_value(
+        classwise.balanced_accuracy, *_table(y_true, y_pred, labels, None, sample_weight)
+    )
 
 
 def mcc(
@@ -92,7 +94,7 @@ def mcc(
     >>> round(mcc([0, 0, 1, 1], [0, 1, 1, 1]), 3)
     0.577
     """
-    return _value(agreement.mcc, *_table(y_true, y_pred, labels, None, sample_weight))
+    return plain_value(agreement.mcc, *_table(y_true, y_pred, labels, None, sample_weight))
 
 
 def precision(
@@ -113,7 +115,7 @@ def precision(
     0.5
     """
     table, classes = _table(y_true, y_pred, labels, positive, sample_weight)
-    return _value(
+    return plain_value(
         _averaged(classwise.precision, classwise.PRECISION, average, classes), table, classes
     )
 
@@ -133,7 +135,9 @@ def recall(
     0.5
     """
     table, classes = _table(y_true, y_pred, labels, positive, sample_weight)
-    return _value(_averaged(classwise.recall, classwise.RECALL, average, classes), table, classes)
+    return plain_value(
+        _averaged(classwise.recall, classwise.RECALL, average, classes), table, classes
+    )
 
 
 def f1(
@@ -152,7 +156,7 @@ def f1(
     """
     table, classes = _table(y_true, y_pred, labels, positive, sample_weight)
     by_class = partial(classwise.f_beta, beta=1)
-    return _value(_averaged(classwise.f1, by_class, average, classes), table, classes)
+    return plain_value(_averaged(classwise.f1, by_class, average, classes), table, classes)
 
 
 def fbeta(
@@ -175,7 +179,7 @@ def fbeta(
     table, classes = _table(y_true, y_pred, labels, positive, sample_weight)
     by_class = partial(classwise.f_beta, beta=beta)
     metric = _averaged(replace(classwise.f1, title="F-beta"), by_class, average, classes)
-    return _value(metric, table, classes)
+    return plain_value(metric, table, classes)
 
 
 def roc_auc(
@@ -206,7 +210,7 @@ def roc_auc(
             "For one class against the rest, pass only that class's column as y_score."
         )
     metric = ranking.roc_auc if tallies.scores else for_matrix
-    return _value(metric, tallies.of_kind(metric.kind), classes)
+    return plain_value(metric, tallies.of_kind(metric.kind), classes)
 
 
 def ks(
@@ -225,7 +229,7 @@ def ks(
     tallies, classes = _scores(y_true, y_score, Options(labels, positive), sample_weight)
     if tallies.scores is None:
         raise InputError("KS compares two classes on one score. Pass one column, with positive.")
-    return _value(ranking.ks, tallies.scores.curve, classes)
+    return plain_value(ranking.ks, tallies.scores.curve, classes)
 
 
 def _table(
@@ -280,7 +284,8 @@ def _averaged(
     return replace(binary, formula=lambda table: mean(table, by_class(table)), note=note)
 
 
-def _value(metric: Metric, tally: Any, classes: Classes) -> float:
+def plain_value(metric: Metric, tally: Any, classes: Classes) -> float:
+    """A metric as a float, with a warning if it is undefined or a convention applied."""
     value = float(metric(tally))
     if math.isnan(value):
         message = f"{metric.title} is undefined: {metric.why_undefined(tally)}."

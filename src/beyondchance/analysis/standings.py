@@ -8,6 +8,7 @@ from typing import TypeAlias
 from beyondchance.analysis.evaluation import Evaluation
 from beyondchance.analysis.verdict import Verdict, deciding_metrics
 from beyondchance.intervals.estimate import Difference
+from beyondchance.intervals.significance import CORRECTED
 from beyondchance.wording import in_sentence, join, listing, p_value, quote
 
 Differences: TypeAlias = Callable[[str, str], Mapping[str, Difference]]
@@ -41,7 +42,7 @@ class _Standing:
 
     @property
     def beaten(self) -> list[str]:
-        return [name for name, lead in self.leads.items() if is_clear(lead)]
+        return [name for name, lead in self.leads.items() if lead.value > 0 and is_clear(lead)]
 
     @property
     def level_with(self) -> list[str]:
@@ -51,10 +52,11 @@ class _Standing:
         runner_up, lead = next(iter(self.leads.items()))
         values = (f"{self.values[x]:z.3f} for {quote(x)}" for x in (self.leader, runner_up))
         told = f"{self.title} is {join(values)}{', the runner-up' * (len(self.leads) > 1)}"
+        told += f": a {'mean fold ' * (lead.method == CORRECTED)}difference of {lead}"
         if math.isnan(lead.p):
-            return f"{told}: a difference of {lead}."
+            return f"{told}."
         name = "adjusted p" if len(self.leads) > 1 else "p"
-        return f"{told}: a difference of {lead}, {name} {p_value(lead.p_holm, '= ')}."
+        return f"{told}, {name} {p_value(lead.p_holm, '= ')}."
 
 
 def judge_models(models: Mapping[str, Evaluation], differences: Differences) -> Verdict:

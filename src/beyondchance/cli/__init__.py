@@ -5,8 +5,11 @@ from typing import Annotated
 import typer
 
 from beyondchance.cli.compare import compare
+from beyondchance.cli.cv import cv
 from beyondchance.cli.evaluate import evaluate
+from beyondchance.cli.predict import predict
 from beyondchance.cli.threshold import threshold
+from beyondchance.cli.tune import tune
 
 app = typer.Typer(
     add_completion=False,
@@ -15,7 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (evaluate, compare, threshold):
+for command in (evaluate, compare, threshold, cv, tune, predict):
     app.command(no_args_is_help=True)(command)
 
 

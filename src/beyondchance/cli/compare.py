@@ -54,7 +54,7 @@ def compare(
             truth,
             _by_name("--pred", pred or []),
             {name: o.split_list(text) for name, text in _by_name("--score", score or []).items()},
-            data=open_inputs(files, encoding, sheet, html, kappa_weights),
+            data=open_inputs(files, encoding, sheet, [html], kappa_weights),
             positive=positive,
             labels=o.split_list(labels),
             ordinal=ordinal,

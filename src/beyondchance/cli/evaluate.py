@@ -65,7 +65,7 @@ def evaluate(
     from beyondchance.tally.confusion import ConfusionMatrix
 
     with as_command():
-        data = open_inputs(files, encoding, sheet, html, kappa_weights)
+        data = open_inputs(files, encoding, sheet, [html], kappa_weights)
         source: dict[str, Any]
         if counts:
             analysis.refuse_for_counts(y_true=truth)

@@ -5,7 +5,7 @@ import json
 import math
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,10 +13,14 @@ from typing import TYPE_CHECKING
 import typer
 
 from beyondchance.errors import InputError
-from beyondchance.output import check_destination
+from beyondchance.extras import MissingExtraError
+from beyondchance.output import check_destinations, write_atomically
+from beyondchance.table_output import check_table_name, table_bytes
 from beyondchance.wording import command_line_terms, in_sentence, join, printable
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from beyondchance.analysis.evaluation import Evaluation
     from beyondchance.analysis.result import Result
     from beyondchance.inputs.files import Files
@@ -28,7 +32,7 @@ def as_command() -> Iterator[None]:
     try:
         with command_line_terms():
             yield
-    except (InputError, OSError) as error:
+    except (InputError, MissingExtraError, OSError) as error:
         tell(f"Error: {error}")
         raise typer.Exit(2) from None
 
@@ -42,29 +46,47 @@ def open_inputs(
     patterns: list[str],
     encoding: str | None,
     sheet: str | None,
-    output: Path | None,
+    outputs: Sequence[Path | None],
     *others: str | None,
+    table: Path | None = None,
 ) -> "Files":
-    """The files to read, once it is clear that the output can be written and overwrites none."""
+    """The files to read, once it is clear that all outputs can be written and overwrite none."""
     from beyondchance.inputs.files import Files
 
     files = Files(tuple(patterns), encoding, sheet)
-    paths = [*files.paths(), *(Path(other) for other in others if other)]
-    if output is not None:
-        check_destination(output, paths)
+    if table is not None:
+        check_table_name(table)
+    inputs = [*files.paths(), *(Path(other) for other in others if other)]
+    check_destinations([path for path in (*outputs, table) if path is not None], inputs)
     return files
+
+
+def save_table(frame: "pl.DataFrame", path: Path | None) -> None:
+    """Write a table to a file, or as CSV to standard output."""
+    if path is None:
+        with _until_closed():
+            sys.stdout.buffer.write(table_bytes(frame, ".csv"))
+    else:
+        write_atomically(path, table_bytes(frame, path.suffix))
+        tell(f"Wrote {path}")
+
+
+@contextmanager
+def _until_closed() -> Iterator[None]:
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has seen enough. The exit status must still say how the work went.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def present(result: "Result", as_json: bool, html: Path | None, everything: bool) -> None:
     """Write the HTML report if asked, and print the result."""
     if html is not None:
         result.to_html(html)
-    try:
+    with _until_closed():
         sys.stdout.write(_as_json(result) if as_json else _for_terminal(result, everything))
-        sys.stdout.flush()
-    except BrokenPipeError:
-        # The reader has seen enough. The exit status must still say how the work went.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     if html is not None:
         tell(f"Wrote {html}")
 

@@ -38,7 +38,7 @@ def threshold(
             truth,
             score,
             metric,
-            data=open_inputs(files, encoding, sheet, html, kappa_weights),
+            data=open_inputs(files, encoding, sheet, [html], kappa_weights),
             positive=positive,
             labels=o.split_list(labels),
             kappa_weights=kappa_weights,

@@ -56,6 +56,7 @@ class Batch:
     origin: Origin
     dropped: int = 0
     faults: tuple[Fault, ...] = ()
+    kept: Bools | None = None  # which of the rows that were given, if not all
 
     def __len__(self) -> int:
         return len(self.labels[TRUTH].codes)
@@ -108,6 +109,7 @@ def _without(batch: Batch, problems: list[tuple[Column, str, Bools]]) -> Batch:
         labels={role: coded.keep(usable) for role, coded in batch.labels.items()},
         numbers={role: tuple(c[usable] for c in cs) for role, cs in batch.numbers.items()},
         origin=batch.origin.keep(usable),
+        kept=usable,
         dropped=int(np.count_nonzero(~usable)),
         faults=tuple(
             Fault(column.name, kind, int(rows.sum()), batch.origin.place(int(rows.argmax())))

@@ -52,6 +52,11 @@ def library(values: object) -> str:
     return ""
 
 
+def value_at(column: Column, row: int) -> Any:
+    """One value, by position, as it was given."""
+    return getattr(column.values, "iloc", column.values)[row]
+
+
 def is_frame(values: object) -> bool:
     """Is this a table with named columns?"""
     return bool(library(values)) and hasattr(type(values), "columns")

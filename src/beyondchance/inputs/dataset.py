@@ -68,7 +68,7 @@ class Dataset:
         self.groups = Groups.of(self.survey)
         self.segments = Segments.of(self.survey)
         roles = (role for role in self.survey.names if role.keyword in ("y_pred", "y_score"))
-        self.models = list(dict.fromkeys(role.model for role in roles))
+        self.models = list(dict.fromkeys(role.model for role in roles)) or [""]
 
     def reduce(
         self, summarise: Callable[[Segment, Mapping[str, Rows]], Mapping[Key, Summary]]
@@ -82,6 +82,10 @@ class Dataset:
                     own[key] = own[key] + summary if key in own else summary
         return totals
 
+    def truth(self, batch: Batch) -> Ints:
+        """The true class of each row of one of the batches."""
+        return self._codes(batch.labels[TRUTH])
+
     def cut_at(self, threshold: float) -> "Dataset":
         """The same rows, with predictions made from the scores at this threshold."""
         scorings = {m: replace(own, threshold=threshold) for m, own in self.scheme.scorings.items()}
@@ -90,7 +94,7 @@ class Dataset:
         return other
 
     def _parts(self, batch: Batch) -> Iterator[tuple[Segment, dict[str, Rows]]]:
-        truth = self._codes(batch.labels[TRUTH])
+        truth = self.truth(batch)
         weight = batch.numbers[WEIGHT][0] * self._weight_scale if WEIGHT in batch.numbers else None
         unit = self.groups.units(batch) if self.groups else None
         whole = {m: Rows(truth, *self._outputs(batch, m), weight, unit) for m in self.models}

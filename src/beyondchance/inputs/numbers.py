@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from beyondchance.arrays import Floats
+from beyondchance.arrays import Bools, Floats
 from beyondchance.errors import InputError
 from beyondchance.inputs.coding import plain_label
-from beyondchance.inputs.columns import Column, library
+from beyondchance.inputs.columns import Column, library, value_at
 from beyondchance.inputs.spelling import MISSING_WORDS
 from beyondchance.wording import quote
 
@@ -22,6 +22,23 @@ _SETTLED = r"^\s*[+-]?(?:0|\d{4,})?\.\d|\.(?:\d{1,2}|\d{4,})(?:\D|$)|,(?:\d{1,2}
 
 def to_floats(column: Column) -> Floats:
     """The column as float64, with NaN where a value is missing. Text raises."""
+    values, is_text = _parse(column)
+    if is_text is not None and is_text.any():
+        row = int(is_text.argmax())
+        raise InputError(
+            f"{column.name} must hold numbers, but has the text {quote(value_at(column, row))} "
+            f"{column.origin.place(row)}. Correct it, or check that this is the right column."
+        )
+    return values
+
+
+def floats_and_text(column: Column) -> tuple[Floats, Bools]:
+    """As `to_floats`, but text gives NaN too, and is marked."""
+    values, is_text = _parse(column)
+    return values, np.zeros(len(values), bool) if is_text is None else is_text
+
+
+def _parse(column: Column) -> tuple[Floats, Bools | None]:
     values, source = column.values, library(column.values)
     if source == "polars":
         import polars as pl
@@ -29,17 +46,18 @@ def to_floats(column: Column) -> Floats:
         if values.dtype == pl.String and column.origin.file:
             return _from_text(column)
         if values.dtype.is_numeric() or values.dtype == pl.Boolean:
-            return values.cast(pl.Float64).to_numpy()  # type: ignore[no-any-return]
+            return values.cast(pl.Float64).to_numpy(), None
     elif source == "pyarrow":
         values = values.to_pylist()
     elif source and values.dtype.kind in "biuf":
         if source == "pandas":
-            return values.to_numpy(np.float64, na_value=np.nan)  # type: ignore[no-any-return]
-        return np.ma.filled(values.astype(np.float64, copy=False), np.nan)
+            return values.to_numpy(np.float64, na_value=np.nan), None
+        return np.ma.filled(values.astype(np.float64, copy=False), np.nan), None
     values = list(values)
     if set(map(type, values)) <= {float, int, bool, np.float64}:
-        return np.array(values, dtype=np.float64)
-    return np.array([_from_object(column, row, value) for row, value in enumerate(values)])
+        return np.array(values, dtype=np.float64), None
+    numbers = list(map(_from_object, values))
+    return np.array(numbers, dtype=np.float64), np.array([x is None for x in numbers])
 
 
 def check_points(columns: Sequence[Column]) -> None:
@@ -64,7 +82,8 @@ def check_points(columns: Sequence[Column]) -> None:
             )
 
 
-def _from_object(column: Column, row: int, value: Any) -> float:
+def _from_object(value: Any) -> float | None:
+    """None stands for text."""
     if isinstance(value, np.floating):
         return float(value)
     if value is np.ma.masked:
@@ -72,17 +91,17 @@ def _from_object(column: Column, row: int, value: Any) -> float:
     nested = isinstance(value, list | tuple | set | dict | np.ndarray)
     number = str(value) if nested else plain_label(value)
     if isinstance(number, str):
-        raise _not_a_number(column, row, value)
+        return None
     return np.nan if number is None else float(number)
 
 
-def _from_text(column: Column) -> Floats:
+def _from_text(column: Column) -> tuple[Floats, Bools | None]:
     import polars as pl
 
     check_points([column])
     numbers = column.values.cast(pl.Float64, strict=False)
     if numbers.null_count() == column.values.null_count():
-        return numbers.to_numpy()  # type: ignore[no-any-return]
+        return numbers.to_numpy(), None
 
     text = column.values.str.strip_chars().str.replace("\N{MINUS SIGN}", "-", literal=True)
     blank = (text.is_null() | text.str.to_lowercase().is_in([*MISSING_WORDS, ""])).to_numpy()
@@ -91,10 +110,7 @@ def _from_text(column: Column) -> Floats:
     # Moving the exponent, unlike dividing, gives the very float that 0.835 would.
     text = text.zip_with(pl.Series(~is_percent), text + "e-2")
     parsed = text.cast(pl.Float64, strict=False)
-    if (unread := parsed.is_null().to_numpy() & ~blank).any():
-        row = int(unread.argmax())
-        raise _not_a_number(column, row, column.values[row])
-    return parsed.to_numpy()  # type: ignore[no-any-return]
+    return parsed.to_numpy(), parsed.is_null().to_numpy() & ~blank
 
 
 def _with_decimal_points(column: Column, text: Any) -> Any:
@@ -104,7 +120,7 @@ def _with_decimal_points(column: Column, text: Any) -> Any:
     clear = text.filter(~unsure)
     commas = clear.str.contains(r"^[+-]?\d*,\d+([eE].*)?$|" + _GROUPED.format(r"\.", ",")).any()
     points = clear.str.contains(r"^[+-]?\d*\.\d+([eE].*)?$|" + _GROUPED.format(",", r"\.")).any()
-    has_comma = text.str.contains(r"^[+-]?[\d.]*,\d").fill_null(False)
+    has_comma = text.str.contains(r"^[+-]?[\d.]*,\d[\d.,eE+-]*$").fill_null(False)
     if commas and not points:
         return text.str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True)
     if points and not commas:
@@ -119,10 +135,3 @@ def _with_decimal_points(column: Column, text: Any) -> Any:
             "of decimal mark and no thousands separators."
         )
     return text
-
-
-def _not_a_number(column: Column, row: int, value: Any) -> InputError:
-    return InputError(
-        f"{column.name} must hold numbers, but has the text {quote(value)} "
-        f"{column.origin.place(row)}. Correct it, or check that this is the right column."
-    )

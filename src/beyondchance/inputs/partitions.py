@@ -1,8 +1,8 @@
 """Columns that divide the rows: groups that were sampled whole, and segments to report apart."""
 
-import hashlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -26,14 +26,10 @@ def _read_levels(survey: Survey, role: Role) -> dict[Label, Label]:
 
 @dataclass(frozen=True)
 class Groups:
-    """The unit that each group belongs to.
-
-    Past `MAX_UNITS`, groups are pooled at random. Pools of independent groups are independent
-    too, so intervals keep their level, at a cost that stops growing.
-    """
+    """The groups, and the one that each value stands for."""
 
     count: int
-    unit_of: Mapping[Label, int]
+    code_of: Mapping[Label, int]
 
     @classmethod
     def of(cls, survey: Survey) -> "Groups | None":
@@ -47,17 +43,31 @@ class Groups:
                 f"{survey.names[GROUP]} has only one group, so nothing shows how groups vary. "
                 f"Check the column, or leave {option('groups')} out."
             )
-        units = {x: i if len(names) <= MAX_UNITS else _pool(x) for i, x in enumerate(names)}
-        return cls(len(names), {level: units[name] for level, name in read.items()})
+        codes = {name: code for code, name in enumerate(names)}
+        return cls(len(names), {level: codes[name] for level, name in read.items()})
+
+    def codes(self, batch: Batch) -> Ints:
+        """The group of each row."""
+        coded = batch.labels[GROUP]
+        return np.array([self.code_of[x] for x in coded.levels if x is not None])[coded.codes]
 
     def units(self, batch: Batch) -> Ints:
         """The unit of each row."""
-        coded = batch.labels[GROUP]
-        return np.array([self.unit_of[x] for x in coded.levels if x is not None])[coded.codes]
+        return pooled(self.codes(batch), self.count)
 
 
-def _pool(name: Label) -> int:
-    return int.from_bytes(hashlib.blake2b(repr(name).encode(), digest_size=4).digest()) % MAX_UNITS
+def pooled(groups: Ints, count: int) -> Ints:
+    """The unit of each row, from its code among `count` groups.
+
+    Past `MAX_UNITS`, groups are pooled at random. Pools of independent groups are independent
+    too, so intervals keep their level, at a cost that stops growing.
+    """
+    return groups if count <= MAX_UNITS else _pools(count)[groups]
+
+
+@lru_cache(maxsize=1)
+def _pools(count: int) -> Ints:
+    return np.random.default_rng(0).permutation(count) % MAX_UNITS
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ class Options:
     drop_invalid: bool = False
     whole: bool = True  # false for a fold or a batch, whose two sides may share no label
     infer_positive: bool = True
+    against_rest: bool = False  # a positive class makes two classes of any number, as a score does
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,7 @@ def decide(survey: Survey, declared: list[Label], options: Options) -> Scheme:
         classes.require_positive("A single score")
         if not options.lower_is_positive:
             findings += _named_otherwise(named, classes)
+    if single or (options.against_rest and positive is not None):
         findings += _against_rest(classes)
         classes, index = _as_two_classes(classes)
 
@@ -165,6 +167,6 @@ def _against_rest(classes: Classes) -> Iterator[Finding]:
         rest = [label for label in classes.labels if label != classes.positive_label]
         yield Finding(
             "one_against_rest",
-            f"A single score separates two classes, so this is {quote(classes.positive_label)} "
-            f"against the rest ({listing(rest)}).",
+            f"This is the positive class, {quote(classes.positive_label)}, against the rest "
+            f"({listing(rest)}).",
         )

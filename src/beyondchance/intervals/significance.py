@@ -8,8 +8,10 @@ from scipy import special
 
 from beyondchance.arrays import Floats
 from beyondchance.intervals.estimate import Difference, Limits, Settings
+from beyondchance.intervals.formulas import critical
 from beyondchance.metrics import Metric
 
+CORRECTED = "Nadeau-Bengio corrected t"
 _FEWEST_IN_A_TAIL = 10
 
 
@@ -83,3 +85,28 @@ def difference(
     estimate = settings.estimate(value, (-reach, reach), limits, se)
     z = value / se if se > 0 else math.nan
     return Difference(**asdict(estimate), **asdict(outcome), p_holm=outcome.p, z=z)
+
+
+def across_folds(metric: Metric, gaps: Floats, overlap: float, settings: Settings) -> Difference:
+    """The mean of each fold's difference, by Nadeau and Bengio's (2003) corrected t-test.
+
+    Folds share training rows, so the plain t-test finds too much. `overlap` is the number of
+    test rows over that of training rows.
+    """
+    gaps = gaps[~np.isnan(gaps)]
+    if len(gaps) < 2:
+        note = "Undefined: fewer than two folds have a value for both models."
+        return Difference(math.nan, level=settings.level, note=note)
+    value, se = float(gaps.mean()), math.sqrt((1 / len(gaps) + overlap) * gaps.var(ddof=1))
+    if se < 1e-12:
+        # Folds that happen to agree don't make the difference certain.
+        note = "No interval: every fold has the same difference."
+        p, test = (1.0, CORRECTED) if value == 0 else (math.nan, None)
+        return Difference(value, level=settings.level, note=note, p=p, test=test)
+    reach, outcome = (
+        critical(settings.tail, len(gaps)) * se,
+        by_error(value, se, len(gaps), CORRECTED),
+    )
+    return difference(
+        metric, value, Limits(value - reach, value + reach, CORRECTED), se, outcome, settings
+    )

@@ -10,6 +10,7 @@ from beyondchance.analysis.comparison import Comparison, Pair
 from beyondchance.analysis.standings import is_clear, shared_deciding_metrics
 from beyondchance.findings import Finding
 from beyondchance.intervals.estimate import Difference
+from beyondchance.intervals.significance import CORRECTED
 from beyondchance.metrics import Metric
 from beyondchance.report.document import Cell, Document, Grid, Plot, Section, Text
 from beyondchance.report.layouts.cells import interval_title, number, span, with_span
@@ -91,6 +92,8 @@ def _pair_grid(result: Comparison, pair: Pair) -> Grid:
             notes[note].append(metric.title)
     header = ["Metric", *[*short_names(result.models, 20).values()] * is_only, *_header(result)]
     said = [f"{join(titles, 4)}. {note}" for note, titles in notes.items()]
+    if is_only and any(own.method == CORRECTED for own in pair.differences.values()):
+        said.append("Values are pooled over the folds; a difference is the mean of the folds' own.")
     return Grid(header, rows, said)
 
 

@@ -1,6 +1,6 @@
 """The report on one model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from beyondchance.analysis.evaluation import Evaluation
 from beyondchance.analysis.requirements import Requirement
@@ -15,8 +15,11 @@ from beyondchance.report.layouts.scores import score_sections
 from beyondchance.report.layouts.segments import segment_sections
 
 
-def lay_out(result: Evaluation) -> Document:
-    """The verdict first, then the figures, then where the model fails and why."""
+def lay_out(result: Evaluation, own: Sequence[Section] = (), *methods: str) -> Document:
+    """The verdict first, then the figures, then where the model fails and why.
+
+    A result that extends an evaluation adds its `own` sections, and paragraphs on `methods`.
+    """
     workings = result._workings
     sections = [
         *_requirements(result),
@@ -24,12 +27,13 @@ def lay_out(result: Evaluation) -> Document:
             result.findings,
             metric_section(result, headline=True),
             metric_section(result, headline=False),
+            *own,
             *class_sections(result),
             *segment_sections(result),
             *score_sections(result),
             *gains_sections(result),
         ),
-        methods_section(workings.problem, result.metrics, workings.metrics),
+        methods_section(workings.problem, result.metrics, workings.metrics, *methods),
     ]
     return Document(titled("Evaluation", result), facts(result), workings.verdict, sections)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from beyondchance.analysis.evaluation import Evaluation
 from beyondchance.findings import Finding
 from beyondchance.report.document import Section
-from beyondchance.wording import plural, quote
+from beyondchance.wording import listing, plural, quote
 
 
 def titled(what: str, result: Evaluation, preposition: str = "of") -> str:
@@ -28,6 +28,13 @@ def facts(result: Evaluation, with_threshold: bool = True) -> list[str]:
     if with_threshold and scores and result.threshold is not None:
         found.append(f"predicted if score {scores.curve.test} {result.threshold:g}")
     return found
+
+
+def features_fact(features: Sequence[str]) -> str:
+    """What a model learnt from."""
+    if not features:
+        return "from a sparse matrix"
+    return f"from {listing(features) if len(features) <= 3 else plural(len(features), 'feature')}"
 
 
 def findings_around(findings: Sequence[Finding], first: Section, *rest: Section) -> list[Section]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from beyondchance.analysis.problem import Problem
 from beyondchance.intervals.estimate import Difference, Estimate
+from beyondchance.intervals.significance import CORRECTED
 from beyondchance.metrics import Metric
 from beyondchance.report.document import Section
 from beyondchance.wording import in_sentence, join
@@ -18,6 +19,8 @@ _METHODS = {
     "DeLong's (1988) as the sample grows",
     "gamma": "a gamma distribution matched to the mean loss and its variance, with allowance for "
     "one bad row that the sample may have missed",
+    CORRECTED: "the mean of the folds' differences, with its variance widened for the training "
+    "rows that folds share (Nadeau and Bengio 2003)",
     "MOVER": "each model's own limits, combined by how closely the two go together (Zou and "
     "Donner 2008)",
     "large-sample": "the value plus and minus a multiple of its standard error. This is too narrow "
@@ -46,14 +49,16 @@ def methods_section(
 ) -> Section:
     """How the rows were taken to be sampled, and how each headline interval was made."""
     settings = problem.settings
+    retrained = any(estimate.method == CORRECTED for estimate in estimates.values())
     sampled = (
         f"{problem.groups:,} independent groups of rows" if problem.groups else "independent rows"
     )
     paragraphs = [
         f"Intervals are at the {settings.level * 100:g}% level. They treat the data as a sample of "
         f"{sampled}{', with sampling weights' * problem.weighted}, and say how this model would do "
-        "on more rows from the same source. They don't cover retraining it, or a change in the "
-        f"data. Random draws used seed {settings.seed}."
+        "on more rows from the same source. They don't cover a change in the data"
+        f"{'' if retrained else ', or retraining the model'}. "
+        f"Random draws used seed {settings.seed}."
     ]
     users = defaultdict(list)
     for name, estimate in estimates.items():

@@ -14,8 +14,10 @@ from beyondchance.wording import join
 def shown_first(result: Evaluation) -> list[Metric]:
     """About ten metrics, for everyone."""
     declared = result._workings.metrics
-    spare = "f1_macro" if "f1" in declared and len(result.labels) == 2 else None
-    return [metric for metric in declared.values() if metric.headline and metric.name != spare]
+    # With two classes and a positive one, the means over classes add nothing.
+    spare = {"f1_macro": "f1", "roc_auc_ovr": "roc_auc", "roc_auc_ovo": "roc_auc"}
+    hidden = [name for name in spare if spare[name] in declared and len(result.labels) == 2]
+    return [metric for metric in declared.values() if metric.headline and metric.name not in hidden]
 
 
 def metric_section(result: Evaluation, headline: bool) -> Section:

@@ -26,8 +26,10 @@ def name(label: object) -> str:
     return printable(label, 22)
 
 
-def legend(ax: "Axes", handles: Sequence[Any], names: Sequence[str], where: Any = "best") -> None:
+def legend(
+    ax: "Axes", handles: Sequence[Any], names: Sequence[str], where: Any = "best", **layout: Any
+) -> None:
     """Name the lines. Setting the texts afterwards keeps a name that starts with an underscore."""
-    box = ax.legend(handles, ["-"] * len(handles), loc=where)
+    box = ax.legend(handles, ["-"] * len(handles), loc=where, **layout)
     for text, shown in zip(box.get_texts(), names, strict=True):
         text.set_text(shown)

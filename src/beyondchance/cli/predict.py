@@ -1,0 +1,44 @@
+"""`beyondchance predict`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from beyondchance.cli import options as o
+from beyondchance.cli.running import as_command, open_inputs, save_table, tell
+from beyondchance.wording import plural
+
+
+def predict(
+    model: Annotated[Path, Argument(metavar="MODEL", help="A file from `tune --out`.")],
+    files: o.Tables,
+    out: Annotated[
+        Path,
+        o.valued("--out", "FILE", "Where to write (.csv, .tsv or .parquet); - is standard output."),
+    ],
+    trusted: Annotated[
+        list[str] | None,
+        o.valued("--trusted", "TYPE", "A further type that the model may hold, such as your own."),
+    ] = None,
+    sheet: o.Sheet = None,
+    encoding: o.Encoding = None,
+) -> None:
+    """Add a saved model's prediction and probabilities to every row of a table.
+
+    A row that can't be used stays in place, with a blank prediction and a reason.
+
+    \b
+    beyondchance predict assay.model new.csv --out predicted.csv
+    """
+    from beyondchance.models.annotating import annotate
+    from beyondchance.models.model import REASON
+    from beyondchance.models.storage import load_model
+
+    with as_command():
+        table = None if str(out) == "-" else out
+        data = open_inputs(files, encoding, sheet, [], str(model), table=table)
+        frame = annotate(load_model(model, trusted=trusted or ()), data)
+        save_table(frame, table)
+        if unusable := frame[REASON].count():
+            tell(f"No prediction for {unusable:,} of {plural(len(frame), 'row')}; see {REASON}.")

@@ -1,0 +1,80 @@
+"""Which columns a model takes, and how raw rows become numbers. Nothing here sees the classes."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from beyondchance.arrays import Bools, Floats, Ints
+from beyondchance.inputs.columns import Column
+from beyondchance.inputs.features import Feature, Flaw
+
+if TYPE_CHECKING:
+    from beyondchance.chem.structures import Structures
+
+Part: TypeAlias = Mapping[str, Column]  # the columns of one file or frame, by name
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """Rows as numbers: a column per feature, and a sparse block such as a fingerprint."""
+
+    dense: Floats
+    sparse: Any = None
+
+    def __getitem__(self, rows: Ints | Bools) -> "Matrix":
+        return Matrix(self.dense[rows], None if self.sparse is None else self.sparse[rows])
+
+    def __len__(self) -> int:
+        return len(self.dense)
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """Raw rows as a model reads them, and the first flaw of each unusable one."""
+
+    matrix: Matrix
+    structures: "Structures | None"
+    flaws: dict[int, Flaw]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The features, and the column of structures if there is one."""
+
+    features: tuple[Feature, ...] = ()
+    smiles: str | None = None
+    radius: int = 3
+    n_bits: int = 2048
+
+    @property
+    def names(self) -> list[str]:
+        """Every column that is needed."""
+        return [*(own.name for own in self.features), *([self.smiles] if self.smiles else [])]
+
+    def parse(self, parts: Sequence[Part], scaffolds: bool = False) -> Parsed:
+        """Read the rows of each part, one after the other."""
+        blocks, flaws, structures, start = [], dict[int, Flaw](), None, 0
+        for part in parts:
+            found = []
+            block = np.empty((len(part[self.names[0]].values), len(self.features)), order="F")
+            for at, feature in enumerate(self.features):
+                block[:, at], own = feature.read(part[feature.name])
+                found += own
+            if self.smiles:
+                from beyondchance.chem.structures import read_structures
+
+                new, own = read_structures(part[self.smiles], self.radius, self.n_bits, scaffolds)
+                structures, found = new if structures is None else structures + new, own + found
+            flaws |= {start + flaw.row: flaw for flaw in reversed(found)}
+            blocks.append(block)
+            start += len(block)
+        matrix = Matrix(np.concatenate(blocks), structures and structures.counts)
+        return Parsed(matrix, structures, dict(sorted(flaws.items())))
+
+
+def feature_headers(headers: Sequence[str]) -> Iterator[str]:
+    """All but the row names that R and pandas save in a column without a name."""
+    return (x for x in headers if not re.fullmatch(r"\s*|Unnamed: \d+|__index_level_\d+__", x))

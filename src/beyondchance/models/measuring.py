@@ -1,0 +1,59 @@
+"""Score predictions that are already coded: a fold's quickly, and pooled ones in full."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from beyondchance.analysis.assessment import Candidate
+from beyondchance.analysis.evaluation import Evaluation
+from beyondchance.analysis.passes import evaluation_of_rows
+from beyondchance.analysis.problem import Problem
+from beyondchance.arrays import Ints
+from beyondchance.errors import InputError
+from beyondchance.findings import Finding
+from beyondchance.inputs.dataset import Rows
+from beyondchance.inputs.partitions import pooled
+from beyondchance.inputs.scheme import Scoring
+from beyondchance.metrics import METRICS, Metric
+from beyondchance.tally.tallies import Tallies
+from beyondchance.wording import option, quote, suggestion
+
+
+def declared(name: str, keyword: str = "metric") -> Metric:
+    """The first declaration of a metric."""
+    for metric in METRICS:
+        if metric.name == name:
+            return metric
+    names = [metric.name for metric in METRICS]
+    raise InputError(
+        f"{option(keyword)} is {quote(name)}, which is not a metric.{suggestion(name, names)}"
+    )
+
+
+def _scoring(rows: Rows, threshold: float | None = None) -> Scoring:
+    return Scoring(is_probability=rows.probabilities is not None, threshold=threshold)
+
+
+def measure(problem: Problem, rows: Rows, names: Collection[str] | None = None) -> dict[str, float]:
+    """The value of each metric that applies, or of those among `names`."""
+    candidate = Candidate(problem, Tallies.count(rows, problem.classes, None), _scoring(rows))
+    return {
+        name: math.nan if math.isnan(x := candidate.value(metric)) else metric.in_range(x)
+        for name, metric in candidate.metrics.items()
+        if names is None or name in names
+    }
+
+
+def evaluate_pooled(
+    problem: Problem,
+    rows: Rows,
+    groups: Ints | None,
+    findings: Sequence[Finding],
+    dropped: int,
+    threshold: float | None = None,
+) -> Evaluation:
+    """The whole evaluation of predictions on rows that their model never saw."""
+    if groups is not None:
+        problem = replace(problem, groups=len(set(groups.tolist())))
+        rows = replace(rows, unit=pooled(groups, int(groups.max()) + 1))
+    return evaluation_of_rows(problem, rows, _scoring(rows, threshold), findings, dropped)

@@ -1,0 +1,65 @@
+"""Train folds side by side, without more threads than there are cores."""
+
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any, TypeVar
+
+from joblib import cpu_count
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.parallel import Parallel, delayed
+from threadpoolctl import ThreadpoolController
+
+from beyondchance.errors import InputError
+from beyondchance.wording import option, quote
+
+_WORTH_PROCESSES = 5_000  # rows
+
+Outcome = TypeVar("Outcome")
+
+
+@dataclass(frozen=True)
+class Workers:
+    """The cores that a run may use."""
+
+    cores: int
+
+    @classmethod
+    def of(cls, n_jobs: int | None) -> "Workers":
+        """As joblib counts: -1 is every core, and -2 all but one."""
+        if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+            raise InputError(f"{option('n_jobs')} must be 1 or more, or -1, not {quote(n_jobs)}.")
+        n_jobs = n_jobs or 1
+        return cls(n_jobs if n_jobs > 0 else max(cpu_count() + 1 + n_jobs, 1))
+
+    def run(
+        self, task: Callable[..., Outcome], jobs: Sequence[Any], rows: int, is_ready_made: bool
+    ) -> Iterator[Outcome]:
+        """`task(job, threads)` for each job, in order.
+
+        The ready models release the GIL, so threads do, and spare the start and the copying.
+        """
+        count = min(self.cores, len(jobs))
+        threads, controller = self.cores // count, ThreadpoolController()
+        prefer = "threads" if is_ready_made or rows < _WORTH_PROCESSES else "processes"
+        parallel = Parallel(count, prefer=prefer, return_as="generator")
+        with controller.limit(limits=threads), _quietly(is_ready_made):
+            yield from parallel(delayed(_limited)(task, job, threads) for job in jobs)
+
+
+def _limited(task: Callable[..., Outcome], job: Any, threads: int) -> Outcome:
+    # OpenMP's limit belongs to the calling thread, so each worker sets its own.
+    with ThreadpoolController().limit(limits=threads, user_api="openmp"):
+        return task(job, threads)
+
+
+@contextmanager
+def _quietly(is_ready_made: bool) -> Iterator[None]:
+    """A ready model that stops short of its optimum is still scored on what it does."""
+    with warnings.catch_warnings():
+        if is_ready_made:
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            warnings.filterwarnings("ignore", "The number of unique classes is greater")
+        yield

@@ -1,0 +1,104 @@
+"""The report on a search."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from beyondchance.models.tuning_result import Tuning
+from beyondchance.report.document import Document, Grid, Plot, Section
+from beyondchance.report.layouts import evaluation
+from beyondchance.report.layouts.cells import number
+from beyondchance.report.layouts.frame import features_fact, titled
+from beyondchance.report.plots import training as plots
+from beyondchance.wording import in_sentence, join, plural, printable
+
+_MOST_PARAMETERS, _MOST_TRIALS = 10, 200
+
+
+def lay_out(result: Tuning) -> Document:
+    """The honest evaluation, with the search after its metrics."""
+    metric = result._workings.metrics[result.metric]
+    tested = (
+        "Every row was predicted by a model whose search and training left it out. The search "
+        "shown here is one more, on all rows, which gave the final model."
+        if result.nested
+        else f"{result.n:,} of the {plural(result._rows, 'row')} were set aside before the search "
+        "and scored once. The final model was then refitted on all rows."
+    )
+    method = (
+        f"{tested} Each trial was scored on the pooled predictions of {result._inner_folds}, and "
+        "pruned once it fell behind the median trial. Settings were chosen by Optuna's TPE sampler."
+    )
+    document = evaluation.lay_out(result, [_search(result), _trials(result)], method)
+    side_by_side = (
+        f"On rows that the search never saw, {in_sentence(metric.title)} is "
+        f"{number(result[metric.name].value)}. The search's own best score, "
+        f"{number(result.search_score)}, is not the one to report."
+    )
+    return replace(
+        document,
+        title=titled("Tuning", result, "on"),
+        facts=[
+            f"Tested on {document.facts[0]}",
+            *document.facts[1:],
+            features_fact(result.features),
+        ],
+        verdict=replace(document.verdict, reasons=[*document.verdict.reasons, side_by_side]),
+    )
+
+
+def _shown(value: Any) -> str:
+    return f"{value:.4g}" if isinstance(value, float) else printable(value, 40)
+
+
+def _search(result: Tuning) -> Section:
+    metric, shares = result._workings.metrics[result.metric], result.importances
+    rows = [
+        [name, _shown(value), f"{shares[name]:.0%}" if name in shares else ""]
+        for name, value in result.best_params.items()
+    ]
+    states = Counter(trial["state"] for trial in result.trials)
+    note = f"{plural(len(result.trials), 'trial')}: {join(f'{n} {x}' for x, n in states.items())}."
+    note += f" Importances are by {result.importance_evaluator}." * bool(shares)
+    draw = partial(
+        plots.history,
+        result.trials,
+        result[metric.name].value,
+        metric.title,
+        metric.better == "higher",
+    )
+    caption = "A pruned trial is shown with its score on the folds that it got through."
+    figures = [Plot("history", "Optimisation history", caption, draw, (9.0, 3.2))]
+    if top := {k: x for k, x in list(shares.items())[:_MOST_PARAMETERS] if x >= 0.005}:
+        caption = (
+            f"What sets the best trials apart, by {result.importance_evaluator}. With a few dozen "
+            "trials, this is only a rough guide."
+        )
+        size = (9.0, 0.9 + 0.26 * len(top))
+        figures.append(
+            Plot(
+                "importances",
+                "Parameter importances",
+                caption,
+                partial(plots.importances, top),
+                size,
+            )
+        )
+    grid = Grid(["Parameter", "Best value", "Importance"], rows, [note], text_columns=2)
+    return Section("The search", [grid], figures)
+
+
+def _trials(result: Tuning) -> Section:
+    rows = [
+        [
+            str(own["number"]),
+            own["state"],
+            own["note"]
+            or ", ".join(f"{k.rpartition('.')[2]}={_shown(v)}" for k, v in own["params"].items()),
+            "" if own["value"] is None else number(own["value"]),
+        ]
+        for own in result.trials[-_MOST_TRIALS:]
+    ]
+    grid = Grid(["Trial", "State", "Settings", "Score"], rows, text_columns=3)
+    return Section("Each trial", [grid], shown="extra")

@@ -1,0 +1,52 @@
+"""Write a table in the format that its name asks for. In CSV, users' text stays text."""
+
+import io
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from beyondchance.errors import InputError
+from beyondchance.wording import quote
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_SEPARATORS = {".csv": ",", ".tsv": "\t"}
+# A spreadsheet runs what starts like this, unless it is a plain number or only signs.
+_FORMULA = r"^(?:[\t\r]|\s*[=+\-@])"
+_HARMLESS = r"^ *(?:[+-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)? ?%?|[+-][+/-]?|-inf) *$"
+
+
+def check_table_name(path: Path) -> None:
+    """Refuse a format that can't be written, before the work starts."""
+    if path.suffix.lower() not in (*_SEPARATORS, ".parquet"):
+        raise InputError(f"Can't write {quote(str(path))}: end its name in .csv, .tsv or .parquet.")
+
+
+def table_bytes(frame: "pl.DataFrame", suffix: str) -> bytes:
+    """The content of a file with this suffix."""
+    content = io.BytesIO()
+    if suffix.lower() == ".parquet":
+        frame.write_parquet(content)
+    else:
+        _defused(frame).write_csv(content, separator=_SEPARATORS[suffix.lower()])
+    return content.getvalue()
+
+
+def _defused(frame: "pl.DataFrame") -> "pl.DataFrame":
+    """With an apostrophe before any text that a spreadsheet would take for a formula."""
+    import polars as pl
+
+    def safe(text: pl.Series) -> pl.Series:
+        is_formula = text.str.contains(_FORMULA) & ~text.str.contains(_HARMLESS)
+        return text.zip_with(~is_formula.fill_null(False), "'" + text)
+
+    def flat(column: pl.Series) -> pl.Series:
+        if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration):
+            column = pl.Series(
+                [None if x is None else str(x) for x in column.to_list()], dtype=pl.String
+            )
+        is_text = column.dtype in (pl.String, pl.Categorical, pl.Enum)
+        return safe(column.cast(pl.String).replace("", None)) if is_text else column
+
+    names = safe(pl.Series(frame.columns, dtype=pl.String))
+    return pl.DataFrame({name: flat(column) for name, column in zip(names, frame, strict=True)})
