@@ -1,0 +1,1 @@
+"""How often do the intervals hold the true value? Run `python -m benchmarks.coverage`."""
