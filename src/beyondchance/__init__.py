@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         kappa,
         ks,
         mcc,
+        multinomial_kappa,
         precision,
         recall,
         roc_auc,
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from beyondchance.errors import InputError, UndefinedMetricWarning
     from beyondchance.findings import Finding
     from beyondchance.intervals.estimate import Difference, Estimate
+    from beyondchance.maps.evaluate import evaluate_maps
+    from beyondchance.maps.map_evaluation import MapEvaluation
     from beyondchance.models.cross_validation import CrossValidation, Fold
     from beyondchance.models.inspection import FoldInspection, inspect_folds
     from beyondchance.models.model import Model
@@ -47,6 +50,7 @@ __all__ = [
     "Fold",
     "FoldInspection",
     "InputError",
+    "MapEvaluation",
     "Model",
     "Pair",
     "Requirement",
@@ -59,6 +63,7 @@ __all__ = [
     "compare",
     "cross_validate",
     "evaluate",
+    "evaluate_maps",
     "f1",
     "fbeta",
     "inspect_folds",
@@ -66,6 +71,7 @@ __all__ = [
     "ks",
     "load_model",
     "mcc",
+    "multinomial_kappa",
     "precision",
     "recall",
     "roc_auc",
@@ -85,6 +91,7 @@ _HOMES = {
     "Fold": "models.cross_validation",
     "FoldInspection": "models.inspection",
     "InputError": "errors",
+    "MapEvaluation": "maps.map_evaluation",
     "Model": "models.model",
     "Pair": "analysis.comparison",
     "Requirement": "analysis.requirements",
@@ -95,6 +102,7 @@ _HOMES = {
     "compare": "analysis.compare",
     "cross_validate": "models.validating",
     "evaluate": "analysis.evaluate",
+    "evaluate_maps": "maps.evaluate",
     "inspect_folds": "models.inspection",
     "load_model": "models.storage",
     "scorer": "models.scorers",

@@ -2,7 +2,8 @@
 
 import os
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from beyondchance.errors import InputError
@@ -37,15 +38,22 @@ def check_destinations(paths: Sequence[Path], inputs: Sequence[Path]) -> None:
             )
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """Replace `path` in one step, so that it is never left half written."""
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft to write to. It then replaces `path` in one step, so that is never half written."""
     check_destination(path)
     target = path.resolve()
     draft = target.with_name(f".{uuid.uuid4().hex}.part")
     try:
-        draft.write_bytes(content)
+        yield draft
         if target.exists():
             draft.chmod(target.stat().st_mode)
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Write a whole file, or leave the old one as it was."""
+    with replacing(path) as draft:
+        draft.write_bytes(content)

@@ -30,6 +30,11 @@ def command_line_terms() -> Iterator[None]:
         _ON_COMMAND_LINE.reset(token)
 
 
+def is_on_command_line() -> bool:
+    """Do messages name flags?"""
+    return _ON_COMMAND_LINE.get()
+
+
 def option(name: str, value: object = ...) -> str:
     """Spell an option, with an example value if given, as the caller would type it."""
     if not _ON_COMMAND_LINE.get():

@@ -9,6 +9,8 @@ from typing import Any
 from beyondchance.analysis.diagnosis import diagnose
 from beyondchance.analysis.evaluation import Evaluation, Workings
 from beyondchance.analysis.gains import gains_table
+from beyondchance.analysis.land_cover import class_areas, disagreement_by_class
+from beyondchance.analysis.precision_lost import with_rounding_notes
 from beyondchance.analysis.problem import Problem
 from beyondchance.analysis.verdict import judge
 from beyondchance.arrays import Floats, Label
@@ -88,16 +90,21 @@ def assess(
     }
     by_class: dict[str, Sequence[Estimate]] = {}
     estimates: dict[str, Estimate] = {}
+    areas: dict[Label, Estimate] = {}
     table = problem.table(tallies.confusion) if tallies.confusion else None
     if not support.any():
         estimates = dict.fromkeys(candidate.metrics, settings.undefined("no row has any weight"))
     else:
         if tallies.confusion and table:
-            _, design = linked.design(linked.labels or cells_of(tallies.confusion))
+            _, design = linked.label_design(cells_of(tallies.confusion))
             metrics = [metric for metric in candidate.metrics.values() if metric.kind == "labels"]
             estimates |= estimate_labels(metrics, table, design, classes.labels, settings)
             for name, (proportion, reason) in PER_CLASS.items():
                 by_class[name] = estimate_per_class(proportion, reason, table, design, settings)
+            if problem.is_map:
+                by_class |= disagreement_by_class(table, settings)
+            if problem.strata:
+                areas = dict(zip(classes.labels, class_areas(table, design, settings), strict=True))
         estimates |= estimate_scores(
             candidate.score_values, tallies, linked, classes, settings, evidence.resampled
         )
@@ -114,6 +121,8 @@ def assess(
     if settings.kind != problem.settings.kind:
         note = "No interval: all these rows are in one group."
         estimates = {name: replace(e, note=e.note or note) for name, e in estimates.items()}
+
+    estimates, rounded = with_rounding_notes(estimates, tallies)
 
     ks_threshold, gains = None, []
     if tallies.scores and not math.isnan(estimates["ks"].value):
@@ -133,6 +142,7 @@ def assess(
         metrics=estimates,
         per_class=per_class,
         gains=gains,
-        findings=[*findings, *diagnose(problem, tallies, linked, estimates)],
+        areas=areas,
+        findings=[*findings, *rounded, *diagnose(problem, tallies, linked, estimates)],
         _workings=Workings(problem, tallies, candidate.metrics, verdict),
     )

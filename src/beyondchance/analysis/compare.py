@@ -13,11 +13,12 @@ from beyondchance.analysis.evaluation import Evaluation
 from beyondchance.analysis.verdict import deciding_metrics
 from beyondchance.arrays import Label
 from beyondchance.errors import InputError
-from beyondchance.inputs.batch import GROUP, SEGMENT, TRUTH, WEIGHT, Keyword, Role
+from beyondchance.inputs.batch import GROUP, SEGMENT, STRATUM, TRUTH, WEIGHT, Keyword, Role
 from beyondchance.inputs.columns import frame_column, frame_headers, is_frame
 from beyondchance.inputs.dataset import Dataset
 from beyondchance.inputs.scheme import Options
 from beyondchance.inputs.sources import gather
+from beyondchance.inputs.strata import StrataSizes
 from beyondchance.intervals.coarse import Bins
 from beyondchance.intervals.estimate import Difference, IntervalKind, Settings
 from beyondchance.intervals.paired import label_differences, score_differences
@@ -43,6 +44,10 @@ def compare(
     sample_weight: Any = None,
     groups: Any = None,
     by: Any = None,
+    strata: Any = None,
+    strata_sizes: Any = None,
+    strata_size_column: str | None = None,
+    finite_population: bool = False,
     drop_invalid: bool = False,
     interval: IntervalKind = "auto",
     level: float = 0.95,
@@ -77,8 +82,18 @@ def compare(
             f"{option('y_pred')} or {option('y_score')} under a name of its own, or use evaluate "
             "for a single model."
         )
-    columns = {TRUTH: y_true, **outputs, WEIGHT: sample_weight, GROUP: groups, SEGMENT: by}
-    options = Options(labels, positive, threshold, lower_is_positive, drop_invalid)
+    columns = {
+        TRUTH: y_true,
+        **outputs,
+        WEIGHT: sample_weight,
+        GROUP: groups,
+        SEGMENT: by,
+        STRATUM: strata,
+    }
+    sizes = StrataSizes.of(strata_sizes, strata_size_column, finite_population)
+    options = Options(
+        labels, positive, threshold, lower_is_positive, drop_invalid, strata_sizes=sizes
+    )
     dataset = Dataset(gather(columns, data), options)
     candidates = passes.tally(dataset, passes.problem_of(dataset, settings, ordinal, kappa_weights))
     if not deciding_metrics(set.intersection(*(set(c.metrics) for c in candidates[None].values()))):

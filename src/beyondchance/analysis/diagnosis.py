@@ -8,6 +8,7 @@ import numpy as np
 from beyondchance.analysis.problem import Problem
 from beyondchance.arrays import Bools, Floats, Label, chosen, largest
 from beyondchance.findings import Finding
+from beyondchance.inputs.strata import Strata
 from beyondchance.intervals.coarse import PER_CLASS
 from beyondchance.intervals.cutoffs import BINS_PER_CLASS, Choosing
 from beyondchance.intervals.estimate import Estimate
@@ -21,6 +22,7 @@ from beyondchance.tally.tallies import Tallies
 from beyondchance.wording import class_name, join, listing, option, percent, plural
 
 FEW_ROWS = FEW_GROUPS = 10
+_LEAST_SHARPNESS = 0.1
 _WORTH_MOVING = 0.05  # the gain in kappa that makes another threshold worth a finding
 
 
@@ -33,9 +35,10 @@ def diagnose(
     yield from _class_sizes(effective_rows(weight, square), labels, problem.weighted)
     predicted = problem.table(tallies.confusion).predicted if tallies.confusion else 0
     yield from _absent_classes(weight + predicted == 0, labels)
-    yield from _weights(float(effective_rows(weight.sum(), square.sum())), tallies.n)
+    if problem.strata is None:
+        yield from _weights(float(effective_rows(weight.sum(), square.sum())), tallies.n)
     if linked.truth is not None:
-        yield from _groups(linked, labels)
+        yield from _groups(linked, labels, problem.nouns[1])
     if problem.scale is not None:
         yield from _scale(problem.scale, labels)
     if tallies.confusion is not None and weight.any():
@@ -47,6 +50,10 @@ def diagnose(
         yield from _score(tallies, estimates["roc_auc"])
         if "kappa" in estimates and not math.isnan(estimates["roc_auc"].value):
             yield from _threshold(problem, tallies.scores, linked, estimates["kappa"])
+    if tallies.shares is not None and weight.any():
+        yield from _unreadable_ranking(estimates)
+    if problem.strata is not None:
+        yield from _thin_strata(problem.strata)
     if "log_loss" in estimates and weight.any():
         yield from _certainty(tallies)
 
@@ -73,14 +80,14 @@ def _absent_classes(absent: Bools, labels: Sequence[Label]) -> Iterator[Finding]
         )
 
 
-def _groups(linked: Linked, labels: Sequence[Label]) -> Iterator[Finding]:
+def _groups(linked: Linked, labels: Sequence[Label], noun: str) -> Iterator[Finding]:
     groups = linked.groups_by_class(len(labels))
     if few := [i for i in np.argsort(groups, kind="stable") if 0 < groups[i] < FEW_GROUPS - 0.5]:
-        sizes = (f"{class_name(labels[i])} rests on {plural(groups[i], 'group')}" for i in few)
+        sizes = (f"{class_name(labels[i])} rests on {plural(groups[i], noun)}" for i in few)
         yield Finding(
             "few_groups",
-            f"In effect, {join(sizes, 5)}. So few say little about how groups vary: the intervals "
-            "are wide, and may still miss a kind of group that was not sampled.",
+            f"In effect, {join(sizes, 5)}. So few say little about how {noun}s vary: the intervals "
+            f"are wide, and may still miss a kind of {noun} that was not sampled.",
         )
 
 
@@ -91,6 +98,28 @@ def _weights(effective: float, n: int) -> Iterator[Finding]:
             f"The weights are so uneven that {plural(n, 'row')} carry as much information as "
             f"{effective:,.0f} equal ones, and the intervals allow for that. Weights are read as "
             "sampling weights; if they are counts of rows, pass a confusion table instead.",
+        )
+
+
+def _thin_strata(strata: Strata) -> Iterator[Finding]:
+    if lone := chosen(strata.names, (strata.rows == 1) & (strata.unsampled > 1e-6)):
+        yield Finding(
+            "stratum_has_one_row",
+            f"Only one row was drawn from the stratum {listing(lone)}, which can't show how that "
+            "varies. The standard errors assume that it varies widely; merging strata is safer.",
+        )
+
+
+def _unreadable_ranking(estimates: Mapping[str, Estimate]) -> Iterator[Finding]:
+    sharpness = estimates["kappa_loc"]
+    if sharpness.value < _LEAST_SHARPNESS or sharpness.low <= 0:
+        gap = estimates["multinomial_pmax"].value - estimates["multinomial_pe"].value
+        why = "is negative, which turns its sense around" if gap < 0 else "is near zero"
+        yield Finding(
+            "kappa_prob_unreadable",
+            f"kappa_prob ({estimates['kappa_prob'].value:z.2f}) can't be read: its denominator, "
+            f"pmax - pe = {gap:z.3f}, {why}. Probabilities this flat would gain little or nothing "
+            "over chance even if every class were ranked rightly. Go by the Brier skill score.",
         )
 
 

@@ -4,20 +4,31 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from beyondchance.analysis import passes, requirements
 from beyondchance.analysis.assessment import Candidate, Evidence, assess
 from beyondchance.analysis.evaluation import Evaluation
 from beyondchance.analysis.problem import Problem
 from beyondchance.arrays import Label
 from beyondchance.errors import InputError
-from beyondchance.inputs.batch import GROUP, SEGMENT, TRUTH, WEIGHT, Role
+from beyondchance.inputs.batch import GROUP, SEGMENT, STRATUM, TRUTH, WEIGHT, Role
 from beyondchance.inputs.dataset import Dataset
 from beyondchance.inputs.scheme import Options
 from beyondchance.inputs.sources import gather
+from beyondchance.inputs.strata import StrataSizes
 from beyondchance.intervals.estimate import IntervalKind, Settings
-from beyondchance.tally.confusion import ConfusionMatrix, as_whole_input, classes_of, is_weighted
+from beyondchance.tally.confusion import (
+    ConfusionMatrix,
+    as_whole_input,
+    classes_of,
+    is_weighted,
+    table_of,
+)
 from beyondchance.tally.tallies import Tallies
 from beyondchance.wording import join, option
+
+_LARGEST_SAMPLE = 10_000_000
 
 
 def evaluate(
@@ -35,6 +46,10 @@ def evaluate(
     sample_weight: Any = None,
     groups: Any = None,
     by: Any = None,
+    strata: Any = None,
+    strata_sizes: Any = None,
+    strata_size_column: str | None = None,
+    finite_population: bool = False,
     drop_invalid: bool = False,
     interval: IntervalKind = "auto",
     level: float = 0.95,
@@ -45,8 +60,10 @@ def evaluate(
 
     Parameters
     ----------
-    y_true : array-like of shape (n_rows,), or ConfusionMatrix
-        The true classes, from a list, NumPy, pandas, Polars or Arrow.
+    y_true : array-like of shape (n_rows,) or (n_rows, n_classes), or ConfusionMatrix
+        The true classes, from a list, NumPy, pandas, Polars or Arrow; or each class's observed
+        share. Metrics of labels then go by each row's largest share, and a tie there or among
+        probabilities goes to the class that comes first in the result's `labels`.
     y_pred : array-like of shape (n_rows,), optional
         The predicted classes. Without it, they come from `y_score`.
     y_score : array-like of shape (n_rows,) or (n_rows, n_classes), optional
@@ -73,6 +90,17 @@ def evaluate(
         Rows of one group (a patient, a scaffold, a document) are not independent.
     by : array-like of shape (n_rows,), optional
         Also evaluate each segment.
+    strata : array-like of shape (n_rows,), optional
+        For a stratified reference sample, the stratum that each row was drawn from. Estimates are
+        then for the whole population, and include each class's area. A ConfusionMatrix needs
+        only the sizes: its strata are its predicted classes.
+    strata_sizes : dict, pandas series, frame or path
+        Each stratum's size. A table has the stratum in its first column.
+    strata_size_column : str, optional
+        That table's column of sizes; by default the second.
+    finite_population : bool
+        Narrow the intervals by the share of each stratum that was sampled. The sizes must then
+        count the units that were sampled, such as pixels.
     drop_invalid : bool
         Leave out rows with a missing value, and report how many, instead of raising.
     interval : {"auto", "classical", "bootstrap", "none"}
@@ -105,11 +133,18 @@ def evaluate(
         WEIGHT: sample_weight,
         GROUP: groups,
         SEGMENT: by,
+        STRATUM: strata,
     }
+    sizes = StrataSizes.of(strata_sizes, strata_size_column, finite_population)
     if isinstance(y_true, ConfusionMatrix):
         given = {role.keyword: value for role, value in columns.items()}
         refuse_for_counts(**given, data=data, threshold=threshold, labels=labels)
         refuse_for_counts(lower_is_positive=lower_is_positive or None)
+        if sizes is not None:
+            labels = y_true.labels
+            y_true, y_pred = _sample_behind(y_true)
+            columns |= {Role("y_pred"): y_pred, STRATUM: y_pred}
+    if isinstance(y_true, ConfusionMatrix):
         matrix = as_whole_input(y_true, positive)
         problem = Problem.of(classes_of(matrix), settings, ordinal, kappa_weights)
         problem = replace(problem, weighted=is_weighted(matrix))
@@ -120,11 +155,25 @@ def evaluate(
             f"scores as {option('y_score')}, or both."
         )
     else:
-        options = Options(labels, positive, threshold, lower_is_positive, drop_invalid)
+        options = Options(
+            labels, positive, threshold, lower_is_positive, drop_invalid, strata_sizes=sizes
+        )
         dataset = Dataset(gather({TRUTH: y_true, **columns}, data), options)
         problem = passes.problem_of(dataset, settings, ordinal, kappa_weights)
         result = passes.evaluation(dataset, problem)
     return replace(result, requirements=requirements.tested(conditions, result.metrics))
+
+
+def _sample_behind(matrix: ConfusionMatrix) -> tuple[Any, Any]:
+    """The true and the predicted class of each row that was counted."""
+    if is_weighted(matrix) or matrix.n > _LARGEST_SAMPLE:
+        raise InputError(
+            f"With {option('strata_sizes')}, a confusion table must count the rows of a sample: "
+            f"unweighted, and at most {_LARGEST_SAMPLE:,}."
+        )
+    table, labels = table_of(matrix), np.array(matrix.labels, object)
+    truth, predicted = (np.repeat(x, table.cells.astype(int)) for x in (table.rows, table.columns))
+    return labels[truth], labels[predicted]
 
 
 def refuse_for_counts(**options: Any) -> None:

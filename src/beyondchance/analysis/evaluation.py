@@ -1,7 +1,7 @@
 """The result of evaluating one model."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -58,11 +58,15 @@ class Evaluation(Result):
     metrics : dict of str to Estimate
     per_class : dict of label to dict
         Each class's `support` (its rows, or their weight), and an Estimate under `precision`,
-        `recall`, `specificity`, `f1` and, with a probability per class, `roc_auc`.
+        `recall`, `specificity`, `f1` and, with a probability per class, `roc_auc`. For a map,
+        precision is user's accuracy and recall producer's, and the four kinds of disagreement
+        are here too.
     gains : list of dict
         With one score, the gains table: about ten bands from the most suspect rows down, each
         with `band`, `score_from`, `score_to`, `count`, `events`, `event_rate` and `lift`, and, down
         to its end, `cumulative_share`, `capture`, `cumulative_lift` and `ks`.
+    areas : dict of label to Estimate
+        With `strata`, each class's true area, in the unit of the strata's sizes.
     findings : list of Finding
     requirements : list of Requirement
         The outcome of each condition in `require`.
@@ -80,6 +84,7 @@ class Evaluation(Result):
     metrics: dict[str, Estimate]
     per_class: dict[Label, dict[str, Any]]
     gains: list[dict[str, float]]
+    areas: dict[Label, Estimate]
     findings: list[Finding]
     requirements: list[Requirement] = field(default_factory=list)
     segments: dict[Label, "Evaluation"] = field(default_factory=dict)
@@ -104,6 +109,7 @@ class Evaluation(Result):
     def to_dict(self) -> dict[str, Any]:
         optional = {
             "gains": [dict(band) for band in self.gains],
+            "areas": {str(label): own.to_dict() for label, own in self.areas.items()},
             "requirements": [own.to_dict() for own in self.requirements],
             "segments": {str(name): own.to_dict() for name, own in self.segments.items()},
         }
@@ -137,6 +143,11 @@ class Evaluation(Result):
             for name, estimate in own.metrics.items()
         ]
         return estimates_frame(rows).drop([] if self.segments else "segment")
+
+
+def fields_of(evaluation: Evaluation) -> dict[str, Any]:
+    """What a result that extends an evaluation takes over from it."""
+    return {own.name: getattr(evaluation, own.name) for own in fields(Evaluation)}
 
 
 def estimates_frame(rows: list[dict[str, Any]]) -> "pl.DataFrame":

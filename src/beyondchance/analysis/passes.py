@@ -19,7 +19,7 @@ from beyondchance.inputs.scheme import Scheme, Scoring
 from beyondchance.intervals import bootstrap
 from beyondchance.intervals.estimate import Settings
 from beyondchance.intervals.linked import Link, Linked
-from beyondchance.tally.tallies import Tallies
+from beyondchance.tally.tallies import MOST_DISTINCT, Tallies
 from beyondchance.wording import join
 
 Subject: TypeAlias = tuple[str, ...]  # one model, or one to be compared with another
@@ -27,11 +27,12 @@ Subject: TypeAlias = tuple[str, ...]  # one model, or one to be compared with an
 
 def problem_of(dataset: Dataset, settings: Settings, ordinal: bool, kappa_weights: Any) -> Problem:
     """What is being asked of this dataset."""
-    files = dict.fromkeys(batch.origin.file for batch in dataset.survey.batches)
     return replace(
         Problem.of(dataset.scheme.classes, settings, ordinal, kappa_weights),
-        source=join((Path(file).name for file in files if file), 3),
-        weighted=WEIGHT in dataset.survey.names,
+        source=join((Path(file).name for file in dataset.survey.files), 3),
+        weighted=WEIGHT in dataset.survey.names or dataset.strata is not None,
+        strata=dataset.strata,
+        is_map=dataset.strata is not None,
         groups=dataset.groups.count if dataset.groups else 0,
     )
 
@@ -39,15 +40,18 @@ def problem_of(dataset: Dataset, settings: Settings, ordinal: bool, kappa_weight
 def tally(dataset: Dataset, problem: Problem) -> dict[Segment, dict[str, Candidate]]:
     """Each model's tallies, for all rows and for each segment."""
     scorings = dataset.scheme.scorings
+    limit = None if dataset.survey.feed.in_memory else MOST_DISTINCT
     return {
         segment: {name: Candidate(problem, own, scorings.get(name)) for name, own in models.items()}
-        for segment, models in dataset.reduce(partial(_count, dataset.scheme)).items()
+        for segment, models in dataset.reduce(partial(_count, dataset.scheme, limit)).items()
     }
 
 
-def _count(scheme: Scheme, _: Segment, models: Mapping[str, Rows]) -> dict[str, Tallies]:
+def _count(
+    scheme: Scheme, limit: int | None, _: Segment, models: Mapping[str, Rows]
+) -> dict[str, Tallies]:
     return {
-        name: Tallies.count(rows, scheme.classes, scheme.scorings.get(name))
+        name: Tallies.count(rows, scheme.classes, scheme.scorings.get(name), limit)
         for name, rows in models.items()
     }
 
@@ -86,7 +90,10 @@ def conclude(
     about_input = dataset.scheme.findings, dataset.survey.dropped
     whole = assess(candidates[None][model], evidence[None][model,], *about_input)
     names = dataset.segments.names if dataset.segments else ()
-    segments = {x: assess(candidates[x][model], evidence[x][model,]) for x in names}
+    # A segment's own size is only estimated, so its shares give no areas.
+    segments = {
+        x: replace(assess(candidates[x][model], evidence[x][model,]), areas={}) for x in names
+    }
     findings = [*whole.findings, *segment_findings(whole, segments)]
     return replace(whole, segments=segments, findings=findings)
 
@@ -109,11 +116,13 @@ def evaluation_of_rows(
 def _link(models: Sequence[Candidate]) -> Link | None:
     problem = models[0].problem
     is_joint = problem.groups or len(models) > 1
-    wanted = [own.linearised("probabilities", *["score"] * bool(is_joint)) for own in models]
+    wanted = [
+        own.linearised("probabilities", "shares", *["score"] * bool(is_joint)) for own in models
+    ]
     shared = [{k: m for k, m in own.items() if all(k in o for o in wanted)} for own in wanted]
-    if not (is_joint or shared[0]):
+    if not (is_joint or problem.strata or shared[0]):
         return None
-    return Link(problem.classes, [own.tallies for own in models], shared)
+    return Link(problem.classes, [own.tallies for own in models], shared, strata=problem.strata)
 
 
 def _count_links(
@@ -142,8 +151,8 @@ def resample(candidate: Candidate, rows: Rows) -> dict[str, Floats]:
     metrics = [metric for metric, x in candidate.score_values.items() if not math.isnan(x)]
     if not metrics:
         return {}
-    positive, seed = candidate.problem.classes.positive, candidate.problem.settings.seed
-    return bootstrap.resample_scores(metrics, candidate.tallies, rows, positive, seed)
+    classes, seed = candidate.problem.classes, candidate.problem.settings.seed
+    return bootstrap.resample_scores(metrics, candidate.tallies, rows, classes, seed)
 
 
 def _first_less_second(values: Sequence[dict[str, Floats]]) -> dict[str, Floats]:

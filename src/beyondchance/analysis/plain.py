@@ -15,12 +15,14 @@ from beyondchance.arrays import Floats, Label
 from beyondchance.errors import InputError, UndefinedMetricWarning
 from beyondchance.inputs.batch import TRUTH, WEIGHT, Role
 from beyondchance.inputs.classes import Classes
+from beyondchance.inputs.columns import split_columns
 from beyondchance.inputs.dataset import Dataset
 from beyondchance.inputs.penalties import to_penalties
 from beyondchance.inputs.scheme import Options
 from beyondchance.inputs.sources import gather
-from beyondchance.metrics import Metric, agreement, classwise, multiclass, ranking
+from beyondchance.metrics import Metric, agreement, classwise, multiclass, multinomial, ranking
 from beyondchance.tally.confusion import ConfusionMatrix, as_whole_input, classes_of, table_of
+from beyondchance.tally.shares import ShareTally
 from beyondchance.tally.table import Table
 from beyondchance.tally.tallies import Tallies
 from beyondchance.wording import quote
@@ -232,6 +234,34 @@ def ks(
     return plain_value(ranking.ks, tallies.scores.curve, classes)
 
 
+def multinomial_kappa(
+    observed: Any, predicted: Any, *, labels: Labels = None, sample_weight: Any = None
+) -> float:
+    """How much of the overlap that chance leaves open do the predicted shares reach?
+
+    Douma et al. (2017), with the overlap by chance computed exactly. It is not Cohen's kappa, and
+    it rewards overconfidence: `evaluate` gives it with its two factors and its baselines.
+
+    Parameters
+    ----------
+    observed, predicted : array-like of shape (n_rows, n_classes) or (n_rows,)
+        Each class's share or probability, or else one class per row.
+
+    Examples
+    --------
+    >>> round(multinomial_kappa([0, 1], [[0.8, 0.2], [0.4, 0.6]]), 3)
+    0.4
+    """
+    columns = () if predicted is None else split_columns("predicted", predicted)
+    role = Role("y_score" if len(columns) > 1 else "y_pred")
+    dataset = _dataset(
+        observed, role, predicted, Options(labels, infer_positive=False), sample_weight
+    )
+    size = len(dataset.scheme.classes)
+    tally = dataset.reduce(lambda _, rows: {0: ShareTally.count(rows[""], size)})[None][0]
+    return plain_value(multinomial.multinomial_kappa, tally, dataset.scheme.classes)
+
+
 def _table(
     y_true: Any, y_pred: Any, labels: Labels, positive: Label | None, sample_weight: Any
 ) -> tuple[Table, Classes]:
@@ -253,12 +283,21 @@ def _scores(
     return _count(y_true, Role("y_score"), y_score, options, sample_weight)
 
 
+def _dataset(y_true: Any, role: Role, output: Any, options: Options, sample_weight: Any) -> Dataset:
+    if output is None:
+        raise InputError(f"There is nothing to hold against the truth. Pass {role.keyword}.")
+    return Dataset(gather({TRUTH: y_true, role: output, WEIGHT: sample_weight}), options)
+
+
 def _count(
     y_true: Any, role: Role, output: Any, options: Options, sample_weight: Any
 ) -> tuple[Tallies, Classes]:
-    if output is None:
-        raise InputError(f"There is nothing to hold against the truth. Pass {role.keyword}.")
-    dataset = Dataset(gather({TRUTH: y_true, role: output, WEIGHT: sample_weight}), options)
+    dataset = _dataset(y_true, role, output, options, sample_weight)
+    if dataset.scheme.has_mixed_truth:
+        raise InputError(
+            "y_true has several columns of shares, but this metric needs one class per row. Class "
+            "probabilities go in y_score; for observed shares, use evaluate or multinomial_kappa."
+        )
     classes, scoring = dataset.scheme.classes, dataset.scheme.scorings.get("")
     totals = dataset.reduce(lambda _, rows: {0: Tallies.count(rows[""], classes, scoring)})
     return totals[None][0], classes

@@ -7,6 +7,7 @@ from beyondchance.arrays import Floats
 from beyondchance.inputs.classes import Classes
 from beyondchance.inputs.penalties import to_penalties
 from beyondchance.inputs.scheme import Scoring
+from beyondchance.inputs.strata import Strata
 from beyondchance.intervals.estimate import Settings
 from beyondchance.metrics import METRICS, Metric
 from beyondchance.metrics.sweep import Sweep
@@ -26,6 +27,9 @@ class Problem:
     source: str = ""  # the files, for a report's title
     weighted: bool = False
     groups: int = 0
+    strata: Strata | None = None
+    is_map: bool = False  # reports then use the terms of land-cover mapping
+    block_size: int = 0  # for rasters, whose groups are squares of this many cells a side
 
     @classmethod
     def of(
@@ -34,6 +38,11 @@ class Problem:
         """Check the options for weighted kappa against the classes."""
         penalties = None if kappa_weights is None else to_penalties(kappa_weights, classes)
         return cls(classes, settings, classes.scale() if ordinal else None, penalties)
+
+    @property
+    def nouns(self) -> tuple[str, str]:
+        """What a row and a group are called."""
+        return ("cell", "block") if self.block_size else ("row", "group")
 
     def table(self, matrix: ConfusionMatrix) -> Table:
         """A confusion matrix as formulas take it."""
@@ -50,6 +59,7 @@ class Problem:
             "labels": tallies.confusion is not None,
             "score": tallies.scores is not None,
             "probabilities": tallies.probabilities is not None,
+            "shares": tallies.shares is not None,
             None: True,
             "positive": self.classes.positive is not None,
             "order": self.scale is not None,
@@ -57,7 +67,7 @@ class Problem:
             "probability": scoring is not None and scoring.is_probability,
         }
         found: dict[str, Metric] = {}
-        for kind in ("labels", "score", "probabilities"):
+        for kind in ("labels", "score", "probabilities", "shares"):
             for metric in METRICS:
                 if metric.kind == kind and has[kind] and has[metric.needs]:
                     found.setdefault(metric.name, metric)

@@ -16,7 +16,10 @@ from beyondchance.wording import class_name, percent
 Tone = Literal["good", "unsure", "bad"]
 
 # What can settle the question, best first.
-_KAPPAS, _AREAS = ("kappa_weighted", "kappa_quadratic", "kappa"), ("roc_auc", "roc_auc_ovo")
+_KAPPAS, _AREAS = (
+    ("kappa_weighted", "kappa_quadratic", "kappa"),
+    ("roc_auc", "roc_auc_ovo", "multinomial_kappa"),
+)
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,12 @@ def judge(
             f"{class_name(largest(labels, table.actual))} would get "
             f"{percent(table.actual.max() / table.total)}."
         )
-        if tone != "good" and areas and (area := estimates[areas[0]]).low > 0.5:
+        if areas == ["multinomial_kappa"]:
+            reasons.append(
+                "Those figures are for each row's largest class. On the shares themselves, "
+                f"multinomial kappa is {estimates[areas[0]]}."
+            )
+        elif tone != "good" and areas and (area := estimates[areas[0]]).low > 0.5:
             title = metrics[areas[0]].title
             reasons.append(f"The scores do rank better than chance: {title} is {area}.")
     return Verdict(tone, headline, reasons)

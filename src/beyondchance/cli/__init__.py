@@ -7,6 +7,7 @@ import typer
 from beyondchance.cli.compare import compare
 from beyondchance.cli.cv import cv
 from beyondchance.cli.evaluate import evaluate
+from beyondchance.cli.maps import maps
 from beyondchance.cli.predict import predict
 from beyondchance.cli.threshold import threshold
 from beyondchance.cli.tune import tune
@@ -18,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (evaluate, compare, threshold, cv, tune, predict):
+for command in (evaluate, compare, threshold, cv, tune, predict, maps):
     app.command(no_args_is_help=True)(command)
 
 

@@ -11,7 +11,7 @@ from beyondchance.wording import quote
 
 def compare(
     files: o.Tables,
-    truth: o.NeededTruth,
+    truth: o.Truth,
     pred: Annotated[
         list[str] | None, o.valued("--pred", "[NAME=]COL", "One model's predicted classes.")
     ] = None,
@@ -28,6 +28,10 @@ def compare(
     sample_weight: o.SampleWeight = None,
     group: o.Group = None,
     by: o.By = None,
+    strata: o.Strata = None,
+    strata_sizes: o.StrataSizes = None,
+    strata_size_column: o.StrataSizeColumn = None,
+    finite_population: o.FinitePopulation = False,
     interval: o.IntervalKind = o.Interval.auto,
     level: o.Level = 0.95,
     seed: o.Seed = 0,
@@ -54,7 +58,7 @@ def compare(
             truth,
             _by_name("--pred", pred or []),
             {name: o.split_list(text) for name, text in _by_name("--score", score or []).items()},
-            data=open_inputs(files, encoding, sheet, [html], kappa_weights),
+            data=open_inputs(files, encoding, sheet, [html], kappa_weights, strata_sizes),
             positive=positive,
             labels=o.split_list(labels),
             ordinal=ordinal,
@@ -64,6 +68,10 @@ def compare(
             sample_weight=sample_weight,
             groups=group,
             by=by,
+            strata=strata,
+            strata_sizes=strata_sizes,
+            strata_size_column=strata_size_column,
+            finite_population=finite_population,
             drop_invalid=drop_invalid,
             interval=interval.value,
             level=level,

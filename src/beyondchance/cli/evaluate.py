@@ -36,6 +36,10 @@ def evaluate(
     sample_weight: o.SampleWeight = None,
     group: o.Group = None,
     by: o.By = None,
+    strata: o.Strata = None,
+    strata_sizes: o.StrataSizes = None,
+    strata_size_column: o.StrataSizeColumn = None,
+    finite_population: o.FinitePopulation = False,
     counts: Annotated[
         bool, Option("--counts", help="FILE is a confusion table, with labels in its first column.")
     ] = False,
@@ -65,10 +69,10 @@ def evaluate(
     from beyondchance.tally.confusion import ConfusionMatrix
 
     with as_command():
-        data = open_inputs(files, encoding, sheet, [html], kappa_weights)
+        data = open_inputs(files, encoding, sheet, [html], kappa_weights, strata_sizes)
         source: dict[str, Any]
         if counts:
-            analysis.refuse_for_counts(y_true=truth)
+            analysis.refuse_for_counts(y_true=truth or None)
             matrix = ConfusionMatrix(data, o.split_list(labels))
             source = {"y_true": matrix.transpose() if truth_in == Side.columns else matrix}
             source["positive"] = positive and spelled_like(positive, matrix.labels)
@@ -76,7 +80,7 @@ def evaluate(
             raise InputError(
                 "--truth-in describes a confusion table. Add --counts, or leave it out."
             )
-        elif truth is None:
+        elif not truth:
             raise InputError(
                 "Name the column of true classes with --truth, or pass --counts if the file is a "
                 "confusion table."
@@ -99,6 +103,10 @@ def evaluate(
             sample_weight=sample_weight,
             groups=group,
             by=by,
+            strata=strata,
+            strata_sizes=strata_sizes,
+            strata_size_column=strata_size_column,
+            finite_population=finite_population,
             drop_invalid=drop_invalid,
             interval=interval.value,
             level=level,

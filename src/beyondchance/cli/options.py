@@ -35,9 +35,11 @@ Tables = Annotated[
         metavar="FILE", help="CSV, TSV, Parquet or Excel files or globs; - is standard input."
     ),
 ]
-_TRUTH = valued("--truth", "COL", "The column of true classes.")
-Truth = Annotated[str | None, _TRUTH]
-NeededTruth = Annotated[str, _TRUTH]
+Truth = Annotated[
+    list[str] | None,
+    valued("--truth", "COL", "The column of true classes. Repeat it for a share per class."),
+]
+NeededTruth = Annotated[str, valued("--truth", "COL", "The column of true classes.")]
 Positive = Annotated[str | None, valued("--positive", "LABEL", "The class that a score is for.")]
 Labels = Annotated[str | None, valued("--labels", "A,B,C", "Every class, in order.")]
 Ordinal = Annotated[bool, Option("--ordinal", help="Add linear and quadratic weighted kappa.")]
@@ -59,6 +61,19 @@ Group = Annotated[
     str | None, valued("--group", "COL", "Rows that share a value here are not independent.")
 ]
 By = Annotated[str | None, valued("--by", "COL", "Also report on each segment of this column.")]
+Strata = Annotated[
+    str | None, valued("--strata", "COL", "The stratum that each row of a sample was drawn from.")
+]
+StrataSizes = Annotated[
+    str | None, valued("--strata-sizes", "FILE", "A table of each stratum and its size.")
+]
+StrataSizeColumn = Annotated[
+    str | None, valued("--strata-size-column", "COL", "Its column of sizes; by default the second.")
+]
+FinitePopulation = Annotated[
+    bool,
+    Option("--finite-population", help="Allow for the share of each stratum that was sampled."),
+]
 DropInvalid = Annotated[
     bool, Option("--drop-invalid", help="Leave out rows with a missing value, and say how many.")
 ]

@@ -1,7 +1,7 @@
 """Parse a run of rows, and find those that can't be used."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,7 +13,7 @@ from beyondchance.inputs.columns import Column, Origin
 from beyondchance.inputs.numbers import to_floats
 from beyondchance.wording import option, plural, quote
 
-Keyword = Literal["y_true", "y_pred", "y_score", "sample_weight", "groups", "by"]
+Keyword = Literal["y_true", "y_pred", "y_score", "sample_weight", "groups", "by", "strata"]
 
 
 class Role(NamedTuple):
@@ -24,6 +24,7 @@ class Role(NamedTuple):
 
 
 TRUTH, WEIGHT, GROUP, SEGMENT = Role("y_true"), Role("sample_weight"), Role("groups"), Role("by")
+STRATUM = Role("strata")
 
 RawBatch: TypeAlias = Mapping[Role, tuple[Column, ...]]
 
@@ -32,6 +33,7 @@ RawBatch: TypeAlias = Mapping[Role, tuple[Column, ...]]
 class Fault:
     """Unusable values in one column."""
 
+    role: Role
     column: str
     kind: str
     count: int
@@ -53,44 +55,61 @@ class Batch:
 
     labels: Mapping[Role, Coded]
     numbers: Mapping[Role, tuple[Floats, ...]]
-    origin: Origin
+    origins: Mapping[Role, Origin]
+    ranges: Mapping[Role, tuple[float, float]]  # of the numbers, if there are any rows
     dropped: int = 0
     faults: tuple[Fault, ...] = ()
     kept: Bools | None = None  # which of the rows that were given, if not all
 
     def __len__(self) -> int:
-        return len(self.labels[TRUTH].codes)
+        return len(self.labels[TRUTH].codes if TRUTH in self.labels else self.numbers[TRUTH][0])
+
+    @property
+    def origin(self) -> Origin:
+        """Where the rows came from."""
+        return self.origins[TRUTH]
 
 
 def parse(raw: RawBatch, missing_words: Mapping[Role, Collection[Label]]) -> Batch:
     """Parse every column, and set aside the rows in which any value is missing."""
-    origin = raw[TRUTH][0].origin
     labels: dict[Role, Coded] = {}
     numbers: dict[Role, tuple[Floats, ...]] = {}
-    problems: list[tuple[Column, str, Bools]] = []
+    ranges: dict[Role, tuple[float, float]] = {}
+    problems: list[tuple[Role, Column, str, Bools]] = []
     for role, columns in raw.items():
-        if role.keyword != "y_score" and len(columns) != 1:
+        if role.keyword not in ("y_score", "y_true") and len(columns) != 1:
             raise InputError(
                 f"{option(role.keyword)} has {len(columns)} columns, but needs one value per row. "
                 f"Class probabilities go in {option('y_score')}."
             )
-        if role.keyword in ("y_score", "sample_weight"):
+        if role.keyword in ("y_score", "sample_weight") or len(columns) > 1:
             numbers[role] = tuple(map(to_floats, columns))
-            for column, values in zip(columns, numbers[role], strict=True):
-                if not np.isfinite(values).all():
-                    problems.append((column, "missing value", np.isnan(values)))
-                    problems.append((column, "infinite value", np.isinf(values)))
+            ranges |= _range(role, numbers[role])
+            if not np.isfinite(ranges.get(role, 0)).all():
+                for column, values in zip(columns, numbers[role], strict=True):
+                    problems.append((role, column, "missing value", np.isnan(values)))
+                    problems.append((role, column, "infinite value", np.isinf(values)))
         else:
             labels[role] = coded = factorize(columns[0])
             if None in coded.levels:
-                blank = "blank cell" if origin.file else "missing value"
-                problems.append((columns[0], blank, coded.where({None})))
+                blank = "blank cell" if columns[0].origin.file else "missing value"
+                problems.append((role, columns[0], blank, coded.where({None})))
             for word in sorted(missing_words.get(role, ()), key=str):
-                problems.append((columns[0], f"missing ({quote(word)}) value", coded.where({word})))
+                problems.append(
+                    (role, columns[0], f"missing ({quote(word)}) value", coded.where({word}))
+                )
     if WEIGHT in numbers:
         _check_weights(raw[WEIGHT][0], numbers[WEIGHT][0])
-    batch = Batch(labels, numbers, origin)
+    batch = Batch(labels, numbers, {role: own[0].origin for role, own in raw.items()}, ranges)
     return _without(batch, problems) if problems else batch
+
+
+def _range(role: Role, columns: Sequence[Floats]) -> dict[Role, tuple[float, float]]:
+    """NaN if any value is, so one look serves both purposes."""
+    if not len(columns[0]):
+        return {}
+    ends = np.array([(column.min(), column.max()) for column in columns])
+    return {role: (float(ends[:, 0].min()), float(ends[:, 1].max()))}
 
 
 def _check_weights(column: Column, weights: Floats) -> None:
@@ -102,18 +121,21 @@ def _check_weights(column: Column, weights: Floats) -> None:
         )
 
 
-def _without(batch: Batch, problems: list[tuple[Column, str, Bools]]) -> Batch:
-    usable = ~np.logical_or.reduce([rows for _, _, rows in problems])
-    return replace(
-        batch,
+def _without(batch: Batch, problems: list[tuple[Role, Column, str, Bools]]) -> Batch:
+    usable = ~np.logical_or.reduce([rows for *_, rows in problems])
+    numbers = {
+        role: tuple(own[usable] for own in columns) for role, columns in batch.numbers.items()
+    }
+    return Batch(
         labels={role: coded.keep(usable) for role, coded in batch.labels.items()},
-        numbers={role: tuple(c[usable] for c in cs) for role, cs in batch.numbers.items()},
-        origin=batch.origin.keep(usable),
+        numbers=numbers,
+        origins={role: origin.keep(usable) for role, origin in batch.origins.items()},
+        ranges={k: x for role, own in numbers.items() for k, x in _range(role, own).items()},
         kept=usable,
         dropped=int(np.count_nonzero(~usable)),
         faults=tuple(
-            Fault(column.name, kind, int(rows.sum()), batch.origin.place(int(rows.argmax())))
-            for column, kind, rows in problems
+            Fault(role, column.name, kind, int(rows.sum()), column.origin.place(int(rows.argmax())))
+            for role, column, kind, rows in problems
             if rows.any()
         ),
     )

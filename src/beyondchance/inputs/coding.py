@@ -25,6 +25,15 @@ class Coded:
     levels: list[Label | None]
     order: list[Label] | None = None  # the categories of an ordered categorical
 
+    @property
+    def present(self) -> list[Label]:
+        """The levels, once the missing rows are gone."""
+        return [level for level in self.levels if level is not None]
+
+    def recoded(self, lookup: list[int]) -> Ints:
+        """Each row's entry in `lookup`, which has one per level."""
+        return self.codes if lookup == list(range(len(lookup))) else np.array(lookup)[self.codes]
+
     def where(self, wanted: Any) -> Bools:
         """Which rows hold one of the `wanted` levels?"""
         return np.array([level in wanted for level in self.levels], dtype=bool)[self.codes]
@@ -64,6 +73,8 @@ def plain_label(value: Any) -> Label | None:
 def factorize(column: Column) -> Coded:
     """Code a column, by the fastest route that its type allows."""
     values, source = column.values, library(column.values)
+    if isinstance(values, Coded):
+        return values
     try:
         if source == "pandas":
             codes, levels, order = _from_pandas(values)

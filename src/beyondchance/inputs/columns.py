@@ -20,17 +20,21 @@ class Origin:
     numbers: Ints | None = None  # each row's line or row number, if not its position
     decimal_comma: bool = False  # a comma can't be the separator here, so it may be a decimal mark
     first: int = 0  # the number of the first row, if `numbers` is not needed
+    kept: Bools | None = None  # which rows are left, if some were dropped
 
     def place(self, row: int) -> str:
         """As in 'at position 2' or 'on line 418 of scores.csv'."""
+        if self.kept is not None:
+            row = int(np.flatnonzero(self.kept)[row])
+        return self._place(row) + (f" of {self.file}" if self.file else "")
+
+    def _place(self, row: int) -> str:
         number = self.first + row if self.numbers is None else self.numbers[row]
-        preposition = {"position": "at", "line": "on"}.get(self.unit, "in")
-        return f"{preposition} {self.unit} {number}" + (f" of {self.file}" if self.file else "")
+        return f"{ {'position': 'at', 'line': 'on'}.get(self.unit, 'in') } {self.unit} {number}"
 
     def keep(self, rows: Bools) -> "Origin":
         """The origin of the rows that are left after a filter."""
-        numbers = self.first + np.flatnonzero(rows) if self.numbers is None else self.numbers[rows]
-        return replace(self, numbers=numbers)
+        return replace(self, kept=rows)
 
 
 @dataclass(frozen=True)

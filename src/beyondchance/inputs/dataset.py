@@ -3,8 +3,9 @@
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, fields, replace
-from typing import Any, Protocol, Self, TypeAlias, TypeVar
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -13,22 +14,15 @@ from beyondchance.errors import InputError
 from beyondchance.inputs.batch import TRUTH, WEIGHT, Batch, RawBatch, Role
 from beyondchance.inputs.classes import declared_labels
 from beyondchance.inputs.coding import Coded
+from beyondchance.inputs.feed import Feed, Summary
 from beyondchance.inputs.partitions import Groups, Segments
 from beyondchance.inputs.scheme import Options, Scheme, decide
-from beyondchance.inputs.score_columns import check_probabilities
+from beyondchance.inputs.score_columns import checked_probabilities
+from beyondchance.inputs.strata import Strata
 from beyondchance.inputs.survey import Survey, take_survey
 
 Segment: TypeAlias = Label | None  # None stands for all rows
-
-
-class Addable(Protocol):
-    """A summary of some rows that merges with that of others."""
-
-    def __add__(self, other: Self, /) -> Self: ...
-
-
 Key = TypeVar("Key", bound=Hashable)
-Summary = TypeVar("Summary", bound=Addable)
 
 
 @dataclass(frozen=True)
@@ -41,73 +35,63 @@ class Rows:
     probabilities: Floats | None = None
     weight: Floats | None = None
     unit: Ints | None = None  # rows with the same unit are not independent
+    stratum: Ints | None = None
+    shares: Floats | None = None  # the observed ones, if mixed; `truth` is then the largest
 
     def __len__(self) -> int:
         return len(self.truth)
 
     def take(self, rows: Ints | Bools) -> "Rows":
         """Some of the rows."""
-        return Rows(*(None if column is None else column[rows] for column in self._columns()))  # type: ignore[arg-type]
+        columns: list[Any] = [None if own is None else own[rows] for own in vars(self).values()]
+        return Rows(*columns)
 
     def __add__(self, other: "Rows") -> "Rows":
-        pairs = zip(self._columns(), other._columns(), strict=True)
-        return Rows(*(None if a is None else np.concatenate([a, b]) for a, b in pairs))  # type: ignore[arg-type]
-
-    def _columns(self) -> list[Any]:
-        return [getattr(self, field.name) for field in fields(self)]
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        columns: list[Any] = [None if a is None else np.concatenate([a, b]) for a, b in pairs]
+        return Rows(*columns)
 
 
-class Dataset:
-    """The whole input, checked."""
+@dataclass(frozen=True)
+class Coder:
+    """Turns a batch into each model's rows. It holds no rows itself, so workers can be sent it."""
 
-    def __init__(self, raw: Sequence[RawBatch], options: Options) -> None:
-        declared = [] if options.labels is None else declared_labels(options.labels)
-        self.survey: Survey = take_survey(raw, declared, options.drop_invalid)
-        self.scheme: Scheme = decide(self.survey, declared, options)
-        self._weight_scale = self._choose_weight_scale()
-        self.groups = Groups.of(self.survey)
-        self.segments = Segments.of(self.survey)
-        roles = (role for role in self.survey.names if role.keyword in ("y_pred", "y_score"))
-        self.models = list(dict.fromkeys(role.model for role in roles)) or [""]
+    scheme: Scheme
+    names: Mapping[Role, str]
+    models: Sequence[str]
+    weight_scale: float
+    groups: Groups | None
+    segments: Segments | None
+    strata: Strata | None
 
-    def reduce(
-        self, summarise: Callable[[Segment, Mapping[str, Rows]], Mapping[Key, Summary]]
-    ) -> dict[Segment, dict[Key, Summary]]:
-        """Summarise each model's rows, a batch at a time, for all rows and for each segment."""
-        totals: dict[Segment, dict[Key, Summary]] = {}
-        for batch in filter(len, self.survey.batches):
-            for segment, rows in self._parts(batch):
-                own = totals.setdefault(segment, {})
-                for key, summary in summarise(segment, rows).items():
-                    own[key] = own[key] + summary if key in own else summary
-        return totals
-
-    def truth(self, batch: Batch) -> Ints:
-        """The true class of each row of one of the batches."""
-        return self._codes(batch.labels[TRUTH])
-
-    def cut_at(self, threshold: float) -> "Dataset":
-        """The same rows, with predictions made from the scores at this threshold."""
-        scorings = {m: replace(own, threshold=threshold) for m, own in self.scheme.scorings.items()}
-        other = copy(self)
-        other.scheme = replace(self.scheme, scorings=scorings)
-        return other
-
-    def _parts(self, batch: Batch) -> Iterator[tuple[Segment, dict[str, Rows]]]:
-        truth = self.truth(batch)
-        weight = batch.numbers[WEIGHT][0] * self._weight_scale if WEIGHT in batch.numbers else None
+    def rows(self, batch: Batch) -> dict[str, Rows]:
+        """All of a batch's rows."""
+        truth, shares = self._observed(batch)
+        weight = batch.numbers[WEIGHT][0] * self.weight_scale if WEIGHT in batch.numbers else None
         unit = self.groups.units(batch) if self.groups else None
-        whole = {m: Rows(truth, *self._outputs(batch, m), weight, unit) for m in self.models}
-        yield None, whole
+        stratum = None
+        if self.strata:
+            weight = self.strata.row_weights[stratum := self.strata.codes(batch)]
+        return {
+            model: Rows(truth, *self._outputs(batch, model), weight, unit, stratum, shares)
+            for model in self.models
+        }
+
+    def parts(self, batch: Batch) -> Iterator[tuple[Segment, dict[str, Rows]]]:
+        """All of a batch's rows, and then those of each segment."""
+        yield None, (whole := self.rows(batch))
         for segment, positions in self.segments.split(batch) if self.segments else ():
             yield segment, {model: rows.take(positions) for model, rows in whole.items()}
 
-    def _choose_weight_scale(self) -> float:
-        _, largest = self.survey.ranges.get(WEIGHT, (1, 1))
-        if largest == 0:
-            raise InputError(f"{self.survey.names[WEIGHT]} is zero in every row, so no row counts.")
-        # Metrics multiply up to four totals, which must neither overflow nor vanish.
-        return 1.0 if 1e-70 < largest < 1e70 else 2.0 ** min(-math.floor(math.log2(largest)), 1023)
+    def _observed(self, batch: Batch) -> tuple[Ints, Floats | None]:
+        if self.scheme.share_columns is None:
+            return self._codes(batch.labels[TRUTH]), None
+        shares = self._matrix(batch, TRUTH, self.scheme.share_columns)
+        return most_likely(shares), shares if self.scheme.has_mixed_truth else None
+
+    def _matrix(self, batch: Batch, role: Role, order: Sequence[int]) -> Floats:
+        columns = [batch.numbers[role][i] for i in order]
+        return checked_probabilities(self.names[role], columns, batch.origins[role], role == TRUTH)
 
     def _outputs(
         self, batch: Batch, model: str
@@ -122,17 +106,93 @@ class Dataset:
             if scoring.columns is None:
                 score = columns[0] if scoring.sign > 0 else -columns[0]
             else:
-                probabilities = np.array([columns[i] for i in scoring.columns]).T
-                check_probabilities(self.survey.names[role], probabilities, batch.origin)
+                probabilities = self._matrix(batch, role, scoring.columns)
                 if len(classes) == 2 and classes.positive is not None:
                     score = probabilities[:, classes.positive]
             if scoring.threshold is not None and score is not None:
                 passes = score >= scoring.sign * scoring.threshold
                 predicted = (passes if classes.positive == 1 else ~passes).view(np.uint8)
             elif predicted is None and probabilities is not None:
-                predicted = probabilities.argmax(axis=1)  # a tie goes to the first label
+                predicted = most_likely(probabilities)
         return predicted, score, probabilities
 
     def _codes(self, coded: Coded) -> Ints:
-        lookup = [self.scheme.code_of[level] for level in coded.levels if level is not None]
-        return coded.codes if lookup == list(range(len(lookup))) else np.array(lookup)[coded.codes]
+        return coded.recoded([self.scheme.code_of[level] for level in coded.present])
+
+
+def most_likely(table: Floats) -> Ints:
+    """Each row's largest column. A tie goes to the class that comes first in the labels."""
+    if table.shape[1] > 32 or table.flags.c_contiguous:
+        return np.asarray(table.argmax(axis=1))
+    # Across a few long columns, this is several times faster than argmax.
+    best, found = table[:, 0].copy(), np.zeros(len(table), np.uint8)
+    for code in range(1, table.shape[1]):
+        np.maximum(found, (table[:, code] > best) * np.uint8(code), out=found)
+        np.maximum(best, table[:, code], out=best)
+    return found
+
+
+@dataclass(frozen=True)
+class _Totals:
+    """Summaries by segment and key."""
+
+    found: dict[Segment, dict[Any, Any]]
+
+    def __add__(self, other: "_Totals") -> "_Totals":
+        for segment, summaries in other.found.items():
+            own = self.found.setdefault(segment, {})
+            for key, summary in summaries.items():
+                own[key] = own[key] + summary if key in own else summary
+        return self
+
+
+def _summarise(
+    coder: Coder,
+    summarise: Callable[[Segment, Mapping[str, Rows]], Mapping[Any, Any]],
+    batch: Batch,
+) -> _Totals:
+    parts = coder.parts(batch) if len(batch) else ()
+    return _Totals({segment: dict(summarise(segment, rows)) for segment, rows in parts})
+
+
+class Dataset:
+    """The whole input, checked."""
+
+    def __init__(self, feed: Feed | Sequence[RawBatch], options: Options) -> None:
+        declared = [] if options.labels is None else declared_labels(options.labels)
+        feed = feed if isinstance(feed, Feed) else Feed.of(feed)
+        self.survey = survey = take_survey(feed, declared, options.drop_invalid)
+        self.scheme: Scheme = decide(survey, declared, options)
+        self.groups = Groups.of(survey, options.lone_group)
+        self.segments = Segments.of(survey)
+        self.strata = Strata.of(survey, options.strata_sizes)
+        roles = (role for role in survey.names if role.keyword in ("y_pred", "y_score"))
+        self.models = list(dict.fromkeys(role.model for role in roles)) or [""]
+        self._weight_scale = _weight_scale(survey)
+
+    @property
+    def coder(self) -> Coder:
+        """What turns the batches into rows."""
+        partitions = self.groups, self.segments, self.strata
+        return Coder(self.scheme, self.survey.names, self.models, self._weight_scale, *partitions)
+
+    def reduce(
+        self, summarise: Callable[[Segment, Mapping[str, Rows]], Mapping[Key, Summary]]
+    ) -> dict[Segment, dict[Key, Summary]]:
+        """Summarise each model's rows, a batch at a time, for all rows and for each segment."""
+        return self.survey.fold(partial(_summarise, self.coder, summarise)).found
+
+    def cut_at(self, threshold: float) -> "Dataset":
+        """The same rows, with predictions made from the scores at this threshold."""
+        scorings = {m: replace(own, threshold=threshold) for m, own in self.scheme.scorings.items()}
+        other = copy(self)
+        other.scheme = replace(self.scheme, scorings=scorings)
+        return other
+
+
+def _weight_scale(survey: Survey) -> float:
+    _, largest = survey.ranges.get(WEIGHT, (1, 1))
+    if largest == 0:
+        raise InputError(f"{survey.names[WEIGHT]} is zero in every row, so no row counts.")
+    # Metrics multiply up to four totals, which must neither overflow nor vanish.
+    return 1.0 if 1e-70 < largest < 1e70 else 2.0 ** min(-math.floor(math.log2(largest)), 1023)

@@ -1,10 +1,16 @@
 """Find the column that a user named."""
 
+import re
 from collections.abc import Sequence
 
 from beyondchance.errors import InputError
 from beyondchance.inputs.spelling import folded, tidy
 from beyondchance.wording import join, listing, quote, suggestion
+
+
+def is_row_names(header: str) -> bool:
+    """Is this the column, with no real name, in which R and pandas save their row names?"""
+    return bool(re.fullmatch(r"\s*|Unnamed: \d+|__index_level_\d+__", header))
 
 
 def find_header(name: str, headers: Sequence[str], source: str) -> int:

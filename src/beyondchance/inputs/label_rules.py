@@ -9,7 +9,7 @@ from beyondchance.findings import Finding
 from beyondchance.inputs.batch import TRUTH, Role
 from beyondchance.inputs.classes import Classes, check_distinct, check_one_kind, sort_labels
 from beyondchance.inputs.spelling import MISSING_WORDS, Spelling, folded
-from beyondchance.inputs.survey import MAX_CLASSES, Survey
+from beyondchance.inputs.survey import Survey
 from beyondchance.wording import join, listing, option, plural, quote, suggestion
 
 
@@ -34,7 +34,7 @@ def find_classes(
     else:
         declared = [spelling.read(label) for label in _category_order(survey, roles)]
     if declared:
-        _check_declared(survey, roles, spelling, declared)
+        check_declared(survey, roles, spelling, declared)
         return Classes(tuple(declared), declared=True)
     fractions = [label for label in found[TRUTH] if isinstance(label, float)]
     if len(fractions) > max(20, survey.n / 2):
@@ -44,17 +44,6 @@ def find_classes(
             f"{fractions[0]}. Pass the true classes, or list these values in {option('labels')}."
         )
     return Classes(sort_labels(label for labels in found.values() for label in labels))
-
-
-def check_class_count(survey: Survey, roles: Sequence[Role]) -> None:
-    """Refuse an absurd number of classes before any work is spent on each of them."""
-    for role in roles:
-        if len(levels := survey.levels[role]) > MAX_CLASSES:
-            raise InputError(
-                f"{survey.names[role]} has {len(levels):,} distinct values, such as "
-                f"{listing(levels[:2])}, so it looks like an identifier or a score, not a class. "
-                f"The limit is {MAX_CLASSES:,} classes. Scores go in {option('y_score')}."
-            )
 
 
 def check_overlap(
@@ -97,7 +86,7 @@ def _check_same_kind(names: tuple[str, str], truth: Label, predicted: Label) -> 
 
 
 def _category_order(survey: Survey, roles: Sequence[Role]) -> list[Label]:
-    orders = {role: order for role in roles if (order := survey.batches[0].labels[role].order)}
+    orders = {role: survey.orders[role] for role in roles if role in survey.orders}
     longest = max(orders.values(), key=len, default=[])
     for role, order in orders.items():
         if order != [label for label in longest if label in order]:
@@ -108,9 +97,10 @@ def _category_order(survey: Survey, roles: Sequence[Role]) -> list[Label]:
     return longest
 
 
-def _check_declared(
-    survey: Survey, roles: Sequence[Role], spelling: Spelling, declared: list[Label]
+def check_declared(
+    survey: Survey, roles: Sequence[Role], spelling: Spelling, declared: Sequence[Label]
 ) -> None:
+    """Refuse a label that is not among the declared ones."""
     known = set(declared)
     strays = {x: role for role in roles[::-1] for x in survey.levels[role]}
     strays = {x: role for x, role in strays.items() if spelling.read(x) not in known}

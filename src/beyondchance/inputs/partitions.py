@@ -11,10 +11,9 @@ from beyondchance.errors import InputError
 from beyondchance.inputs.batch import GROUP, SEGMENT, Batch, Role
 from beyondchance.inputs.classes import check_one_kind, sort_labels
 from beyondchance.inputs.survey import Survey
-from beyondchance.wording import listing, option
+from beyondchance.wording import option
 
 MAX_UNITS = 4_096
-MAX_SEGMENTS = 1_000
 
 
 def _read_levels(survey: Survey, role: Role) -> dict[Label, Label]:
@@ -32,13 +31,13 @@ class Groups:
     code_of: Mapping[Label, int]
 
     @classmethod
-    def of(cls, survey: Survey) -> "Groups | None":
+    def of(cls, survey: Survey, may_be_one: bool = False) -> "Groups | None":
         """The groups of the input, if it has any."""
         if GROUP not in survey.levels:
             return None
         read = _read_levels(survey, GROUP)
         names = sort_labels(read.values())
-        if len(names) < 2:
+        if len(names) < 2 and not may_be_one:
             raise InputError(
                 f"{survey.names[GROUP]} has only one group, so nothing shows how groups vary. "
                 f"Check the column, or leave {option('groups')} out."
@@ -49,7 +48,7 @@ class Groups:
     def codes(self, batch: Batch) -> Ints:
         """The group of each row."""
         coded = batch.labels[GROUP]
-        return np.array([self.code_of[x] for x in coded.levels if x is not None])[coded.codes]
+        return coded.recoded([self.code_of[level] for level in coded.present])
 
     def units(self, batch: Batch) -> Ints:
         """The unit of each row."""
@@ -82,14 +81,8 @@ class Segments:
         """The segments of the input, if it has any."""
         if SEGMENT not in survey.levels:
             return None
-        if len(levels := survey.levels[SEGMENT]) > MAX_SEGMENTS:
-            raise InputError(
-                f"{survey.names[SEGMENT]} has {len(levels):,} distinct values, such as "
-                f"{listing(levels[:2])}, so it looks like an identifier or a measurement. "
-                f"{option('by')} takes up to {MAX_SEGMENTS:,} segments: put the values into bands."
-            )
         read = _read_levels(survey, SEGMENT)
-        order = survey.batches[0].labels[SEGMENT].order or []
+        order = survey.orders.get(SEGMENT, [])
         names = tuple(
             dict.fromkeys([*(x for x in order if x in read), *sort_labels(read.values())])
         )
@@ -98,7 +91,7 @@ class Segments:
     def split(self, batch: Batch) -> Iterator[tuple[Label, Ints]]:
         """Each segment that has rows in the batch, with their positions."""
         coded = batch.labels[SEGMENT]
-        lookup = np.array([self.code_of[x] for x in coded.levels if x is not None], np.int16)
+        lookup = np.array([self.code_of[x] for x in coded.present], np.int16)
         codes = lookup[coded.codes]
         ends = np.cumsum(np.bincount(codes, minlength=len(self.names)))
         parts = np.split(np.argsort(codes, kind="stable"), ends[:-1])

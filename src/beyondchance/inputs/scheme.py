@@ -11,8 +11,15 @@ from beyondchance.errors import InputError
 from beyondchance.findings import Finding
 from beyondchance.inputs.batch import TRUTH, Role
 from beyondchance.inputs.classes import Classes, one_label
-from beyondchance.inputs.label_rules import check_class_count, find_classes, label_findings
-from beyondchance.inputs.score_columns import class_of_single_score, match_probabilities
+from beyondchance.inputs.label_rules import check_declared, find_classes, label_findings
+from beyondchance.inputs.score_columns import (
+    class_of_single_score,
+    match_probabilities,
+    named_classes,
+)
+from beyondchance.inputs.share_columns import Headers, by_stem, classes_of_shares
+from beyondchance.inputs.spelling import Spelling
+from beyondchance.inputs.strata import StrataSizes
 from beyondchance.inputs.survey import Survey
 from beyondchance.wording import join, listing, option, plural, quote
 
@@ -29,6 +36,8 @@ class Options:
     whole: bool = True  # false for a fold or a batch, whose two sides may share no label
     infer_positive: bool = True
     against_rest: bool = False  # a positive class makes two classes of any number, as a score does
+    strata_sizes: StrataSizes | None = None
+    lone_group: bool = False  # all rows may be in one group, and then get no intervals
 
 
 @dataclass(frozen=True)
@@ -49,22 +58,35 @@ class Scheme:
     code_of: Mapping[Label, int]
     scorings: Mapping[str, Scoring]
     findings: tuple[Finding, ...]
+    share_columns: tuple[int, ...] | None = None  # if the truth is shares, the column of each class
+    has_mixed_truth: bool = False
 
 
 def decide(survey: Survey, declared: list[Label], options: Options) -> Scheme:
     """Apply the input rules that concern all rows at once."""
-    roles = [TRUTH, *(role for role in survey.levels if role.keyword == "y_pred")]
-    check_class_count(survey, roles)
-    spelling = survey.spelling(roles, declared)
-    classes = find_classes(survey, roles, spelling, declared, options.whole)
-    findings = [*_dropped(survey), *label_findings(classes.labels, spelling)]
-
+    roles = [role for role in survey.levels if role.keyword in ("y_true", "y_pred")]
     scores = {role: h for role, h in survey.headers.items() if role.keyword == "y_score"}
     single = {role: headers[0] for role, headers in scores.items() if len(headers) == 1}
+    matrices: dict[Role, Headers] = {role: h for role, h in scores.items() if role not in single}
+    if TRUTH in roles:
+        spelling, observed = survey.spelling(roles, declared), None
+        classes = find_classes(survey, roles, spelling, declared, options.whole)
+    else:
+        classes, observed, spelling, matrices = _of_shares(
+            survey, roles, declared, matrices, bool(single)
+        )
+    findings = [*_dropped(survey), *label_findings(classes.labels, spelling)]
+
     matched = {}
-    for role in [role for role in scores if role not in single]:
+    for role, headers in matrices.items():
+        if (
+            observed
+            and all(headers)
+            and not any(x is not None for x in named_classes(headers, observed))
+        ):
+            findings.append(_by_order(survey.names[role], headers, observed))
         classes, matched[role] = match_probabilities(
-            survey.names[role], scores[role], classes, by_order=bool(declared)
+            survey.names[role], headers, classes, by_order=bool(declared or observed)
         )
 
     positive = one_label(options.positive, "positive")
@@ -72,7 +94,7 @@ def decide(survey: Survey, declared: list[Label], options: Options) -> Scheme:
     named = {class_of_single_score(header, classes.labels) for header in single.values()} - {None}
     if positive is None and len(named) == 1 and not options.lower_is_positive:
         (positive,) = named
-    if options.infer_positive:
+    if options.infer_positive and not survey.has_mixed_truth:
         classes = classes.with_positive(positive)
     index = {label: code for code, label in enumerate(classes.labels)}
     if single:
@@ -94,7 +116,39 @@ def decide(survey: Survey, declared: list[Label], options: Options) -> Scheme:
         columns = tuple(own.index(label) for label in classes.labels)
         scorings[role.model] = Scoring(columns, threshold=options.threshold)
     code_of = {x: index[spelling.read(x)] for role in roles for x in survey.levels[role]}
-    return Scheme(classes, code_of, scorings, tuple(findings))
+    shares = tuple(map(observed.index, classes.labels)) if observed else None
+    return Scheme(classes, code_of, scorings, tuple(findings), shares, survey.has_mixed_truth)
+
+
+def _of_shares(
+    survey: Survey,
+    roles: list[Role],
+    declared: list[Label],
+    matrices: dict[Role, Headers],
+    single: bool,
+) -> tuple[Classes, list[Label], Spelling, dict[Role, Headers]]:
+    """The classes, that of each column of the truth, and the headers to match probabilities by."""
+    if single:
+        raise InputError(
+            f"{option('y_true')} has a column per class, so {option('y_score')} needs that too."
+        )
+    headers: Headers = survey.headers[TRUTH]
+    pairs = {role: by_stem(headers, own) for role, own in matrices.items()}
+    headers = next((pair[0] for pair in pairs.values()), headers)
+    spelling = survey.spelling(roles, declared or [own for own in headers if own])
+    classes, observed = classes_of_shares(
+        survey.names[TRUTH], headers, list(map(spelling.read, declared))
+    )
+    check_declared(survey, roles, spelling, classes.labels)
+    return classes, observed, spelling, {role: pair[1] for role, pair in pairs.items()}
+
+
+def _by_order(name: str, headers: Headers, labels: list[Label]) -> Finding:
+    pairs = join((f"{quote(a)} as {quote(b)}" for a, b in zip(headers, labels, strict=False)), 4)
+    return Finding(
+        "matched_by_order",
+        f"The names of {name} are not those of the classes, so they were taken in order: {pairs}.",
+    )
 
 
 def _single_score(survey: Survey, role: Role, options: Options) -> Scoring:
@@ -146,7 +200,7 @@ def _check_score_options(
 
 def _dropped(survey: Survey) -> Iterator[Finding]:
     if survey.dropped:
-        causes = join(f"{f.column} has {plural(f.count, f.kind)}" for f in survey.faults)
+        causes = join(f"{f.column} has {plural(f.count, f.kind)}" for f in survey.faults.values())
         yield Finding(
             "rows_dropped",
             f"Left out {survey.dropped:,} of {plural(survey.n + survey.dropped, 'row')}: {causes}.",

@@ -83,21 +83,26 @@ def match_probabilities(
     )
 
 
-def check_probabilities(name: str, table: Floats, origin: Origin) -> None:
-    """Refuse rows that rounding can't make into probabilities."""
-    tolerance = min(0.005 * table.shape[1], 0.05)
+def checked_probabilities(
+    name: str, columns: Sequence[Floats], origin: Origin, are_observed: bool
+) -> Floats:
+    """The columns as one table. Refuse rows that rounding can't make into probabilities."""
+    table, tolerance = np.array(columns).T, min(0.005 * len(columns), 0.05)
     sums = table.sum(axis=1)
+    if table.min() >= 0 and table.max() <= 1 and np.abs(sums - 1).max() <= tolerance + 1e-9:
+        return table
     outside = np.logical_or.reduce((table < 0) | (table > 1), axis=1)
-    bad = outside | (np.abs(sums - 1) > tolerance + 1e-9)
-    if bad.any():
-        row = int(bad.argmax())
-        place = (origin if origin.file else replace(origin, unit="row")).place(row)
-        problem = (
-            f"include {max(table[row], key=lambda p: abs(p - 0.5)):g}, which is outside 0 to 1"
-            if outside[row]
-            else f"add up to {sums[row]:.6g}, not 1 (the tolerance is {tolerance:g})"
-        )
-        raise InputError(
-            f"The values of {name} {place} {problem}. Pass a probability for every class, or a "
-            f"single score with {option('positive')}."
-        )
+    row = int((outside | (np.abs(sums - 1) > tolerance + 1e-9)).argmax())
+    place = (origin if origin.file else replace(origin, unit="row")).place(row)
+    problem = (
+        f"include {max(table[row], key=lambda p: abs(p - 0.5)):g}, which is outside 0 to 1"
+        if outside[row]
+        else f"add up to {sums[row]:.6g}, not 1 (the tolerance is {tolerance:g})"
+    )
+    remedy = f"Pass a probability for every class, or a single score with {option('positive')}"
+    if abs(sums[row] - 100) <= 100 * tolerance:
+        remedy = "If they are percentages, divide them by 100"
+    elif are_observed:
+        remedy = "Pass one column of classes, or a share for every class and nothing else"
+    whose = "" if name == origin.file else f" of {name}"
+    raise InputError(f"The values{whose} {place} {problem}. {remedy}.")

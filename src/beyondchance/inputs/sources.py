@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from beyondchance.errors import InputError
@@ -16,23 +17,26 @@ from beyondchance.inputs.columns import (
     library,
     split_columns,
 )
+from beyondchance.inputs.feed import Feed
 from beyondchance.inputs.files import Files
 from beyondchance.inputs.headers import find_header
 from beyondchance.wording import option, quote
 
 
-def gather(arguments: Mapping[Role, Any], data: Any = None) -> list[RawBatch]:
+def gather(arguments: Mapping[Role, Any], data: Any = None) -> Feed:
     """The columns for each role that was given. With `data`, the arguments name its columns."""
     given = {role: value for role, value in arguments.items() if value is not None}
     if Role("y_true") not in given:
         raise InputError(f"Pass the true classes as {option('y_true')}.")
     if data is None:
-        return [_aligned({role: split_columns(_name(role), x) for role, x in given.items()})]
+        return Feed.of(
+            [_aligned({role: split_columns(_name(role), x) for role, x in given.items()})]
+        )
     if library(data) == "polars" and hasattr(data, "collect"):
         data = data.collect()
     if is_frame(data) or isinstance(data, Mapping):
-        return [_aligned({role: _from_frame(role, value, data) for role, value in given.items()})]
-    return list(_from_files(given, as_files(data)))
+        return Feed.of([_aligned({role: _from_frame(role, x, data) for role, x in given.items()})])
+    return Feed([partial(iter, list(_from_files(given, as_files(data))))])
 
 
 def as_files(data: Any) -> Files:
@@ -64,7 +68,11 @@ def _column_names(role: Role, value: Any) -> list[Any] | None:
     if isinstance(value, str | int):
         return [value]
     is_list = isinstance(value, list | tuple) or type(value).__name__ == "Index"
-    if role.keyword == "y_score" and is_list and all(isinstance(name, str) for name in value):
+    if (
+        role.keyword in ("y_score", "y_true")
+        and is_list
+        and all(isinstance(name, str) for name in value)
+    ):
         return list(value) or None
     return None
 

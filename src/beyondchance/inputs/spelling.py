@@ -11,6 +11,9 @@ from beyondchance.arrays import Label
 MISSING_WORDS = frozenset(
     ["na", "n/a", "#n/a", "<na>", "nan", "-nan", "none", "null", "nil", "\\n", "?", "-", "."]
 )
+TOTAL_WORDS = frozenset(
+    ["", "all", "sum", "total", "totals", "grand total", "row total", "column total", "summe"]
+)
 
 _NUMBER = re.compile(r"[+-]?(\d{1,40}\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", re.ASCII)
 _WHOLE = re.compile(r"(-?\d+)\.0*", re.ASCII)

@@ -14,12 +14,8 @@ from beyondchance.inputs.columns import Column, is_frame, library, split_columns
 from beyondchance.inputs.files import Files
 from beyondchance.inputs.numbers import check_points, to_floats
 from beyondchance.inputs.sources import as_files
-from beyondchance.inputs.spelling import Spelling, folded, spelled_like
+from beyondchance.inputs.spelling import TOTAL_WORDS, Spelling, folded, spelled_like
 from beyondchance.wording import listing, option, quote
-
-_TOTAL_WORDS = frozenset(
-    ["", "all", "sum", "total", "totals", "grand total", "row total", "column total", "summe"]
-)
 
 
 @dataclass(frozen=True)
@@ -104,7 +100,7 @@ def _without_totals(
 ) -> tuple[Floats, list[Label], list[Label]]:
     """Drop a last row and column that are named as totals, or that both are the sums."""
     is_sum = [len(v) > 1 and np.allclose(v[:-1].sum(axis=0), v[-1]) for v in (values, values.T)]
-    named = [folded(labels[-1]) in _TOTAL_WORDS for labels in (down, across)]
+    named = [folded(labels[-1]) in TOTAL_WORDS for labels in (down, across)]
     for word, adds_up, labels in zip(named, is_sum, (down, across), strict=True):
         if word and not adds_up and folded(labels[-1]) not in ("", "all"):
             raise InputError(

@@ -7,9 +7,9 @@ import numpy as np
 
 from beyondchance.arrays import Floats, sum_by
 from beyondchance.errors import InputError
+from beyondchance.inputs.classes import Classes
 from beyondchance.inputs.dataset import Rows
 from beyondchance.metrics import Metric
-from beyondchance.tally.probabilities import ProbabilityTally
 from beyondchance.tally.tallies import Tallies
 from beyondchance.wording import option
 
@@ -28,23 +28,26 @@ def check_size(n: int) -> None:
 
 
 def resample_scores(
-    metrics: Sequence[Metric], tallies: Tallies, rows: Rows, positive: int | None, seed: int
+    metrics: Sequence[Metric], tallies: Tallies, rows: Rows, classes: Classes, seed: int
 ) -> dict[str, Floats]:
     """Each metric's value on every resample. Models with one seed get the same resamples."""
     values: dict[str, list[Floats]] = {metric.name: [] for metric in metrics}
     if tallies.scores is not None:
         assert rows.score is not None
         curve = tallies.scores.curve
-        slots = curve.locate(rows.score) + (rows.truth == positive) * len(curve.scores)
+        slots = curve.locate(rows.score) + (rows.truth == classes.positive) * len(curve.scores)
     for weights in _resampled_weights(rows, np.random.default_rng(seed)):
         if tallies.scores is not None:
             negatives, positives = np.split(sum_by(slots, weights, 2 * len(curve.scores)), 2, -1)
             drawn = replace(curve, positives=positives, negatives=negatives)
-        if any(metric.kind == "probabilities" for metric in metrics):
-            assert rows.probabilities is not None
-            tables = [ProbabilityTally.count(rows.truth, rows.probabilities, w) for w in weights]
+        if any(metric.kind != "score" for metric in metrics):
+            unscored = replace(rows, score=None)
+            counted = [Tallies.count(replace(unscored, weight=w), classes, None) for w in weights]
         for metric in metrics:
-            own = metric(drawn) if metric.kind == "score" else np.array(list(map(metric, tables)))
+            if metric.kind == "score":
+                own = metric(drawn)
+            else:
+                own = np.array([metric(each.of_kind(metric.kind)) for each in counted])
             values[metric.name].append(own)
     return {name: np.concatenate(parts) for name, parts in values.items()}
 

@@ -70,6 +70,9 @@ class Design(Protocol):
     def products(self, parts: Parts) -> tuple[Floats, Floats, Floats]:
         """Over independent units, the sums of hits squared, hits times misses, misses squared."""
 
+    def scatter(self, parts: Parts) -> tuple[Floats, Floats, Floats]:
+        """As `products`, less whatever the design holds fixed."""
+
 
 @dataclass(frozen=True)
 class Independent:
@@ -105,6 +108,8 @@ class Independent:
     def products(self, parts: Parts) -> tuple[Floats, Floats, Floats]:
         hits, misses = parts(self.cells.square)
         return hits, np.zeros_like(hits), misses
+
+    scatter = products
 
     def likely_row_weights(self, margins: Sequence[Ints]) -> Floats:
         """What a row would weigh in these cells and in some further, empty ones.
@@ -172,6 +177,8 @@ class Grouped:
             sums = sums + np.array([hits * hits, hits * misses, misses * misses]).sum(axis=1)
         return sums[0], sums[1], sums[2]
 
+    scatter = products
+
 
 def effective_units(totals: Floats) -> float:
     """How many equal groups would carry as much information as groups of these total weights."""
@@ -180,7 +187,7 @@ def effective_units(totals: Floats) -> float:
 
 def proportion_variance(design: Design, parts: Parts) -> Floats:
     """The large-sample variance of hits / (hits + misses)."""
-    return _variance(design, parts(design.weight), design.products(parts))
+    return _variance(design, parts(design.weight), design.scatter(parts))
 
 
 def weight_per_row(design: Design, parts: Parts) -> Floats:
@@ -191,9 +198,9 @@ def weight_per_row(design: Design, parts: Parts) -> Floats:
     units show the rarer outcome.
     """
     hits, misses = sums = parts(design.weight)
-    hits_squared, both, misses_squared = products = design.products(parts)
+    hits_squared, both, misses_squared = design.products(parts)
     total = hits + misses
-    measured = ratio(_variance(design, sums, products) * total**3, hits * misses, 0)
+    measured = ratio(_variance(design, sums, design.scatter(parts)) * total**3, hits * misses, 0)
     worst = ratio(hits_squared + 2 * both + misses_squared, total, 0)
     seen = np.minimum(effective_rows(hits, hits_squared), effective_rows(misses, misses_squared))
     return pulled(measured, worst, seen)

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from beyondchance.arrays import Floats
+from beyondchance.arrays import Floats, ratio
 from beyondchance.intervals.designs import Spread
 from beyondchance.intervals.estimate import Limits
+
+LARGE_SAMPLE = "large-sample"
 
 
 def critical(tail: float, units: float = math.inf) -> float:
@@ -24,7 +26,7 @@ def narrowed(tail: float, units: float) -> float:
 def normal(value: float, se: float, tail: float, units: float = math.inf) -> Limits:
     """The value plus and minus so many standard errors."""
     reach = critical(tail, units) * se
-    return Limits(value - reach, value + reach, "large-sample")
+    return Limits(value - reach, value + reach, LARGE_SAMPLE)
 
 
 def clopper_pearson(hits: Floats, misses: Floats, tail: float) -> tuple[Floats, Floats]:
@@ -33,6 +35,19 @@ def clopper_pearson(hits: Floats, misses: Floats, tail: float) -> tuple[Floats, 
     low = np.where(hits > 0, special.betaincinv(hits, misses + 1, tail), 0)
     high = np.where(misses > 0, 1 - special.betaincinv(misses, hits + 1, tail), 1)
     return low, high
+
+
+def lower_limit(hits: Floats, misses: Floats, unseen: Floats, tail: float) -> Floats:
+    """Clopper and Pearson's, if a miss that the sample lacks could count for `unseen` rows.
+
+    Their limit allows for one more miss. This allows for half a heavy one if that is more, and
+    matches a beta distribution to the mean and variance.
+    """
+    extra = np.maximum(unseen / 2, 1)
+    more, total = misses + extra, hits + misses + extra
+    scatter = more * hits * (more + hits * (misses + extra * np.maximum(unseen, 1)) / more)
+    scale = ratio(hits * more * total, scatter, 1)
+    return np.where(hits > 1e-9, special.betaincinv(hits * scale, more * scale, tail), 0)
 
 
 def beyond_noise(gap: float, sizes: Floats, tail: float) -> float:

@@ -1,5 +1,7 @@
 """Variances of the metrics of scores and probabilities, from the influence of each row."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 
 from beyondchance.arrays import Floats, ratio
@@ -15,6 +17,11 @@ def class_sizes(metric: Metric, tallies: Tallies) -> Floats:
     if metric.kind == "score":
         assert tallies.scores is not None
         return np.array([tallies.scores.negatives.effective, tallies.scores.positives.effective])
+    if metric.kind == "shares":
+        assert tallies.shares is not None
+        return (
+            effective_rows(tallies.shares.total, tallies.shares.square) * tallies.shares.mean_shares
+        )
     assert tallies.probabilities is not None
     return effective_rows(tallies.probabilities.actual, tallies.probabilities.square)
 
@@ -44,18 +51,26 @@ def score_spread(metric: Metric, tallies: Tallies) -> Spread:
     return negatives + positives
 
 
-def row_influences(metric: Metric, tallies: Tallies, rows: Rows, positive: int | None) -> Floats:
-    """How much each row, with its weight, moves the metric."""
-    assert metric.influence is not None
-    factors = _unbiasing(metric, tallies) if rows.unit is None else None
-    if metric.kind == "score":
-        assert tallies.scores is not None
-        assert rows.score is not None
-        curve, classes = tallies.scores.curve, (rows.truth == positive).astype(np.intp)
-        influence = np.array(metric.influence(curve))[classes, curve.locate(rows.score)]
-    else:
+def row_influences(
+    metrics: Iterable[Metric], tallies: Tallies, rows: Rows, positive: int | None
+) -> Iterator[Floats]:
+    """For each metric, how much each row, with its weight, moves it."""
+    of_overlaps = places = None  # several metrics share these
+    for metric in metrics:
+        assert metric.influence is not None
         classes = rows.truth.astype(np.intp)
-        influence = metric.influence(tallies.probabilities, classes, rows.probabilities)
-    if factors is not None:
-        influence = influence * factors[classes]
-    return influence if rows.weight is None else influence * rows.weight  # type: ignore[no-any-return]
+        if metric.kind == "score":
+            assert tallies.scores is not None
+            assert rows.score is not None
+            curve, classes = tallies.scores.curve, (rows.truth == positive).astype(np.intp)
+            places = curve.locate(rows.score) if places is None else places
+            influence = np.array(metric.influence(curve))[classes, places]
+        elif metric.kind == "shares":
+            assert tallies.shares is not None
+            of_overlaps = tallies.shares.influences(rows) if of_overlaps is None else of_overlaps
+            influence = metric.influence(tallies.shares) @ of_overlaps
+        else:
+            influence = metric.influence(tallies.probabilities, classes, rows.probabilities)
+        if rows.unit is None:
+            influence = influence * _unbiasing(metric, tallies)[classes]
+        yield influence if rows.weight is None else influence * rows.weight

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,12 +12,14 @@ from beyondchance.intervals.designs import Design, weight_per_row
 from beyondchance.intervals.draws import widest
 from beyondchance.intervals.estimate import Estimate, Limits, Settings
 from beyondchance.intervals.posterior import posterior_draws
+from beyondchance.intervals.stratified import Stratified
 from beyondchance.intervals.usual import proportion_errors, standard_errors, usual_limits
 from beyondchance.metrics import Metric
 from beyondchance.metrics.declaration import Proportion
 from beyondchance.tally.table import Table
 
 _ONE_CLASS = "The truth has only one class, so this is 0 however few the mistakes are."
+_MOST_CLASSES_TO_PAIR = 1_000
 _EXACT = "Clopper-Pearson"
 
 
@@ -53,18 +56,20 @@ def estimate_labels(
 def estimate_per_class(
     proportion: Proportion, undefined_when: str, table: Table, design: Design, settings: Settings
 ) -> list[Estimate]:
-    """One proportion for every class. Its interval is exact unless `settings` asks for none."""
-    lows, highs = _exact_limits(proportion, table, design, settings)
-    errors = proportion_errors(proportion, table, design)
+    """One proportion for every class. In place of a bootstrap interval, it has the default one."""
+    values, errors = proportion(table), proportion_errors(proportion, table, design)
+    if settings.kind == "classical":
+        reach = formulas.critical(settings.tail, design.units) * errors
+        lows, highs, method = values - reach, values + reach, formulas.LARGE_SAMPLE
+    else:
+        (lows, highs), method = _exact_limits(proportion, table, design, settings), _EXACT
     return [
         settings.undefined(undefined_when)
         if math.isnan(value)
         else settings.estimate(
-            value, (0, 1), None if settings.kind == "none" else Limits(low, high, _EXACT), se
+            value, (0, 1), None if settings.kind == "none" else Limits(low, high, method), se
         )
-        for value, low, high, se in np.column_stack(
-            [proportion(table), lows, highs, errors]
-        ).tolist()
+        for value, low, high, se in np.column_stack([values, lows, highs, errors]).tolist()
     ]
 
 
@@ -97,7 +102,22 @@ def _exact_limits(
 ) -> tuple[Floats, Floats]:
     per_row = weight_per_row(design, proportion.of_cells(table))
     hits, misses = (ratio(part, per_row, 0) for part in proportion.parts(table))
-    low, high = formulas.clopper_pearson(
-        hits, misses, formulas.narrowed(settings.tail, design.units)
-    )
+    tail = formulas.narrowed(settings.tail, design.units)
+    if isinstance(design, Stratified) and table.size <= _MOST_CLASSES_TO_PAIR:
+        heavy = (ratio(x, per_row, 0) for x in _unseen_weights(proportion, table, design))
+        for_hit, for_miss = heavy
+        low = formulas.lower_limit(hits, misses, for_miss, tail)
+        high = 1 - formulas.lower_limit(misses, hits, for_hit, tail)
+    else:
+        low, high = formulas.clopper_pearson(hits, misses, tail)
     return proportion.transform(low), proportion.transform(high)
+
+
+def _unseen_weights(proportion: Proportion, table: Table, design: Stratified) -> list[Floats]:
+    """About the most that one more hit, and one more miss, could weigh."""
+    rows, columns = np.divmod(np.arange(table.size**2), table.size)
+    weights = design.unseen_row_weights(table.columns, table.size)[columns]
+    # `parts` only adds cells up, so a ratio of high powers stands in for their maximum.
+    unit, every = weights.max(), replace(table, rows=rows, columns=columns)
+    top, bottom = (proportion.parts(every.holding((weights / unit) ** n)) for n in (4, 3))
+    return [unit * ratio(a, b, 0).clip(0, 1) for a, b in zip(top, bottom, strict=True)]

@@ -8,6 +8,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -15,9 +16,12 @@ from beyondchance.arrays import Floats, Ints, sum_by
 from beyondchance.inputs.classes import Classes
 from beyondchance.inputs.dataset import Rows
 from beyondchance.inputs.partitions import MAX_UNITS
+from beyondchance.inputs.strata import Strata
 from beyondchance.intervals.coarse import PER_CLASS, Bins
 from beyondchance.intervals.designs import Design, Grouped, Independent, Spread, effective_units
+from beyondchance.intervals.draws import contrast
 from beyondchance.intervals.influence import row_influences
+from beyondchance.intervals.stratified import Stratified
 from beyondchance.metrics import Metric
 from beyondchance.tally.cells import Cells, effective_rows
 from beyondchance.tally.scores import ScoreTally
@@ -43,6 +47,7 @@ class Linked:
     scores: Cells | None = None  # keyed by being positive, then each model's bin
     truth: Cells | None = None  # keyed by the true class; only there with groups
     influences: Mapping[str, Influences] = field(default_factory=dict)
+    strata: Strata | None = None  # if set, `labels` has the stratum in the place of the unit
 
     def __add__(self, other: "Linked") -> "Linked":
         return Linked(
@@ -50,6 +55,7 @@ class Linked:
             merged(self.scores, other.scores),
             merged(self.truth, other.truth),
             {name: own + other.influences[name] for name, own in self.influences.items()},
+            self.strata,
         )
 
     def design(self, cells: Cells) -> tuple[Ints, Design]:
@@ -57,6 +63,12 @@ class Linked:
         return (
             (cells.keys, Independent(cells)) if self.truth is None else Grouped.of(cells, MAX_UNITS)
         )
+
+    def label_design(self, otherwise: Cells | None = None) -> tuple[Ints, Design]:
+        """That of the joint labels, or of one model's own cells if there are none."""
+        cells = self.labels or otherwise
+        assert cells is not None
+        return Stratified.of(cells, MAX_UNITS, self.strata) if self.strata else self.design(cells)
 
     def coarse(self, tally: ScoreTally, per_class: int = PER_CLASS) -> tuple[Bins, Ints, Design]:
         """One model's score in bins, the keys of its cells, and how their rows were sampled."""
@@ -104,6 +116,7 @@ class Link:
     tallies: Sequence[Tallies]
     metrics: Sequence[Mapping[str, Metric]]  # per model, those whose influence is wanted
     bins_per_class: int = PER_CLASS
+    strata: Strata | None = None
 
     @cached_property
     def bins(self) -> list[Bins]:
@@ -115,30 +128,47 @@ class Link:
     def count(self, models: Sequence[Rows]) -> Linked:
         """Tally a batch."""
         rows, size = models[0], len(self.classes)
-        truth = rows.truth.astype(np.int64)
+        truth = rows.truth
 
-        def cells(keys: Ints) -> Cells:
-            return Cells.count(
-                keys if rows.unit is None else keys * MAX_UNITS + rows.unit, rows.weight
-            )
+        def cells(
+            parts: Sequence[Any], shape: Sequence[int], unit: Ints | None = rows.unit
+        ) -> Cells:
+            return _count_by_unit(parts, shape, unit, rows.weight)
 
         labels = scores = None
         is_joint = rows.unit is not None or len(models) > 1
         predicted = [own.predicted for own in models if own.predicted is not None]
-        if is_joint and len(predicted) == len(models):
-            labels = cells(np.ravel_multi_index((truth, *predicted), (size,) * (len(models) + 1)))
+        if (is_joint or self.strata) and len(predicted) == len(models):
+            unit = rows.stratum if self.strata else rows.unit
+            labels = cells((truth, *predicted), (size,) * (len(models) + 1), unit)
         if is_joint and self.bins:
             at = [b.locate(own.score) for b, own in zip(self.bins, models, strict=True)]  # type: ignore[arg-type]
             shape = (2, *map(len, self.bins))
-            scores = cells(np.ravel_multi_index((truth == self.classes.positive, *at), shape))
+            scores = cells((truth == self.classes.positive, *at), shape)
 
-        influences = {}
-        for name in self.metrics[0]:
-            first, *second = (
-                row_influences(metrics[name], tallies, own, self.classes.positive)
-                for metrics, tallies, own in zip(self.metrics, self.tallies, models, strict=True)
-            )
-            moved = first - second[0] if second else first
+        influences, names = {}, list(self.metrics[0])
+        by_model = (
+            row_influences(map(metrics.__getitem__, names), tallies, own, self.classes.positive)
+            for metrics, tallies, own in zip(self.metrics, self.tallies, models, strict=True)
+        )
+        for name, sides in zip(names, zip(*by_model, strict=True), strict=True):
+            moved = contrast(sides)
             by_unit = None if rows.unit is None else sum_by(rows.unit, moved, MAX_UNITS)
             influences[name] = Influences(Spread.of(moved), by_unit)
-        return Linked(labels, scores, None if rows.unit is None else cells(truth), influences)
+        by_class = None if rows.unit is None else cells([truth], [size])
+        return Linked(labels, scores, by_class, influences, self.strata)
+
+
+def _count_by_unit(
+    parts: Sequence[Any], shape: Sequence[int], unit: Ints | None, weight: Floats | None
+) -> Cells:
+    """Tally by several codes at once, and then by unit."""
+    keys = parts[0].astype(np.int64)
+    for part, size in zip(parts[1:], shape[1:], strict=True):
+        keys *= size
+        keys += part
+    if unit is None:
+        return Cells.count(keys, weight, math.prod(shape))
+    keys *= MAX_UNITS
+    keys += unit
+    return Cells.count(keys, weight, math.prod(shape) * MAX_UNITS)

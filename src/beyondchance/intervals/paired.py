@@ -28,8 +28,7 @@ def label_differences(
     values: Mapping[Metric, float], like: Table, linked: Linked, settings: Settings
 ) -> dict[str, Difference]:
     """Test these defined differences. `like` is either model's table."""
-    assert linked.labels is not None
-    keys, design = linked.design(linked.labels)
+    keys, design = linked.label_design()
     truth, *predicted = np.unravel_index(keys, (like.size,) * 3)
     tables = [replace(like, cells=design.weight, rows=truth, columns=own) for own in predicted]
     metrics, units = list(values), design.units

@@ -10,6 +10,7 @@ from beyondchance.arrays import Floats, Ints, ratio
 from beyondchance.intervals.designs import Design, Independent, weight_per_row
 from beyondchance.intervals.draws import collect, contrast
 from beyondchance.intervals.prior import Caution, Places, Prior, unbiased
+from beyondchance.intervals.stratified import Stratified
 from beyondchance.metrics import Metric
 from beyondchance.metrics.classwise import PRECISION, RECALL
 from beyondchance.tally.table import Table
@@ -108,6 +109,9 @@ def _row_weights(
     """What one more row would weigh in each cell. The table's own cells come first."""
     if isinstance(design, Independent):
         return design.likely_row_weights([rows, columns])
+    if isinstance(design, Stratified):
+        unseen = design.unseen_row_weights(table.columns, table.size)[columns]
+        return np.where(unseen > 0, unseen, by_truth[rows])
     # A margin that sampling did not go by mixes light rows with heavy ones, and overstates.
     by_prediction = weight_per_row(design, PRECISION.of_cells(table))
     return np.minimum(by_truth[rows], np.where(by_prediction > 0, by_prediction, np.inf)[columns])

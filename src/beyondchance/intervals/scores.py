@@ -21,6 +21,8 @@ from beyondchance.metrics import Metric
 from beyondchance.metrics.ranking import roc_auc
 from beyondchance.tally.tallies import Tallies
 
+_UNBOUNDED = "No interval: its denominator may be zero."
+
 
 def estimate_scores(
     values: Mapping[Metric, float],
@@ -56,13 +58,18 @@ def estimate_scores(
                     least = formulas.beyond_noise(drawn[m], sizes, settings.tail)
                     limits[m] = replace(limits[m], low=min(limits[m].low, least))
 
+    maybe_zero = {m.name for m, own in limits.items() if own.low <= 0 <= own.high}
+    unbounded = {metric for metric in limits if metric.divided_by in maybe_zero}
+
     return {
         metric.name: settings.estimate(
             value,
             metric.bounds,
-            limits.get(metric),
+            None if metric in unbounded else limits.get(metric),
             math.sqrt(spreads[metric].variance) if metric in spreads else math.nan,
-            metric.note and metric.note(tallies.of_kind(metric.kind), classes.labels),
+            _UNBOUNDED
+            if metric in unbounded
+            else metric.note and metric.note(tallies.of_kind(metric.kind), classes.labels),
         )
         if metric in defined
         else settings.undefined(metric.why_undefined(tallies.of_kind(metric.kind)))
@@ -115,9 +122,14 @@ def _from_spread(
     settings: Settings,
 ) -> Limits:
     """Limits for a metric whose variance is known from the influence of each row."""
-    if settings.kind == "classical" or metric.shape not in ("rank", "loss"):
+    if settings.kind == "classical" or metric.shape not in ("rank", "loss", "shortfall"):
         return formulas.normal(value, math.sqrt(spread.variance), settings.tail, units)
     floor, ceiling = metric.bounds
+    if metric.shape == "shortfall":
+        worst = float(metric.worst_row(tallies.of_kind(metric.kind))) if metric.worst_row else floor
+        tail, short = formulas.narrowed(settings.tail, units), max(ceiling - value, 0)
+        loss = formulas.mean_loss(short, spread, sizes.sum(), ceiling - worst, tail)
+        return Limits(ceiling - loss.high, ceiling - loss.low, loss.method)
     if metric.shape == "loss":
         worst = _worst_loss(metric, value, sizes.sum(), tallies)
         tail = formulas.narrowed(settings.tail, units)

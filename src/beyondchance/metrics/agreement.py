@@ -226,22 +226,3 @@ def pabak(table: Table) -> Floats:
     (1993); also known as Brennan and Prediger's coefficient.
     """
     return ratio(table.size * CORRECT(table) - 1, table.size - 1)
-
-
-@metric("labels", "Quantity disagreement", better="lower")
-def quantity_disagreement(table: Table) -> Floats:
-    """What share is wrong because classes are predicted too often or too rarely?
-
-    Half the sum of |true share - predicted share|. Pontius and Millones (2011).
-    """
-    return ratio(np.abs(table.actual - table.predicted).sum(axis=-1), 2 * table.total)
-
-
-@metric("labels", "Allocation disagreement", better="lower")
-def allocation_disagreement(table: Table) -> Floats:
-    """What share is wrong because classes are predicted in the wrong rows?
-
-    The error rate less the quantity disagreement. Pontius and Millones (2011).
-    """
-    misplaced = np.minimum(table.actual, table.predicted) - table.agreed
-    return ratio(misplaced.sum(axis=-1), table.total)

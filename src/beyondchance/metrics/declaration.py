@@ -8,9 +8,9 @@ from typing import Any, Literal, TypedDict, Unpack
 from beyondchance.arrays import Floats, Label, ratio
 from beyondchance.tally.table import Table
 
-Kind = Literal["labels", "score", "probabilities"]
+Kind = Literal["labels", "score", "probabilities", "shares"]
 Needs = Literal["positive", "order", "penalties", "probability"]
-Shape = Literal["redraw", "redraw_by_class", "peak", "rank", "loss"]
+Shape = Literal["redraw", "redraw_by_class", "peak", "rank", "loss", "shortfall"]
 
 ONE_SIDED = "there are no positive rows or no negative rows"
 
@@ -40,7 +40,7 @@ class Metric:
     """A formula, and all that the rest of the package needs to know of it."""
 
     name: str
-    kind: Kind  # takes a Table, a Curve or a ProbabilityTally
+    kind: Kind  # takes a Table, a Curve, a ProbabilityTally or a ShareTally
     formula: Callable[[Any], Floats]
     title: str
     bounds: tuple[float, float] = (0, 1)
@@ -52,9 +52,12 @@ class Metric:
     shape: Shape = "redraw"  # how its default interval is made, unless it is a proportion
     proportion: Proportion | None = None
     # The change in the metric per unit of weight added: to each cell of a Table, to each class
-    # at each score of a Curve, or to each of some rows of probabilities.
+    # at each score of a Curve, or to each of some rows of probabilities. For shares, its slope in
+    # each of their mean overlaps.
     influence: Callable[..., Any] | None = None
     note: Callable[[Any, Sequence[Label]], str | None] | None = None  # a convention that applied
+    worst_row: Callable[[Any], Floats] | None = None  # its value there, if that is not its bound
+    divided_by: str | None = None  # a metric; while that may be 0, this one has no interval
 
     def __call__(self, tally: Any) -> Floats:
         return self.formula(tally)
@@ -92,6 +95,8 @@ class Details(TypedDict, total=False):
     proportion: Proportion
     influence: Callable[..., Any]
     note: Callable[[Any, Sequence[Label]], str | None]
+    worst_row: Callable[[Any], Floats]
+    divided_by: str
 
 
 METRICS: list[Metric] = []

@@ -49,7 +49,7 @@ def _influence(pooled: bool, tally: ProbabilityTally, truth: Ints, table: Floats
         opponents = _opponents(tally, own, pooled)
         area, per_weight = aucs @ opponents, ratio(opponents, tally.actual, 0)
         beaten = column.below(column.weight * per_weight[column.truth])
-        at = np.searchsorted(column.values, table[:, own]).clip(max=len(column.values) - 1)
+        at = (np.searchsorted(column.values, table[:, own], side="right") - 1).clip(min=0)
         as_opponent = (above[at] - (area if pooled else aucs[truth])) * per_weight[truth]
         total += np.where(truth == own, (beaten[at] - area) / tally.actual[own], as_opponent)
     return total / np.count_nonzero(tally.actual)

@@ -41,12 +41,12 @@ class Targets:
     @classmethod
     def of(cls, dataset: Dataset) -> "Targets":
         """From a dataset that holds only true classes, and perhaps groups."""
-        batches, groups = dataset.survey.batches, dataset.groups
+        batches, groups = list(dataset.survey.batches), dataset.groups
         kept = [np.ones(len(own), bool) if own.kept is None else own.kept for own in batches]
         batches = [batch for batch in batches if len(batch)]
         return cls(
             dataset.scheme.classes,
-            np.concatenate([dataset.truth(own) for own in batches]).astype(np.intp),
+            np.concatenate([dataset.coder.rows(own)[""].truth for own in batches]).astype(np.intp),
             np.concatenate([groups.codes(own) for own in batches]) if groups else None,
             np.flatnonzero(np.concatenate(kept)),
             dataset.scheme.findings,

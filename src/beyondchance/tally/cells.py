@@ -48,11 +48,20 @@ class Cells:
         return cls(distinct[used], totals[used], sum_by(index, square, len(distinct))[used])
 
     def __add__(self, other: "Cells") -> "Cells":
-        return self.collect(
-            np.concatenate([self.keys, other.keys]),
-            np.concatenate([self.weight, other.weight]),
-            np.concatenate([self.square, other.square]),
-        )
+        keys = np.concatenate([self.keys, other.keys])
+        order = np.argsort(keys, kind="stable")  # this merges two ordered runs in one pass
+        weight = square = np.concatenate([self.weight, other.weight])[order]
+        if self.weight is not self.square or other.weight is not other.square:
+            square = np.concatenate([self.square, other.square])[order]
+        return Cells(keys, weight, square).with_ordered_keys(keys[order])
+
+    def with_ordered_keys(self, keys: NDArray[Any]) -> "Cells":
+        """The same weights under keys that never descend, merged where those coincide."""
+        if len(starts := _run_starts(keys)) == len(keys):
+            return Cells(keys, self.weight, self.square)
+        weight = np.add.reduceat(self.weight, starts)
+        square = weight if self.square is self.weight else np.add.reduceat(self.square, starts)
+        return Cells(keys[starts], weight, square)
 
     def __len__(self) -> int:
         return len(self.keys)

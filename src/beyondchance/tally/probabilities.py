@@ -7,6 +7,7 @@ import numpy as np
 
 from beyondchance.arrays import Floats, Ints
 from beyondchance.tally.cells import Cells
+from beyondchance.tally.rounding import EXACT, Rounding, rounded_down
 from beyondchance.tally.scores import Curve, ScoreTally
 
 
@@ -17,25 +18,39 @@ class Column:
     values: Floats  # ascending, repeated once per true class that has the value
     truth: Ints
     weight: Floats
+    rounding: Rounding = EXACT
 
     @classmethod
-    def count(cls, values: Floats, truth: Ints, weight: Floats) -> "Column":
+    def count(cls, values: Floats, truth: Ints, weight: Floats, rounding: Rounding) -> "Column":
         """Tally rows, or merge entries."""
+        values = rounded_down(values, rounding.bits)
         order = np.argsort(values)
         values, truth, weight = values[order], truth[order], weight[order]
-        is_new = np.diff(values, prepend=-1.0) > 0
+        column = cls._merged(values, truth, weight, rounding)
+
+        def coarser(bits: int) -> "Column":
+            lower = rounded_down(column.values, bits)
+            return cls._merged(lower, column.truth, column.weight, Rounding(rounding.limit, bits))
+
+        fitted = rounding.fitted(len(column.values), lambda bits: len(coarser(bits).values))
+        return column if fitted == rounding else coarser(fitted.bits)
+
+    @classmethod
+    def _merged(cls, ordered: Floats, truth: Ints, weight: Floats, rounding: Rounding) -> "Column":
+        is_new = np.diff(ordered, prepend=-1.0) > 0
         if is_new.all():
-            return cls(values, truth, weight)
-        size = int(truth.max()) + 1
-        cells = Cells.count((np.cumsum(is_new) - 1) * size + truth, weight)
+            return cls(ordered, truth, weight, rounding)
+        size, ranks = int(truth.max()) + 1, np.cumsum(is_new) - 1
+        cells = Cells.count(ranks * size + truth, weight, int(ranks[-1] + 1) * size)
         rank, truth = np.divmod(cells.keys, size)
-        return cls(values[is_new][rank], truth, cells.weight)
+        return cls(ordered[is_new][rank], truth, cells.weight, rounding)
 
     def __add__(self, other: "Column") -> "Column":
         return self.count(
             np.concatenate([self.values, other.values]),
             np.concatenate([self.truth, other.truth]),
             np.concatenate([self.weight, other.weight]),
+            self.rounding + other.rounding,
         )
 
     @cached_property
@@ -58,11 +73,16 @@ class ProbabilityTally:
     square: Floats  # the sum of squared weights in each true class
 
     @classmethod
-    def count(cls, truth: Ints, table: Floats, weight: Floats | None) -> "ProbabilityTally":
-        """Tally rows."""
+    def count(
+        cls, truth: Ints, table: Floats, weight: Floats | None, limit: int | None = None
+    ) -> "ProbabilityTally":
+        """Tally rows. `limit` bounds the entries that are kept, over all columns."""
+        rounding = Rounding(limit and max(limit // table.shape[1], 10_000))
         weight = np.ones(len(truth)) if weight is None else weight
         totals = (np.bincount(truth, w, table.shape[1]).astype(float) for w in (weight, weight**2))
-        return cls(tuple(Column.count(column, truth, weight) for column in table.T), *totals)
+        return cls(
+            tuple(Column.count(column, truth, weight, rounding) for column in table.T), *totals
+        )
 
     def curve(self, own: int) -> Curve:
         """One class against the rest."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from beyondchance.arrays import Bools, Floats, Ints
 from beyondchance.tally.cells import Cells
+from beyondchance.tally.rounding import EXACT, Rounding, distinct
 
 
 def _from_the_top(weights: Floats) -> Floats:
@@ -63,8 +64,8 @@ class Curve:
         return 1 + self.scores if self.flipped else self.scores
 
     def locate(self, score: Floats) -> Ints:
-        """Where each row's score lies. A row with no weight may be placed beside it."""
-        return np.searchsorted(self.scores, score).clip(max=len(self.scores) - 1)
+        """Where each row's score lies, or the next lower one if it was rounded or has no weight."""
+        return (np.searchsorted(self.scores, score, side="right") - 1).clip(min=0)
 
     def as_given(self, score: float) -> float:
         """A score in the user's own units."""
@@ -97,24 +98,41 @@ class ScoreTally:
     negatives: Cells
     positives: Cells
     flipped: bool = False
+    rounding: Rounding = EXACT
 
     @classmethod
     def count(
-        cls, is_positive: Bools, score: Floats, weight: Floats | None, flipped: bool = False
+        cls,
+        is_positive: Bools,
+        score: Floats,
+        weight: Floats | None,
+        flipped: bool = False,
+        limit: int | None = None,
     ) -> "ScoreTally":
         """Tally rows. Splitting by class first lets each side be sorted without an index."""
         negatives, positives = (
             Cells.count(score[side], None if weight is None else weight[side])
             for side in (~is_positive, is_positive)
         )
-        return cls(negatives, positives, flipped)
+        return cls(negatives, positives, flipped, Rounding(limit))._bounded()
 
     def __add__(self, other: "ScoreTally") -> "ScoreTally":
-        return replace(
-            self,
-            negatives=self.negatives + other.negatives,
-            positives=self.positives + other.positives,
+        mine, theirs = (own._rounded(self.rounding + other.rounding) for own in (self, other))
+        negatives, positives = mine.negatives + theirs.negatives, mine.positives + theirs.positives
+        return replace(mine, negatives=negatives, positives=positives)._bounded()
+
+    def _bounded(self) -> "ScoreTally":
+        sides = self.negatives.keys, self.positives.keys
+        size = len(sides[0]) + len(sides[1])
+        return self._rounded(
+            self.rounding.fitted(size, lambda x: sum(distinct(s, x) for s in sides))
         )
+
+    def _rounded(self, rounding: Rounding) -> "ScoreTally":
+        if rounding == self.rounding:
+            return self
+        negatives, positives = map(rounding.cells, (self.negatives, self.positives))
+        return ScoreTally(negatives, positives, self.flipped, rounding)
 
     @cached_property
     def _merged(self) -> tuple[Floats, Ints, Ints]:

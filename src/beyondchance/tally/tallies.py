@@ -12,6 +12,9 @@ from beyondchance.inputs.scheme import Scoring
 from beyondchance.tally.confusion import ConfusionMatrix, cells_of, count_labels, table_of
 from beyondchance.tally.probabilities import ProbabilityTally
 from beyondchance.tally.scores import ScoreTally
+from beyondchance.tally.shares import ShareTally
+
+MOST_DISTINCT = 4_000_000  # per tally, unless the rows were in memory to begin with
 
 
 @dataclass(frozen=True)
@@ -22,21 +25,31 @@ class Tallies:
     confusion: ConfusionMatrix | None = None
     scores: ScoreTally | None = None
     probabilities: ProbabilityTally | None = None
+    shares: ShareTally | None = None
 
     @classmethod
-    def count(cls, rows: Rows, classes: Classes, scoring: Scoring | None) -> "Tallies":
-        """Reduce a batch of rows."""
-        confusion = scores = probabilities = None
+    def count(
+        cls, rows: Rows, classes: Classes, scoring: Scoring | None, limit: int | None = None
+    ) -> "Tallies":
+        """Reduce a batch of rows. Past `limit` distinct numbers, a tally rounds them."""
+        confusion = scores = probabilities = shares = None
         if rows.predicted is not None:
             confusion = count_labels(rows, classes)
+        if rows.shares is not None or rows.probabilities is not None:
+            shares = ShareTally.count(rows, len(classes), limit)
+        if rows.shares is not None:
+            # Metrics of ranks and of losses need one true class in each row.
+            return cls(len(rows), confusion, shares=shares)
         if rows.score is not None:
             flipped = scoring is not None and scoring.sign < 0
             scores = ScoreTally.count(
-                rows.truth == classes.positive, rows.score, rows.weight, flipped
+                rows.truth == classes.positive, rows.score, rows.weight, flipped, limit
             )
         if rows.probabilities is not None:
-            probabilities = ProbabilityTally.count(rows.truth, rows.probabilities, rows.weight)
-        return cls(len(rows), confusion, scores, probabilities)
+            probabilities = ProbabilityTally.count(
+                rows.truth, rows.probabilities, rows.weight, limit
+            )
+        return cls(len(rows), confusion, scores, probabilities, shares)
 
     def class_totals(self, classes: Classes) -> tuple[Floats, Floats]:
         """Each true class's weight, and its sum of squared weights."""
@@ -53,7 +66,7 @@ class Tallies:
         """What the formulas of a kind of metric take."""
         if kind == "labels":
             return self.confusion and table_of(self.confusion)
-        return self.probabilities if kind == "probabilities" else self.scores and self.scores.curve
+        return self.scores and self.scores.curve if kind == "score" else getattr(self, kind)
 
     def __add__(self, other: "Tallies") -> "Tallies":
         return Tallies(
@@ -61,6 +74,7 @@ class Tallies:
             merged(self.confusion, other.confusion),
             merged(self.scores, other.scores),
             merged(self.probabilities, other.probabilities),
+            merged(self.shares, other.shares),
         )
 
 

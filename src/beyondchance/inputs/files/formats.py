@@ -45,7 +45,7 @@ def read_sheet(
         raise InputError(f"{name} is empty: it has no header and no rows.")
 
     kind = _kind(content)
-    suffix = Path(path.name.lower().removesuffix(".gzip").removesuffix(".gz")).suffix
+    suffix = _suffix(path)
     if _SUFFIXES.get(suffix, kind) != kind:
         raise InputError(
             f"{name} is not what its name says: it holds {kind}, not {_SUFFIXES[suffix]}. "
@@ -60,6 +60,15 @@ def read_sheet(
     else:
         table = read_delimited(content, name, wanted, everything, encoding)
     return table
+
+
+def _suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gzip").removesuffix(".gz")).suffix
+
+
+def is_named_like_a_table(path: Path) -> bool:
+    """Where a file could also be a raster, its name decides."""
+    return str(path) == "-" or _suffix(path) in (*_SUFFIXES, ".txt")
 
 
 def _kind(content: bytes) -> str:

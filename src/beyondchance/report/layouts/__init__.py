@@ -10,6 +10,7 @@ _LAYOUTS = {
     "Evaluation": ("evaluation", "lay_out"),
     "Comparison": ("comparison", "lay_out"),
     "ThresholdChoice": ("cutoffs", "lay_out"),
+    "MapEvaluation": ("maps", "lay_out"),
     "FoldInspection": ("folds", "lay_out_inspection"),
     "CrossValidation": ("folds", "lay_out"),
     "Tuning": ("tuning", "lay_out"),

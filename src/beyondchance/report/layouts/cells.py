@@ -8,6 +8,12 @@ from beyondchance.analysis.evaluation import Evaluation
 from beyondchance.intervals.estimate import Estimate
 from beyondchance.report.document import Bar, Cell, Text
 
+_MAP_TERMS = {
+    "Accuracy": "Overall accuracy",
+    "Precision": "User's accuracy",
+    "Recall": "Producer's accuracy",
+}
+
 
 def number(value: float, digits: int = 3) -> str:
     """A metric's value. Being near 0 or 1 shows, so that rounding never claims perfection."""
@@ -36,9 +42,21 @@ def with_span(estimate: Estimate, digits: int = 2) -> Text:
     return Text(number(estimate.value, digits), limits and f"({limits.replace(' to ', ', ')})")
 
 
+def in_field_terms(title: str, result: Evaluation) -> str:
+    """A metric's title as the makers of maps know it, if the result is about a map."""
+    return _MAP_TERMS.get(title, title) if result._workings.problem.is_map else title
+
+
 def size_title(result: Evaluation) -> str:
     """What a column of amounts holds."""
-    return "Weight" if result._workings.problem.weighted else "Rows"
+    problem = result._workings.problem
+    return (
+        "Area"
+        if problem.strata
+        else "Weight"
+        if problem.weighted
+        else f"{problem.nouns[0].title()}s"
+    )
 
 
 def interval_title(level: float) -> str:
@@ -56,7 +74,9 @@ class Axis:
     @classmethod
     def around(cls, estimates: Iterable[Estimate]) -> "Axis":
         """From 0 to 1, or from further down if an interval reaches there."""
-        lowest = min((x for e in estimates for x in (e.value, e.low) if x < 0), default=0)
+        lowest = min(
+            (x for e in estimates for x in (e.value, e.low) if x < 0 and e.value >= -1), default=0
+        )
         return cls(max(math.floor(lowest * 4) / 4, -1), 1)
 
     @property

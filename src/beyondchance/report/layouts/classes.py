@@ -10,7 +10,7 @@ from beyondchance.analysis.evaluation import Evaluation
 from beyondchance.arrays import Floats, Ints
 from beyondchance.metrics.classwise import f_beta
 from beyondchance.report.document import Cell, Grid, Plot, Section, Text
-from beyondchance.report.layouts.cells import amount, size_title, with_span
+from beyondchance.report.layouts.cells import amount, in_field_terms, size_title, with_span
 from beyondchance.report.plots import classes as plots
 from beyondchance.tally.table import Table
 from beyondchance.wording import percent, printable
@@ -111,7 +111,8 @@ def _confused_pairs(result: Evaluation, table: Table) -> Grid:
 
 def _per_class(result: Evaluation, codes: Ints) -> Grid:
     entries = list(result.per_class.values())
-    names = [name for name in _TITLES if name in entries[0]]
+    hidden = ("specificity", "roc_auc") if result._workings.problem.is_map else ()
+    names = [name for name in _TITLES if name in entries[0] and name not in hidden]
     rows: list[list[Cell]] = [
         [
             _label(result, i),
@@ -120,7 +121,9 @@ def _per_class(result: Evaluation, codes: Ints) -> Grid:
         ]
         for i in codes
     ]
-    return Grid(["Class", size_title(result), *(_TITLES[name] for name in names)], rows)
+    return Grid(
+        ["Class", size_title(result), *(in_field_terms(_TITLES[x], result) for x in names)], rows
+    )
 
 
 def _heat_map(result: Evaluation, table: Table) -> Plot:

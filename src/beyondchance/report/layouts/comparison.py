@@ -76,7 +76,11 @@ def _header(result: Comparison) -> list[str]:
 
 
 def _metrics(result: Comparison, pair: Pair) -> list[Metric]:
-    return [metric for metric in shown_first(result[pair.a]) if metric.name in pair.differences]
+    first = result[pair.a]
+    deciding = (first._workings.metrics[name] for name in shared_deciding_metrics(result.models))
+    return [
+        m for m in dict.fromkeys([*shown_first(first), *deciding]) if m.name in pair.differences
+    ]
 
 
 def _pair_grid(result: Comparison, pair: Pair) -> Grid:

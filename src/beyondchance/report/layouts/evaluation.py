@@ -9,6 +9,11 @@ from beyondchance.report.layouts.cells import interval_title, number
 from beyondchance.report.layouts.classes import class_sections
 from beyondchance.report.layouts.cutoffs import gains_sections
 from beyondchance.report.layouts.frame import facts, findings_around, titled
+from beyondchance.report.layouts.land_cover import (
+    area_sections,
+    disagreement_sections,
+    multinomial_sections,
+)
 from beyondchance.report.layouts.methods import methods_section
 from beyondchance.report.layouts.metrics import metric_section
 from beyondchance.report.layouts.scores import score_sections
@@ -28,6 +33,9 @@ def lay_out(result: Evaluation, own: Sequence[Section] = (), *methods: str) -> D
             metric_section(result, headline=True),
             metric_section(result, headline=False),
             *own,
+            *area_sections(result),
+            *multinomial_sections(result),
+            *disagreement_sections(result),
             *class_sections(result),
             *segment_sections(result),
             *score_sections(result),

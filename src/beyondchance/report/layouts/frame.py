@@ -17,9 +17,15 @@ def titled(what: str, result: Evaluation, preposition: str = "of") -> str:
 def facts(result: Evaluation, with_threshold: bool = True) -> list[str]:
     """What was evaluated."""
     problem, scores = result._workings.problem, result._workings.tallies.scores
-    found = [plural(result.n, "weighted row" if problem.weighted else "row")]
+    row, group = problem.nouns
+    found = [
+        plural(result.n, f"weighted {row}" if problem.weighted and not problem.strata else row)
+    ]
     if problem.groups:
-        found[0] += f" in {plural(problem.groups, 'group')}"
+        found[0] += f" in {plural(problem.groups, group)}"
+    if problem.strata:
+        count = len(problem.strata.names)
+        found[0] += f" from {count:,} {'strata' if count > 1 else 'stratum'}"
     if result.dropped:
         found[0] += f" ({result.dropped:,} left out)"
     found.append(plural(len(result.labels), "class"))

@@ -30,6 +30,24 @@ _METHODS = {
 }
 
 
+def _sampled(problem: Problem) -> str:
+    if strata := problem.strata:
+        correction = "with" if strata.finite_population else "without"
+        return (
+            f"rows drawn at random within each of {len(strata.names):,} strata (Olofsson et al. "
+            f"2014; Stehman 2014), {correction} the finite-population correction"
+        )
+    if problem.block_size:
+        return (
+            f"{problem.groups:,} independent square blocks, {problem.block_size:,} cells a side "
+            "(if errors go together over longer distances, they are too narrow)"
+        )
+    what = (
+        f"{problem.groups:,} independent groups of rows" if problem.groups else "independent rows"
+    )
+    return what + ", with sampling weights" * problem.weighted
+
+
 def tests_paragraphs(
     differences: Mapping[str, Difference], metrics: Mapping[str, Metric], pairs: int
 ) -> list[str]:
@@ -50,12 +68,9 @@ def methods_section(
     """How the rows were taken to be sampled, and how each headline interval was made."""
     settings = problem.settings
     retrained = any(estimate.method == CORRECTED for estimate in estimates.values())
-    sampled = (
-        f"{problem.groups:,} independent groups of rows" if problem.groups else "independent rows"
-    )
     paragraphs = [
         f"Intervals are at the {settings.level * 100:g}% level. They treat the data as a sample of "
-        f"{sampled}{', with sampling weights' * problem.weighted}, and say how this model would do "
+        f"{_sampled(problem)}, and say how this model would do "
         "on more rows from the same source. They don't cover a change in the data"
         f"{'' if retrained else ', or retraining the model'}. "
         f"Random draws used seed {settings.seed}."
@@ -65,6 +80,12 @@ def methods_section(
         if estimate.method and metrics[name].headline:
             users[estimate.method].append(metrics[name].title)
     paragraphs += [f"{join(titles, 12)}: {_METHODS.get(m, m)}." for m, titles in users.items()]
+    if problem.strata and settings.kind == "auto":
+        paragraphs.append(
+            "The limits of areas and accuracies allow for a row of a large stratum that the sample "
+            "happened to miss, so they are not the value plus and minus 1.96 standard errors. "
+            "Classical intervals are."
+        )
     if "log_loss" in estimates:
         paragraphs.append("Log loss clips probabilities at 2.2e-16.")
     return Section(

@@ -3,20 +3,31 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from beyondchance.analysis.evaluation import Evaluation
 from beyondchance.metrics import Metric
 from beyondchance.report.document import Cell, Grid, Section, Text
-from beyondchance.report.layouts.cells import Axis, interval_title, number, span
+from beyondchance.report.layouts.cells import Axis, in_field_terms, interval_title, number, span
 from beyondchance.wording import join
+
+_FOR_MAPS = (
+    *("kappa", "kappa_linear", "kappa_quadratic", "kappa_weighted", "accuracy"),
+    *("quantity_disagreement", "allocation_disagreement", "precision", "recall", "f1_macro"),
+    "roc_auc_ovo",
+)
 
 
 def shown_first(result: Evaluation) -> list[Metric]:
     """About ten metrics, for everyone."""
     declared = result._workings.metrics
+    if result._workings.problem.is_map:
+        return [declared[name] for name in _FOR_MAPS if name in declared]
     # With two classes and a positive one, the means over classes add nothing.
     spare = {"f1_macro": "f1", "roc_auc_ovr": "roc_auc", "roc_auc_ovo": "roc_auc"}
     hidden = [name for name in spare if spare[name] in declared and len(result.labels) == 2]
+    # Multinomial kappa has a section of its own, with its baselines.
+    hidden.append("multinomial_kappa")
     return [metric for metric in declared.values() if metric.headline and metric.name not in hidden]
 
 
@@ -44,11 +55,11 @@ def metric_grid(result: Evaluation, metrics: Sequence[Metric]) -> Grid:
     for metric in metrics:
         estimate = result[metric.name]
         chance = math.nan if math.isnan(estimate.value) else workings.by_chance(metric)
-        on_axis = metric.bounds[1] < math.inf and not estimate.high > 1
+        on_axis = metric.name != "log_loss" and not estimate.high > 1 and abs(estimate.value) <= 1
         marked |= on_axis and not math.isnan(chance)
         rows.append(
             [
-                metric_title(metric),
+                replace(title := metric_title(metric), text=in_field_terms(title.text, result)),
                 Text(number(estimate.value), strong=not math.isnan(estimate.value)),
                 span(estimate),
                 axis.bar(estimate, chance) if on_axis else "",

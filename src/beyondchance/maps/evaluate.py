@@ -1,0 +1,186 @@
+"""Compare an observed with a predicted map."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from beyondchance.analysis import passes, requirements
+from beyondchance.analysis.evaluation import Evaluation, fields_of
+from beyondchance.arrays import Label
+from beyondchance.errors import InputError
+from beyondchance.extras import need
+from beyondchance.findings import Finding
+from beyondchance.inputs.batch import TRUTH, Role
+from beyondchance.inputs.columns import Column
+from beyondchance.inputs.dataset import Dataset
+from beyondchance.inputs.feed import Feed
+from beyondchance.inputs.files import Files
+from beyondchance.inputs.files.formats import is_named_like_a_table
+from beyondchance.inputs.headers import is_row_names
+from beyondchance.inputs.scheme import Options
+from beyondchance.inputs.sources import as_files
+from beyondchance.intervals.estimate import IntervalKind, Settings
+from beyondchance.maps.map_evaluation import MapEvaluation
+from beyondchance.output import check_destination
+from beyondchance.wording import option, percent, plural, quote
+
+if TYPE_CHECKING:
+    from beyondchance.maps.pairing import Pairing
+
+_USUAL_NODATA = (0, -1, -99, 127, -128, 255, -9999, 32767, -32768, 65535)
+
+
+def evaluate_maps(
+    observed: str | os.PathLike[str],
+    predicted: str | os.PathLike[str],
+    *,
+    labels: Sequence[Label] | None = None,
+    positive: Label | None = None,
+    ordinal: bool = False,
+    block_size: int | None = None,
+    agreement_map: str | os.PathLike[str] | None = None,
+    drop_invalid: bool = False,
+    interval: IntervalKind = "auto",
+    level: float = 0.95,
+    require: str | Sequence[str] | None = None,
+    seed: int = 0,
+) -> MapEvaluation:
+    """How much better than chance is this map, and where is it wrong?
+
+    The options not described here are those of `evaluate`.
+
+    Parameters
+    ----------
+    observed, predicted : path
+        Two rasters on one grid, each with a band of classes or a band of shares for each class.
+        Bands are matched by their descriptions, or else by order. A cell with no data in either
+        is left out. Or two tables with a row for each place and a column for each class.
+    labels : sequence, optional
+        Every class, in order. Where one raster has classes and the other bands, each band's code.
+    block_size : int, optional
+        Neighbouring cells are alike, so intervals treat only whole squares of this many cells a
+        side as independent. Make it larger than the distance over which errors go together. By
+        default, about a hundred squares cover the map.
+    agreement_map : path, optional
+        Write a GeoTIFF with 1 where the maps agree and 0 where they don't or, for shares, with
+        each cell's overlap.
+    drop_invalid : bool
+        For tables. Rasters say themselves which cells have no data.
+    """
+    settings = Settings(interval, level, seed)
+    conditions = requirements.parse(require, settings)
+    sides = [as_files(observed), as_files(predicted)]
+    paths = [_one_path(side) for side in sides]
+    options = Options(labels, positive, drop_invalid=drop_invalid)
+    if all(map(is_named_like_a_table, paths)):
+        if block_size is not None or agreement_map is not None:
+            given = option("block_size" if agreement_map is None else "agreement_map")
+            raise InputError(f"{given} is for rasters: a table does not say where its rows lie.")
+        dataset = Dataset(_tables(*sides), options)
+        result = MapEvaluation(**fields_of(_evaluation(dataset, settings, ordinal)))
+    elif any(map(is_named_like_a_table, paths)):
+        raise InputError(
+            "One map is a table and the other is not. Pass two rasters, or two tables."
+        )
+    else:
+        destination = None if agreement_map is None else Path(agreement_map)
+        result = _of_rasters(paths, block_size, destination, options, settings, ordinal)
+    return replace(result, requirements=requirements.tested(conditions, result.metrics))
+
+
+def _one_path(files: Files) -> Path:
+    if len(paths := files.paths()) > 1:
+        raise InputError(f"{quote(files.patterns[0])} matches {len(paths)} files. Name one map.")
+    return paths[0]
+
+
+def _evaluation(dataset: Dataset, settings: Settings, ordinal: bool, **more: Any) -> Evaluation:
+    problem = passes.problem_of(dataset, settings, ordinal, None)
+    return passes.evaluation(dataset, replace(problem, is_map=True, **more))
+
+
+def _tables(observed: Files, predicted: Files) -> Feed:
+    first, second = map(_class_columns, (observed, predicted))
+    if len(first[0].values) != len(second[0].values):
+        raise InputError(
+            f"{first[0].origin.file} has {plural(len(first[0].values), 'row')} but "
+            f"{second[0].origin.file} has {len(second[0].values):,}. Each needs a row for every "
+            "place, in the same order."
+        )
+    return Feed.of([{TRUTH: first, Role("y_score" if second[1:] else "y_pred"): second}])
+
+
+def _class_columns(files: Files) -> tuple[Column, ...]:
+    (sheet,) = files.sheets([], everything=True)
+    found = [sheet.column(at) for at, name in enumerate(sheet.headers) if not is_row_names(name)]
+    if not found:
+        raise InputError(f"{sheet.file} needs a header that names each column's class.")
+    return tuple(replace(own, name=f"{own.name} of {sheet.file}") for own in found)
+
+
+def _of_rasters(
+    paths: Sequence[Path],
+    block_size: int | None,
+    agreement_map: Path | None,
+    options: Options,
+    settings: Settings,
+    ordinal: bool,
+) -> MapEvaluation:
+    need("rasterio")
+    from beyondchance.maps.agreement import Agreement
+    from beyondchance.maps.pairing import Pairing
+
+    if agreement_map is not None:
+        check_destination(agreement_map, paths)
+    pairing, labels, findings = Pairing.of(str(paths[0]), str(paths[1]), block_size).matched(
+        options.labels
+    )
+    options = replace(options, labels=labels, drop_invalid=True, lone_group=True)
+    dataset = Dataset(pairing.feed(), options)
+    result = _evaluation(dataset, settings, ordinal, block_size=pairing.block_size)
+    agreement = Agreement(pairing, replace(dataset.coder, groups=None))
+    if agreement_map is not None:
+        agreement.write(agreement_map)
+    nodata = {
+        side: max((f.count for f in dataset.survey.faults.values() if f.role == role), default=0)
+        for side, role in (("observed", TRUTH), ("predicted", pairing.predicted_role))
+    }
+    others = [finding for finding in result.findings if finding.code != "rows_dropped"]
+    findings += [*_left_out(result, nodata), *_possible_nodata(result, pairing), *others]
+    return MapEvaluation(
+        **fields_of(replace(result, findings=findings)),
+        nodata=nodata,
+        block_size=pairing.block_size,
+        blocks=result._workings.problem.groups,
+        _pictures=agreement.pictures(),
+    )
+
+
+def _left_out(result: Evaluation, nodata: dict[str, int]) -> Iterator[Finding]:
+    if result.dropped:
+        total = result.n + result.dropped
+        yield Finding(
+            "rows_dropped",
+            f"Left out {result.dropped:,} of {plural(total, 'cell')} "
+            f"({percent(result.dropped / total)}): {nodata['observed']:,} have no data in the "
+            f"observed map, and {nodata['predicted']:,} in the predicted one.",
+        )
+
+
+def _possible_nodata(result: Evaluation, pairing: "Pairing") -> Iterator[Finding]:
+    """Cells outside the study area, if counted as a class, agree perfectly and inflate kappa."""
+    if pairing.observed.has_nodata or pairing.predicted.has_nodata:
+        return
+    suspects = [
+        x for x in result.labels if x in _USUAL_NODATA and result.per_class[x]["f1"].value > 0.99
+    ]
+    if suspects and len(result.labels) > 2:
+        share = result.per_class[suspects[0]]["support"] / result.n
+        yield Finding(
+            "possible_nodata",
+            f"Neither raster declares nodata, and {suspects[0]} counted as a class: it is "
+            f"{percent(share)} of the cells and agrees almost perfectly. If it means no data, it "
+            f"inflates every figure; declare it, as with `rio edit-info --nodata {suspects[0]}`.",
+        )

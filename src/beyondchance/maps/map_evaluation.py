@@ -1,0 +1,38 @@
+"""The result of comparing two maps."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from beyondchance.analysis.evaluation import Evaluation
+from beyondchance.arrays import Floats
+
+
+class Pictures(NamedTuple):
+    """Thinned maps, with NaN where cells were left out."""
+
+    observed: Floats  # the code of the class, or of the largest share
+    predicted: Floats
+    overlap: Floats
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class MapEvaluation(Evaluation):
+    """An evaluation of a map. `n` counts the cells used, and `dropped` those left out.
+
+    Attributes
+    ----------
+    nodata : dict of str to int
+        For rasters, the cells with no data in the `observed` and in the `predicted` one.
+    block_size, blocks : int or None
+        For rasters, the side in cells of the squares that intervals treat as independent, and how
+        many of them hold data.
+    """
+
+    nodata: dict[str, int] | None = None
+    block_size: int | None = None
+    blocks: int | None = None
+    _pictures: Pictures | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        own = {"nodata": self.nodata and dict(self.nodata), "block_size": self.block_size}
+        return super().to_dict() | own | {"blocks": self.blocks}

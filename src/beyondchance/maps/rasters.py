@@ -1,0 +1,179 @@
+"""Open two rasters, make sure that they share a grid, and read them a window at a time."""
+
+import math
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import rasterio
+from rasterio.enums import ColorInterp, MaskFlags
+from rasterio.errors import NotGeoreferencedWarning, RasterioError
+from rasterio.windows import Window
+
+from beyondchance.arrays import Bools, Label
+from beyondchance.errors import InputError
+from beyondchance.inputs.coding import Coded, factorize
+from beyondchance.inputs.columns import Column, Origin
+
+_VALUES_PER_WINDOW = 2_000_000
+_CACHE = 64 << 20  # GDAL would otherwise fill a twentieth of the machine's memory
+_MISALIGNMENT = 0.01  # of a cell; writing a transform as text moves it less than this
+
+
+@contextmanager
+def opened(path: str, mode: str = "r", **options: Any) -> Iterator[Any]:
+    """A raster, with GDAL's failures as input errors."""
+    try:
+        with warnings.catch_warnings():
+            # Cell positions are all that a comparison needs.
+            warnings.simplefilter("ignore", NotGeoreferencedWarning)
+            with rasterio.Env(GDAL_CACHEMAX=_CACHE), rasterio.open(path, mode, **options) as raster:
+                yield raster
+    except RasterioError as error:
+        cause = str(error.__cause__ or error).rstrip(".")
+        if mode != "r":
+            raise InputError(f"Can't write the raster ({cause}).") from None
+        raise InputError(
+            f"{path} can't be read as a raster ({cause}). It may be truncated or of another kind; "
+            "a table's name must end in .csv, .tsv, .parquet or .xlsx."
+        ) from None
+
+
+@dataclass(frozen=True)
+class CellOrigin(Origin):
+    """A window, whose cells are read row by row."""
+
+    top: int = 0
+    left: int = 0
+    width: int = 1
+
+    def _place(self, row: int) -> str:
+        return f"in row {self.top + row // self.width}, column {self.left + row % self.width}"
+
+
+@dataclass(frozen=True)
+class Raster:
+    """One side of a comparison: a band of classes, or a band of shares for each class."""
+
+    path: str
+    shape: tuple[int, int]
+    transform: Any
+    crs: Any
+    bands: tuple[int, ...]
+    headers: tuple[str | None, ...]
+    tile: tuple[int, int]
+    has_nodata: bool
+    names: Mapping[Label, Label] = field(default_factory=dict)  # for the codes of a class band
+
+    @classmethod
+    def of(cls, path: str) -> "Raster":
+        """Read only the description."""
+        with opened(path) as raster:
+            if not raster.count:
+                raise InputError(f"{path} has no bands of its own. Export the layer as a GeoTIFF.")
+            flags = raster.mask_flag_enums
+            # GeoTIFF calls the fourth of four byte bands alpha unless it is told otherwise.
+            has_alpha = MaskFlags.alpha in flags[0] and raster.colorinterp[-1] == ColorInterp.alpha
+            has_alpha = has_alpha and raster.count == 2
+            bands = tuple(range(1, raster.count + 1 - has_alpha))
+            headers = tuple((raster.descriptions[band - 1] or "").strip() or None for band in bands)
+            has_nodata = flags[0] != [MaskFlags.all_valid] or raster.nodata is not None
+            grid = raster.shape, raster.transform, raster.crs
+            return cls(path, *grid, bands, headers, raster.block_shapes[0], has_nodata)
+
+    @property
+    def has_shares(self) -> bool:
+        """Is there a band per class?"""
+        return len(self.bands) > 1
+
+    def read(self, window: Window, shape: tuple[int, int] | None = None) -> tuple[Column, ...]:
+        """A window's columns, with missing values where it has no data. `shape` thins it."""
+        # An overview may hold averages of classes, which are no classes.
+        with opened(self.path, **({"OVERVIEW_LEVEL": "NONE"} if shape else {})) as raster:
+            options = {"window": window, "out_shape": shape and (len(self.bands), *shape)}
+            values = raster.read(self.bands, **options).reshape(len(self.bands), -1)
+            valid = self._valid(raster, values, options)
+            scales, offsets = raster.scales, raster.offsets
+        origin = CellOrigin(self.path, top=window.row_off, left=window.col_off, width=window.width)
+        if not self.has_shares:
+            return (Column(self.path, self._coded(values[0], valid), None, origin),)
+        return tuple(
+            Column(
+                f"{self.path} band {at}",
+                np.where(valid, band * np.float64(a) + b, np.nan),
+                name,
+                origin,
+            )
+            for at, band, name, a, b in zip(
+                self.bands, values, self.headers, scales, offsets, strict=False
+            )
+        )
+
+    def _valid(self, raster: Any, values: np.ndarray, options: dict[str, Any]) -> Bools:
+        flags, valid = raster.mask_flag_enums[0], np.ones(values.shape[1], bool)
+        if MaskFlags.per_dataset in flags and not (self.has_shares and MaskFlags.alpha in flags):
+            shape = options["out_shape"] and options["out_shape"][1:]
+            valid = raster.read_masks(1, window=options["window"], out_shape=shape).ravel() > 0
+        # GDAL ignores the nodata value where there is also a mask; both are meant.
+        if self.has_shares and raster.nodata == 0:
+            valid &= values.any(axis=0)  # a share of 0 in one band is just a share
+        elif raster.nodata is not None and not math.isnan(raster.nodata):
+            valid &= (values != raster.nodata).all(axis=0)
+        return valid & ~np.isnan(values).any(axis=0) if values.dtype.kind == "f" else valid
+
+    def _coded(self, values: np.ndarray, valid: Bools) -> Coded:
+        if valid.all():
+            coded = factorize(Column(self.path, values))
+        else:
+            coded = factorize(Column(self.path, values[valid]))
+            codes = np.full(len(values), len(coded.levels), np.min_scalar_type(len(coded.levels)))
+            codes[valid] = coded.codes
+            coded = Coded(codes, [*coded.levels, None])
+        return replace(
+            coded, levels=[None if x is None else self.names.get(x, x) for x in coded.levels]
+        )
+
+
+def check_same_grid(first: Raster, second: Raster) -> None:
+    """Refuse rasters whose cells are not the same places, and say how they differ."""
+    differences = []
+    if first.shape != second.shape:
+        sizes = (f"{own.shape[0]:,} rows by {own.shape[1]:,} columns" for own in (first, second))
+        differences.append("size ({} against {})".format(*sizes))
+    if first.crs != second.crs:
+        systems = (own.crs.to_string()[:80] if own.crs else "none" for own in (first, second))
+        differences.append("CRS ({} against {})".format(*systems))
+    a, b = (np.array(own.transform[:6]).reshape(2, 3) for own in (first, second))
+    # How far apart the grids are at their far ends, from each term of the transform.
+    drift = np.abs(a - b) * [first.shape[1], first.shape[0], 1] / np.abs(a[:, :2]).max()
+    for what, is_off, terms in (
+        ("cell size", drift.diagonal().max() > _MISALIGNMENT, ((0, 1), (0, 1))),
+        ("rotation", max(drift[0, 1], drift[1, 0]) > _MISALIGNMENT, ((0, 1), (1, 0))),
+        ("origin", drift[:, 2].max() > _MISALIGNMENT, ((0, 1), (2, 2))),
+    ):
+        if is_off:
+            shown = (", ".join(f"{x:.10g}" for x in own[terms]) for own in (a, b))
+            differences.append("transform's {} ({} against {})".format(what, *shown))
+    if differences:
+        raise InputError(
+            f"{first.path} and {second.path} are not on the same grid. They differ in "
+            f"{'; in '.join(differences)}. Put one on the other's grid first, for example with "
+            "`rio warp --like`, using the nearest neighbour for classes."
+        )
+
+
+def windows(first: Raster, second: Raster) -> list[Window]:
+    """Windows of bounded size that cover the grid, and follow the files' own tiles or strips."""
+    height, width = first.shape
+    cells = max(_VALUES_PER_WINDOW // max(len(first.bands), len(second.bands)), 1)
+    tall, wide = (max(a, b) for a, b in zip(first.tile, second.tile, strict=True))
+    wide = min(max(cells // (tall * wide), 1) * wide, width, cells)
+    tall = cells // wide // tall * tall or cells // wide
+    return [
+        Window(left, top, min(wide, width - left), min(tall, height - top))
+        for top in range(0, height, tall)
+        for left in range(0, width, wide)
+    ]

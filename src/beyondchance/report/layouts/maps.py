@@ -1,0 +1,56 @@
+"""The report on two maps."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from beyondchance.maps.map_evaluation import MapEvaluation, Pictures
+from beyondchance.report.document import Document, Plot, Section
+from beyondchance.report.layouts import evaluation
+from beyondchance.report.layouts.frame import titled
+from beyondchance.report.plots import maps as plots
+from beyondchance.wording import plural
+
+
+def lay_out(result: MapEvaluation) -> Document:
+    """An evaluation in the terms of the field, with the maps after its metrics."""
+    own = [] if result._pictures is None else [_maps(result, result._pictures)]
+    document = evaluation.lay_out(result, own)
+    reasons, side = list(document.verdict.reasons), result.block_size
+    if "roc_auc_ovo" in result.metrics:
+        reasons.append(
+            "Those figures are for the most likely class. On the probabilities, multinomial kappa "
+            f"is {result['multinomial_kappa']}; "
+            f"Brier skill is {result['brier_skill'].value:z.3f}."
+        )
+    if result.blocks and result._workings.problem.settings.kind != "none":
+        reasons.append(
+            f"Neighbouring cells are alike, so intervals are taken over "
+            f"{plural(result.blocks, 'block')} of {side:,} by {side:,} cells."
+        )
+    verdict = replace(document.verdict, reasons=reasons)
+    return replace(document, title=titled("Map comparison", result), verdict=verdict)
+
+
+def _maps(result: MapEvaluation, pictures: Pictures) -> Section:
+    tallies, problem = result._workings.tallies, result._workings.problem
+    assert result.confusion is not None
+    table = problem.table(result.confusion)
+    height, width = pictures.overlap.shape
+    size = (4.6, float(np.clip(4.4 * height / width, 1.2, 6)) + 0.35 + 0.1 * min(table.size, 12))
+    is_hard, blank = tallies.shares is None, " White cells were left out." * bool(result.dropped)
+    largest = "" if is_hard else "The class with the largest share in each cell."
+
+    def classes(kind: str, codes: np.ndarray) -> Plot:
+        draw = partial(plots.classes, codes, result.labels, table.actual + table.predicted)
+        return Plot(kind, kind.capitalize(), (largest + blank).strip(), draw, size)
+
+    caption = "Errors in patches, not scattered, point to something that the model lacks."
+    draw = partial(plots.disagreement, pictures.overlap, is_hard)
+    figures = [
+        classes("observed", pictures.observed),
+        classes("predicted", pictures.predicted),
+        Plot("disagreement", "Disagreement", caption, draw, (9.0, min(size[1] * 1.2, 6.5))),
+    ]
+    return Section("The maps", plots=figures, shown="page")

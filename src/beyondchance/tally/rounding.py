@@ -1,0 +1,65 @@
+"""Keep a tally of real numbers to a bounded size, by rounding them down to fewer bits.
+
+Each step's values are a subset of the last's, and no more bits are dropped than the limit
+needs. So the outcome is the same however the rows were cut into batches.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from beyondchance.arrays import Floats
+from beyondchance.tally.cells import Cells
+
+_FRACTION_BITS = 52
+
+
+def rounded_down(values: Floats, bits: int) -> Floats:
+    """Without the last `bits` bits. The order is kept."""
+    if not bits:
+        return values
+    raw, mask = (values + 0.0).view(np.int64), np.int64((1 << bits) - 1)
+    return ((raw + (mask & (raw >> 63))) & ~mask).view(np.float64)
+
+
+@dataclass(frozen=True)
+class Rounding:
+    """How many entries a tally may have, and how many bits it has dropped to keep to that."""
+
+    limit: int | None = None
+    bits: int = 0
+
+    def __add__(self, other: "Rounding") -> "Rounding":
+        return Rounding(self.limit, max(self.bits, other.bits))
+
+    def fitted(self, size: int, size_at: Callable[[int], int]) -> "Rounding":
+        """The least rounding that brings a tally of `size` entries within the limit."""
+        if self.limit is None or size <= self.limit:
+            return self
+        # Once a tally is rounded at all, one more bit is nearly always enough.
+        low, high = self.bits, _FRACTION_BITS
+        if self.bits and size_at(self.bits + 1) <= self.limit:
+            high = self.bits + 1
+        while high - low > 1:
+            middle = (low + high) // 2
+            low, high = (low, middle) if size_at(middle) <= self.limit else (middle, high)
+        return Rounding(self.limit, high)
+
+    @property
+    def relative_error(self) -> float:
+        """The most by which a value was lowered, as a share of it."""
+        return 2.0 ** (self.bits - _FRACTION_BITS) if self.bits else 0.0
+
+    def cells(self, cells: Cells) -> Cells:
+        """Cells with rounded keys."""
+        return cells.with_ordered_keys(rounded_down(cells.keys, self.bits)) if self.bits else cells
+
+
+EXACT = Rounding()
+
+
+def distinct(ordered: Floats, bits: int) -> int:
+    """How many values would be left after rounding."""
+    rounded = rounded_down(ordered, bits)
+    return int(np.count_nonzero(rounded[1:] != rounded[:-1])) + bool(len(ordered))
