@@ -35,6 +35,9 @@ def as_command() -> Iterator[None]:
     except (InputError, MissingExtraError, OSError) as error:
         tell(f"Error: {error}")
         raise typer.Exit(2) from None
+    except MemoryError:
+        tell("Error: There is not enough memory for this input.")
+        raise typer.Exit(2) from None
 
 
 def tell(message: str) -> None:

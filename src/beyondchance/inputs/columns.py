@@ -21,12 +21,14 @@ class Origin:
     decimal_comma: bool = False  # a comma can't be the separator here, so it may be a decimal mark
     first: int = 0  # the number of the first row, if `numbers` is not needed
     kept: Bools | None = None  # which rows are left, if some were dropped
+    partition: int | None = None  # of a Dask collection
 
     def place(self, row: int) -> str:
         """As in 'at position 2' or 'on line 418 of scores.csv'."""
         if self.kept is not None:
             row = int(np.flatnonzero(self.kept)[row])
-        return self._place(row) + (f" of {self.file}" if self.file else "")
+        within = self.file if self.partition is None else f"partition {self.partition}"
+        return self._place(row) + (f" of {within}" if within else "")
 
     def _place(self, row: int) -> str:
         number = self.first + row if self.numbers is None else self.numbers[row]

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from beyondchance.errors import InputError
-from beyondchance.inputs.batch import RawBatch, Role
+from beyondchance.inputs.batch import TRUTH, RawBatch, Role
 from beyondchance.inputs.columns import (
     Column,
     check_aligned,
@@ -18,25 +19,67 @@ from beyondchance.inputs.columns import (
     split_columns,
 )
 from beyondchance.inputs.feed import Feed
-from beyondchance.inputs.files import Files
+from beyondchance.inputs.files import Files, read_columns
+from beyondchance.inputs.files.formats import File
 from beyondchance.inputs.headers import find_header
 from beyondchance.wording import option, quote
+
+
+@contextmanager
+def feeding(arguments: Mapping[Role, Any], data: Any, scheduler: Any) -> Iterator[Feed]:
+    """As `gather`, with files and Dask collections read by a cluster if one is named."""
+    feed = gather(arguments, data)
+    if scheduler is None:
+        yield feed
+        return
+    if feed.in_memory:
+        raise InputError(
+            f"{option('scheduler')} spreads files or Dask collections over a cluster, and these "
+            "rows are already in memory. Leave it out."
+        )
+    from beyondchance.inputs.cluster import connected
+
+    with connected(scheduler) as client:
+        yield replace(feed, cluster=client)
 
 
 def gather(arguments: Mapping[Role, Any], data: Any = None) -> Feed:
     """The columns for each role that was given. With `data`, the arguments name its columns."""
     given = {role: value for role, value in arguments.items() if value is not None}
-    if Role("y_true") not in given:
+    if TRUTH not in given:
         raise InputError(f"Pass the true classes as {option('y_true')}.")
+    if any(hasattr(type(own), "__dask_graph__") for own in (data, *given.values())):
+        return _from_dask(given, data)
     if data is None:
-        return Feed.of(
-            [_aligned({role: split_columns(_name(role), x) for role, x in given.items()})]
-        )
+        return Feed.of([_from_arguments(given)])
     if library(data) == "polars" and hasattr(data, "collect"):
         data = data.collect()
     if is_frame(data) or isinstance(data, Mapping):
-        return Feed.of([_aligned({role: _from_frame(role, x, data) for role, x in given.items()})])
-    return Feed([partial(iter, list(_from_files(given, as_files(data))))])
+        return Feed.of([_from_table(given, data)])
+    names = _names_only(given, "a file")
+    wanted = list(dict.fromkeys(name for found in names.values() for name in found))
+    parts = [part for file in as_files(data).open() for part in file.parts(len(wanted))]
+    return Feed([partial(_from_file, names, wanted, part) for part in parts])
+
+
+def _from_arguments(given: Mapping[Role, Any]) -> RawBatch:
+    return _aligned({role: split_columns(_name(role), values) for role, values in given.items()})
+
+
+def _from_table(given: Mapping[Role, Any], table: Any) -> RawBatch:
+    return _aligned({role: _from_frame(role, value, table) for role, value in given.items()})
+
+
+def _from_dask(given: Mapping[Role, Any], frame: Any) -> Feed:
+    from beyondchance.inputs.cluster import current_client
+    from beyondchance.inputs.dask_sources import argument_pieces, frame_pieces
+
+    if frame is None:
+        return Feed(argument_pieces(given, _from_arguments), cluster=current_client())
+    names, headers = _names_only(given, "a Dask frame"), list(getattr(frame, "columns", ()))
+    at = {find_header(x, list(map(str, headers)), "data") for own in names.values() for x in own}
+    needed = frame[[headers[position] for position in sorted(at)]]
+    return Feed(frame_pieces(needed, partial(_from_table, given)), cluster=current_client())
 
 
 def as_files(data: Any) -> Files:
@@ -90,12 +133,17 @@ def _from_frame(role: Role, value: Any, frame: Any) -> tuple[Column, ...]:
     return tuple(columns)
 
 
-def _from_files(given: Mapping[Role, Any], files: Files) -> Iterator[RawBatch]:
+def _names_only(given: Mapping[Role, Any], source: str) -> dict[Role, list[str]]:
     names = {}
     for role, value in given.items():
         if (found := _column_names(role, value)) is None:
-            raise InputError(f"With a file as data, {_name(role)} must be the name of a column.")
+            raise InputError(f"With {source} as data, {_name(role)} must be the name of a column.")
         names[role] = [str(name) for name in found]
-    wanted = list(dict.fromkeys(name for found in names.values() for name in found))
-    for part in files.read(wanted):
+    return names
+
+
+def _from_file(
+    names: Mapping[Role, list[str]], wanted: list[str], file: File
+) -> Iterator[RawBatch]:
+    for part in read_columns(file, wanted):
         yield {role: tuple(part[name] for name in found) for role, found in names.items()}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from beyondchance.errors import InputError
 from beyondchance.inputs.columns import Column
-from beyondchance.inputs.files.formats import read_sheet
+from beyondchance.inputs.files.formats import File
 from beyondchance.inputs.files.sheet import Sheet
 from beyondchance.inputs.headers import find_header
 from beyondchance.wording import quote, suggestion
@@ -32,19 +32,23 @@ class Files:
             found[path.resolve()] = path
         return list(found.values())
 
-    def sheets(self, wanted: Sequence[str], everything: bool = False) -> Iterator[Sheet]:
-        """Each file's table, with the `wanted` columns or with `everything`."""
-        for path in self.paths():
-            yield read_sheet(path, wanted, everything, self.encoding, self.sheet)
+    def open(self) -> Iterator[File]:
+        """Each file, once it is clear what it holds."""
+        return (File.open(path, self.encoding, self.sheet) for path in self.paths())
 
-    def read(self, wanted: Sequence[str]) -> Iterator[dict[str, Column]]:
-        """The `wanted` columns of each file."""
-        for sheet in self.sheets(wanted):
-            columns = {
-                name: sheet.column(find_header(name, sheet.headers, sheet.file)) for name in wanted
-            }
-            _check_one_header(list(columns.values()))
-            yield columns
+    def sheets(self, wanted: Sequence[str], everything: bool = False) -> Iterator[Sheet]:
+        """Each file's whole table, with the `wanted` columns or with `everything`."""
+        return (Sheet.joined(list(file.batches(wanted, everything))) for file in self.open())
+
+
+def read_columns(file: File, wanted: Sequence[str]) -> Iterator[dict[str, Column]]:
+    """The `wanted` columns, a batch at a time."""
+    for sheet in file.batches(wanted, everything=False):
+        columns = {
+            name: sheet.column(find_header(name, sheet.headers, sheet.file)) for name in wanted
+        }
+        _check_one_header(list(columns.values()))
+        yield columns
 
 
 def _check_one_header(columns: Sequence[Column]) -> None:

@@ -2,92 +2,117 @@
 
 import csv
 import io
-import math
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from typing import TextIO
 
 import numpy as np
 
 from beyondchance.errors import InputError
 from beyondchance.inputs.columns import Origin
+from beyondchance.inputs.files.regular import split_if_regular
 from beyondchance.inputs.files.sheet import (
     HEADER_SEARCH_ROWS,
     Sheet,
     header_merit,
     positions_to_read,
 )
-from beyondchance.wording import option, plural, quote
+from beyondchance.wording import plural, quote
 
+CHARACTERS_PER_BATCH = 8_000_000
+LONGEST_LINE = 50_000_000
 _SEPARATORS = ",;\t|"
 
 
 def read_delimited(
-    content: bytes, name: str, wanted: Sequence[str], everything: bool, encoding: str | None
-) -> Sheet:
-    """Read the table under the header that holds the `wanted` names."""
-    text = _decode(content, name, encoding)
-    # A cell may hold a whole document, and the csv module's limit is shared by the process.
-    limit = csv.field_size_limit(2**31 - 1)
-    try:
-        return _table(io.StringIO(text, newline=""), name, wanted, everything)
-    finally:
-        csv.field_size_limit(limit)
-
-
-def _table(text: io.StringIO, name: str, wanted: Sequence[str], everything: bool) -> Sheet:
-    import polars as pl
-
-    header_line, separator, headers = _find_header(list(islice(text, HEADER_SEARCH_ROWS)), wanted)
-    text.seek(0)
-    records = _records(islice(text, header_line - 1, None), separator, header_line, name)
-    _, headers = next(records, (0, headers))
-    positions = positions_to_read(headers, wanted, everything)
-    width = len(headers)
-    needed = max((i + 1 for i, header in enumerate(headers) if header.strip()), default=0)
-
-    lines, cells = [], [list[str]() for _ in positions]
-    # With no wanted column here, the names are what is wrong, whatever the rows look like.
-    for line, fields in records if positions else ():
-        if len(fields) != width:
-            # Empty columns at the end are often saved in the header alone.
-            if not needed <= len(fields) < width:
-                raise _wrong_width(name, line, len(fields), width, separator)
-            fields += [""] * (width - len(fields))
-        lines.append(line)
-        for column, position in zip(cells, positions, strict=True):
-            column.append(fields[position])
-    if positions and not lines:
+    text: TextIO, name: str, wanted: Sequence[str], everything: bool
+) -> Iterator[Sheet]:
+    """The table under the header that holds the `wanted` names, a batch of rows at a time."""
+    lines = _lines(text, name)
+    # A cell may hold a whole document. The process shares this limit, so it is only ever raised.
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
+    top = list(_up_to(islice(lines, HEADER_SEARCH_ROWS), LONGEST_LINE))
+    header_line, separator, headers = _find_header(top, wanted)
+    rest = iter(top[header_line - 1 :])
+    _, line, headers = next(
+        _records(chain(rest, lines), separator, header_line, name), (0, 0, headers)
+    )
+    below = list(rest)
+    if _has_row_names(top[header_line - 1 : header_line] + below[:2], separator, len(headers)):
+        headers = ["", *headers]
+    table = _Table(name, separator, headers, positions_to_read(headers, wanted, everything))
+    if not table.positions:
+        # The names are what is wrong, whatever the rows look like.
+        yield Sheet(headers, {}, table.origin)
+        return
+    has_rows, chunk = False, "".join(below)
+    while chunk := chunk + text.read(CHARACTERS_PER_BATCH) + next(lines, ""):
+        sheet, line = table.read(chunk, lines, line)
+        chunk = ""
+        if len(sheet.series[table.positions[0]]):
+            has_rows = True
+            yield sheet
+    if not has_rows:
         raise InputError(f"{name} has no rows under its header on line {header_line}.")
-    series = {i: pl.Series(c, dtype=pl.String) for i, c in zip(positions, cells, strict=True)}
-    return Sheet(headers, series, Origin(name, "line", np.array(lines), separator != ","))
 
 
-def _decode(content: bytes, name: str, encoding: str | None) -> str:
-    if encoding is None:
-        from charset_normalizer import from_bytes
+@dataclass(frozen=True)
+class _Table:
+    name: str
+    separator: str
+    headers: list[str]
+    positions: list[int]
 
-        # Tables are not prose, and judging them as prose misreads short ones. A sample of one
-        # byte leaves validity to decide: a byte-order mark, else UTF-8, else Windows-1252.
-        guess = from_bytes(
-            content,
-            cp_isolation=["utf_8", "utf_16", "cp1252"],
-            steps=1,
-            chunk_size=1,
-            threshold=math.inf,
-            preemptive_behaviour=False,
-        ).best()
-        if guess is None or "\0" in str(guess):
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.name, "line", decimal_comma=self.separator != ",")
+
+    def read(self, chunk: str, more: Iterator[str], line: int) -> tuple[Sheet, int]:
+        """The rows of lines that start at `line`, and the next line. Quotes may run on."""
+        import polars as pl
+
+        width = len(self.headers)
+        if series := split_if_regular(chunk, self.separator, width, self.positions):
+            count = len(series[self.positions[0]])
+            return Sheet(self.headers, series, replace(self.origin, first=line)), line + count
+        needed = max((i + 1 for i, header in enumerate(self.headers) if header.strip()), default=0)
+        own = io.StringIO(chunk, newline="").readlines()
+        end, starts, cells = line + len(own), [], [list[str]() for _ in self.positions]
+        records = _records(chain(own, more), self.separator, line, self.name)
+        while line < end:
+            start, line, fields = next(records)
+            if not "".join(fields).strip(" \t\xa0\x1a"):
+                continue
+            if len(fields) != width:
+                # Empty columns at the end are often saved in the header alone.
+                if not needed <= len(fields) < width:
+                    raise _wrong_width(self.name, start, len(fields), width, self.separator)
+                fields += [""] * (width - len(fields))
+            starts.append(start)
+            for column, position in zip(cells, self.positions, strict=True):
+                column.append(fields[position])
+        found = {
+            at: pl.Series(x, dtype=pl.String) for at, x in zip(self.positions, cells, strict=True)
+        }
+        return Sheet(self.headers, found, replace(self.origin, numbers=np.array(starts))), line
+
+
+def _lines(text: TextIO, name: str) -> Iterator[str]:
+    while line := text.readline(LONGEST_LINE):
+        if len(line) == LONGEST_LINE:
             raise InputError(
-                f"{name} is not text in UTF-8, UTF-16 or Windows-1252. If it is a table in another "
-                f"encoding, name that, as in {option('encoding', 'utf-16-le')}."
+                f"{name} has a line of more than {LONGEST_LINE:,} characters, so it is not a table "
+                "of text. Check that this is the right file."
             )
-        return str(guess)
-    try:
-        return content.decode(encoding).removeprefix("\ufeff")
-    except (LookupError, UnicodeError) as error:
-        raise InputError(
-            f"Can't read {name} with {option('encoding', encoding)}: {error}."
-        ) from None
+        yield line
+
+
+def _up_to(lines: Iterator[str], characters: int) -> Iterator[str]:
+    for line in lines:
+        yield line
+        if (characters := characters - len(line)) < 0:
+            return
 
 
 def _find_header(lines: Sequence[str], wanted: Sequence[str]) -> tuple[int, str, list[str]]:
@@ -103,18 +128,33 @@ def _find_header(lines: Sequence[str], wanted: Sequence[str]) -> tuple[int, str,
                 continue
             if (merit := header_merit(cells, wanted)) > best:
                 best, found = merit, (number, separator, cells)
+        if best[0] == len(set(wanted)) > 1:
+            break
     return found
+
+
+def _has_row_names(lines: Sequence[str], separator: str, width: int) -> bool:
+    """R's write.table starts each row with its quoted name, and gives that column no header."""
+    if len(lines) < 2 or not all(
+        line.startswith('"') and line.count('"') % 2 == 0 for line in lines
+    ):
+        return False
+    rows = list(csv.reader(lines[1:], delimiter=separator))
+    is_named = len({row[0] for row in rows}) == len(rows)
+    return is_named and all(len(row) == width + 1 and row[-1] for row in rows)
 
 
 def _records(
     lines: Iterator[str], separator: str, first_line: int, name: str
-) -> Iterator[tuple[int, list[str]]]:
-    """Each record that is not blank, with the line it starts on."""
+) -> Iterator[tuple[int, int, list[str]]]:
+    """Each record, after the line that it starts on and the one that the next will."""
     ended = False
 
     def watched() -> Iterator[str]:
         nonlocal ended
-        yield from lines
+        # Not `yield from`, which would close the lines when a batch is done with them.
+        for line in lines:  # noqa: UP028
+            yield line
         ended = True
 
     reader = csv.reader(watched(), delimiter=separator, skipinitialspace=True)
@@ -124,8 +164,7 @@ def _records(
             # The reader looks past the last line only when a quote is still open.
             if ended:
                 raise csv.Error
-            if "".join(fields).strip(" \t\xa0\x1a"):
-                yield line, fields
+            yield line, first_line + reader.line_num, fields
             line = first_line + reader.line_num
     except csv.Error:
         raise InputError(

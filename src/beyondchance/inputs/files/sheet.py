@@ -1,9 +1,12 @@
 """A table as read from a file, and how its header is found."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
+from beyondchance.arrays import Ints
 from beyondchance.inputs.columns import Column, Origin
 from beyondchance.inputs.spelling import folded, tidy
 from beyondchance.wording import quote
@@ -18,6 +21,22 @@ class Sheet:
     headers: Sequence[str]
     series: Mapping[int, Any]
     origin: Origin
+
+    @classmethod
+    def joined(cls, batches: Sequence["Sheet"]) -> "Sheet":
+        """One file's batches as a whole."""
+        first = batches[0]
+        if len(batches) == 1 or not first.series:
+            return first
+        import polars as pl
+
+        numbers = np.concatenate([batch._numbers() for batch in batches])
+        series = {at: pl.concat([batch.series[at] for batch in batches]) for at in first.series}
+        return cls(first.headers, series, replace(first.origin, numbers=numbers))
+
+    def _numbers(self) -> Ints:
+        count, origin = len(next(iter(self.series.values()))), self.origin
+        return origin.first + np.arange(count) if origin.numbers is None else origin.numbers
 
     @property
     def file(self) -> str:
