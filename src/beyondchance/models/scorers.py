@@ -112,6 +112,10 @@ class Scorer:
         assert classes.positive is not None
         return classes, replace(rows, score=said.score(classes.positive))
 
+    def _accept_sample_weight(self) -> bool:
+        """With routing off, a search asks this of each of several scorers."""
+        return True
+
     def get_metadata_routing(self) -> Any:
         """With metadata routing on, take `sample_weight` if it is passed."""
         request = MetadataRequest(owner=repr(self))
