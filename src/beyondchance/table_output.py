@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 # A spreadsheet runs what starts like this, unless it is a plain number or only signs.
 _FORMULA = r"^(?:[\t\r]|\s*[=+\-@])"
-_HARMLESS = r"^ *(?:[+-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)? ?%?|[+-][+/-]?|-inf) *$"
+_HARMLESS = r"^ *(?:[+-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)? ?%?|[+-][+/-]?|=|-inf) *$"
 
 
 def check_table_name(path: Path) -> None:
