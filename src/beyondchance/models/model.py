@@ -119,7 +119,11 @@ class Model:
         return said.select(pl.all().gather(at)).with_columns(pl.Series(REASON, reasons, pl.String))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the model to one file, in one step. It holds no pickle and no training row."""
+        """Write the model to one file, in one step.
+
+        It holds no pickle. A ready model's holds no training row either, but some classifiers of
+        your own, such as nearest neighbours and support vector machines, consist of them.
+        """
         from beyondchance.models.storage import save_model
 
         save_model(self, Path(path))

@@ -24,27 +24,15 @@ from beyondchance.models.intake import Intake
 from beyondchance.models.layout import Layout
 from beyondchance.models.learners import Fitted
 from beyondchance.models.model import Model, installed_versions
+from beyondchance.models.trust import load_trusted
 from beyondchance.output import write_atomically
-from beyondchance.wording import join, option, quote
+from beyondchance.wording import quote
 
 FORMAT_VERSION = 1
 MAX_UNPACKED = 4 << 30
 _MAX_DESCRIPTION = 256 << 20
 _DESCRIPTION, _SKOPS, _XGBOOST = "model.json", "estimator.skops", "estimator.ubj"
 _TOLERANCE = 1e-5
-
-# Beyond what skops itself trusts: the parts of the ready models, and of our transformer.
-_TRUSTED = (
-    "beyondchance.chem.MorganFingerprint",
-    "functools.partial",
-    "numpy.dtype",
-    "sklearn.ensemble._hist_gradient_boosting.binning._BinMapper",
-    "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
-    "sklearn.tree._tree.Tree",
-    "sklearn.utils.validation.check_array",
-    "xgboost.core.Booster",
-    "xgboost.sklearn.XGBClassifier",
-)
 
 
 def save_model(model: Model, path: Path) -> None:
@@ -77,10 +65,9 @@ def save_model(model: Model, path: Path) -> None:
 
 def _pack(estimator: Any) -> tuple[str, bytes]:
     # XGBoost promises to read its model format in later versions, but not its objects' state.
-    if (
-        f"{type(estimator).__module__}.{type(estimator).__name__}"
-        == "xgboost.sklearn.XGBClassifier"
-    ):
+    # That format leaves out which value stands for a blank.
+    kind = f"{type(estimator).__module__}.{type(estimator).__name__}"
+    if kind == "xgboost.sklearn.XGBClassifier" and math.isnan(estimator.missing):
         return _XGBOOST, bytes(estimator.get_booster().save_raw("ubj"))
     need("skops")
     import skops.io
@@ -191,18 +178,7 @@ def _estimator(kind: str, content: bytes, trusted: list[str], name: str) -> Any:
         estimator = XGBClassifier()
         estimator.load_model(bytearray(content))
         return estimator
-    import skops.io
-    from sklearn.exceptions import InconsistentVersionWarning
-
-    held = skops.io.get_untrusted_types(data=content)
-    if strays := [own for own in held if own not in (*_TRUSTED, *trusted)]:
-        raise InputError(
-            f"{name} holds types that are not trusted: {join(strays, 20)}. Loading them can run "
-            f"their code. If you know them, name each, as in {option('trusted', strays[:1])}."
-        )
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", InconsistentVersionWarning)  # the check rows decide
-        return skops.io.loads(content, trusted=held)
+    return load_trusted(content, trusted, name)
 
 
 def _model(description: dict[str, Any], estimator: Any) -> Model:
@@ -233,7 +209,8 @@ def _model(description: dict[str, Any], estimator: Any) -> Model:
 
 
 def _remedy(description: dict[str, Any]) -> str:
-    then, now = description.get("versions", {}), installed_versions()
+    then, now = description.get("versions"), installed_versions()
+    then = then if isinstance(then, dict) else {}
     changed = [f"{x}=={then[x]}" for x in then if x in now and now[x] != then[x]]
     if not changed:
         return "The file may be damaged. Train the model again."
