@@ -1,7 +1,7 @@
 """Folds that test a model on scaffolds it has not seen."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.model_selection import BaseCrossValidator
@@ -34,6 +34,7 @@ class ScaffoldKFold(BaseCrossValidator):  # type: ignore[misc]
     """
 
     __module__ = "beyondchance.chem"
+    __metadata_request__split: ClassVar = {"groups": True}  # as scikit-learn's group splitters
 
     def __init__(self, n_splits: int = 5, *, random_state: int | None = 0) -> None:
         self.n_splits = n_splits

@@ -1,5 +1,8 @@
 """Add a model's predictions to the rows of some files, leaving those rows as they are."""
 
+from dataclasses import replace
+
+import numpy as np
 import polars as pl
 
 from beyondchance.errors import InputError
@@ -17,7 +20,14 @@ def annotate(model: Model, files: Files) -> pl.DataFrame:
 
 
 def _annotated(model: Model, source: Source) -> pl.DataFrame:
-    added = model.predictions(source)
+    source = _with_blank_lines(source)
+    try:
+        added = model.predictions(source)
+    except InputError:
+        raise
+    except ValueError as error:  # a pipeline of the user's own may refuse a blank or a new category
+        cause = str(error).partition("\n")[0].rstrip(".")
+        raise InputError(f"The model refuses the rows of {source.name}: {cause}.") from error
     kept = [
         (tidy(name) or (f"column_{at + 1}" if at else ""), column.values)
         for at, (name, column) in enumerate(zip(source.headers, source.columns, strict=True))
@@ -30,3 +40,18 @@ def _annotated(model: Model, source: Source) -> pl.DataFrame:
             "that in the file, so that nothing is overwritten."
         )
     return pl.DataFrame(dict(kept)).hstack(added)
+
+
+def _with_blank_lines(source: Source) -> Source:
+    """The reader skips blank lines, but among the rows of one column they are blank cells."""
+    (column, *others), origin = source.columns, source.columns[0].origin
+    if others or origin.numbers is None or column.values.dtype != pl.String:
+        return source
+    # A quoted cell may run over several lines.
+    breaks = column.values.str.count_matches(r"\r\n?|\n").fill_null(0).to_numpy()
+    steps = np.diff(origin.numbers) - breaks[:-1] * (origin.unit == "line")
+    at = np.concatenate([[0], np.cumsum(steps)]).astype(np.intp)
+    values = pl.Series([None] * (at[-1] + 1), dtype=pl.String).scatter(at, column.values)
+    return replace(
+        source, columns=[replace(column, values=values, origin=replace(origin, numbers=None))]
+    )

@@ -1,6 +1,6 @@
 """The rows to learn from, checked once for a whole run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -70,6 +70,7 @@ class Examples:
     matrix: Matrix
     structures: "Structures | None"
     X: Any
+    raw_values: Mapping[str, np.ndarray]  # of the columns that are not numbers
     origins: Sequence[tuple[int, Origin]]  # each part's number of rows, and where it came from
     findings: Sequence[Finding]
     feature_findings: Sequence[Finding]  # these hold only if the features are read by our rules
@@ -83,6 +84,15 @@ class Examples:
     def source(self) -> str:
         """The files, for a report's title."""
         return join((Path(origin.file).name for _, origin in self.origins if origin.file), 3)
+
+    @cached_property
+    def raw(self) -> Any:
+        """The caller's X, or else the columns as a frame, for a pipeline that reads them itself."""
+        if self.X is not None:
+            return self.X
+        import polars as pl
+
+        return pl.DataFrame(self.layout.columns(self.matrix, self.raw_values), strict=False)
 
     @cached_property
     def scaffolds(self) -> Ints | None:
@@ -120,7 +130,13 @@ def read_examples(
         parsed = layout.parse(tables.parts, scaffolds=True)
 
     findings = list(targets.findings)
-    is_flawed = np.isin(targets.positions, list(parsed.flaws) if is_encoded else [])
+    structures = [part[layout.smiles] for part in tables.parts if layout.smiles]
+    unusable = [
+        position
+        for position, flaw in parsed.flaws.items()
+        if is_encoded or any(flaw.column is column for column in structures)
+    ]
+    is_flawed = np.isin(targets.positions, unusable)
     if flaws := [parsed.flaws[position] for position in targets.positions[is_flawed].tolist()]:
         if not options.drop_invalid:
             raise flaws[0].error(len(flaws))
@@ -134,6 +150,7 @@ def read_examples(
         parsed.matrix[rows],
         parsed.structures and parsed.structures.take(rows),
         X if X is None or len(rows) == len(parsed.matrix) else take_rows(X, rows),
+        {name: values[rows] for name, values in layout.raw_values(tables.parts).items()},
         [(len(own[TRUTH][0].values), own[TRUTH][0].origin) for own in tables.labels],
         findings,
         [finding for _, own in described for finding in own],
@@ -149,8 +166,6 @@ def take_rows(X: Any, rows: Ints) -> Any:
     """Some rows of a frame, a series, an array, a sparse matrix or a list."""
     if library(X) in ("pandas", "pyarrow"):
         return X.take(rows)
-    if isinstance(X, dict):
-        return {name: take_rows(column, rows) for name, column in X.items()}
     return [X[row] for row in rows] if isinstance(X, list | tuple) else X[rows]
 
 

@@ -10,6 +10,8 @@ from beyondchance.models.encoding import Encoding
 from beyondchance.models.learners import Learner
 from beyondchance.wording import listing, option, quote, suggestion
 
+_TREES = 200
+
 
 def _logistic(**settings: Any) -> Any:
     from sklearn.linear_model import LogisticRegression
@@ -20,7 +22,7 @@ def _logistic(**settings: Any) -> Any:
 def _forest(**settings: Any) -> Any:
     from sklearn.ensemble import RandomForestClassifier
 
-    return RandomForestClassifier(200, n_jobs=-1, **settings)
+    return RandomForestClassifier(_TREES, n_jobs=-1, **settings)
 
 
 def _boosting(**settings: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, Literal, TypeAlias, get_args
@@ -42,12 +43,20 @@ class Splitting:
                 "cv must be a number of folds, a scikit-learn splitter, or pairs of training and "
                 f"test positions, not {quote(cv)}."
             )
+        elif getattr(cv, "random_state", 0) is None and getattr(cv, "shuffle", True):
+            cv = copy(cv)
+            cv.random_state = seed
         return cls(cv, kind, seed)
+
+    @property
+    def has_scaffold_splitter(self) -> bool:
+        """Is `cv` a ScaffoldKFold? It can't be imported here, because RDKit may be missing."""
+        return type(self.cv).__name__ == "ScaffoldKFold"
 
     @property
     def by_scaffold(self) -> bool:
         """Do the folds go by scaffold?"""
-        return self.kind == "scaffold" or type(self.cv).__name__ == "ScaffoldKFold"
+        return self.kind == "scaffold" or self.has_scaffold_splitter
 
     def together(self, examples: Examples) -> Ints | None:
         """The groups of rows that are not independent."""

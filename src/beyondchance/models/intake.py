@@ -1,6 +1,6 @@
 """Read new rows as a model's training rows were read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, Literal
@@ -12,13 +12,15 @@ from beyondchance.errors import InputError
 from beyondchance.inputs.columns import is_frame, library
 from beyondchance.inputs.features import Feature, Flaw
 from beyondchance.inputs.files import Files
+from beyondchance.inputs.spelling import Spelling
 from beyondchance.models.examples import Examples
 from beyondchance.models.layout import Layout, Matrix, Part
 from beyondchance.models.tables import Source, is_table, select, sources, unnamed
 from beyondchance.wording import listing, plural
 
 # What the caller's X was, for a pipeline of their own that must get the same again.
-Form = Literal["pandas", "polars", "array", "vector", "sparse"]
+# A "table" is a Polars frame that we made, from files or other columns.
+Form = Literal["pandas", "polars", "table", "array", "vector", "sparse"]
 
 _CHECK_ROWS = 8
 _CHECK_SMILES = (
@@ -34,6 +36,8 @@ class Intake:
     layout: Layout
     form: Form
     width: int = 0  # of a sparse X
+    typed: Sequence[str] = ()  # categories that were booleans or numbers, which files spell as text
+    categorical: Sequence[str] = ()  # columns of pandas' category type
 
     @classmethod
     def of(cls, examples: Examples) -> "Intake":
@@ -41,9 +45,16 @@ class Intake:
         X, layout = examples.X, examples.layout
         if sparse.issparse(X):
             return cls(layout, "sparse", X.shape[1])
-        if X is None or is_table(X):
-            return cls(layout, "pandas" if library(X) == "pandas" else "polars")
-        return cls(layout, "vector" if np.ndim(X[:1]) == 1 else "array")
+        raw = examples.raw_values
+        typed = [name for name in raw if not any(isinstance(x, str) for x in raw[name])]
+        if X is not None and not is_frame(X):
+            return cls(layout, "vector" if np.ndim(X[:1]) == 1 else "array", typed=typed)
+        if library(X) != "pandas":
+            return cls(layout, "table" if X is None else "polars", typed=typed)
+        if not all(isinstance(name, str) for name in X.columns):
+            return cls(layout, "array", typed=typed)  # scikit-learn ignores such names
+        kinds = zip(layout.names, X.dtypes, strict=True)
+        return cls(layout, "pandas", 0, typed, [name for name, x in kinds if x.name == "category"])
 
     def read(self, X: Any, is_encoded: bool) -> tuple[Any, int, dict[int, Flaw]]:
         """The usable rows as the estimator takes them, the number of all rows, and their flaws."""
@@ -54,9 +65,13 @@ class Intake:
                 block.shape[0],
                 {},
             )
+        X = X.collect() if library(X) == "polars" and hasattr(X, "collect") else X
         parts = [{name: own[name] for name in self.layout.names} for own in self._sources(X)]
         count = sum(len(next(iter(part.values())).values) for part in parts)
-        if not is_encoded and not (_is_path(X) or isinstance(X, Mapping)):
+        # Libraries differ in their blanks, and an encoder takes None and NaN for two categories.
+        forms = (library(X),) if is_frame(X) else ("array", "vector")
+        is_foreign = _is_path(X) or isinstance(X, Mapping)
+        if self.form in forms and not (is_encoded or self.layout.smiles or is_foreign):
             return select(X, self.layout.names) if is_frame(X) else X, count, {}
         parsed = self.layout.parse(parts)
         usable = np.setdiff1d(np.arange(count), list(parsed.flaws))
@@ -78,7 +93,7 @@ class Intake:
 
     def _sources(self, X: Any) -> list[Source]:
         names = self.layout.names
-        if _is_path(X) or is_table(X) or hasattr(X, "collect"):
+        if _is_path(X) or is_table(X):
             return sources(X, names, "X")
         columns = unnamed(X).columns
         if len(columns) != len(names) or (len(names) > 1 and self.form != "array"):
@@ -89,18 +104,19 @@ class Intake:
         return [Source("X", names, columns)]
 
     def _as_first_given(self, parts: Sequence[Part], matrix: Matrix, usable: np.ndarray) -> Any:
-        columns: dict[str, Any] = {}
-        for at, feature in enumerate(self.layout.features):
-            if feature.categories is None:
-                columns[feature.name] = matrix.dense[usable, at]
-            else:
-                given = [value for part in parts for value in part[feature.name].values]
-                columns[feature.name] = [
-                    None if str(given[row]) == "" else given[row] for row in usable
-                ]
-        if self.form in ("pandas", "polars"):
-            return import_module(self.form).DataFrame(columns)
-        is_numeric = all(own.categories is None for own in self.layout.features)
+        raw = {name: values[usable] for name, values in self.layout.raw_values(parts).items()}
+        spelling = Spelling(from_file=True, as_numbers=True)
+        blank = np.nan if self.form == "pandas" else None
+        for name, values in raw.items():
+            read: Callable[[Any], Any] = spelling.read if name in self.typed else str
+            raw[name] = np.array([blank if x is None else read(x) for x in values], object)
+        columns = self.layout.columns(matrix[usable], raw)
+        if self.form in ("polars", "table"):
+            return import_module("polars").DataFrame(columns, strict=False)
+        if self.form == "pandas":
+            frame = import_module("pandas").DataFrame(columns)
+            return frame.astype(dict.fromkeys(self.categorical, "category"))
+        is_numeric = not raw
         array = np.array(list(columns.values()), None if is_numeric else object).T
         return array[:, 0] if self.form == "vector" else array
 
@@ -118,7 +134,8 @@ class Intake:
 
 
 def _is_path(X: Any) -> bool:
-    return isinstance(X, str | Files | Source) or hasattr(X, "__fspath__")
+    first = X[0] if isinstance(X, list | tuple) and X else X
+    return isinstance(X, str | Files | Source) or hasattr(first, "__fspath__")
 
 
 def _like(feature: Feature, values: np.ndarray, random: np.random.Generator) -> list[Any]:

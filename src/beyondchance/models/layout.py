@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from beyondchance.arrays import Bools, Floats, Ints
+from beyondchance.extras import need
+from beyondchance.inputs.coding import factorize
 from beyondchance.inputs.columns import Column
 from beyondchance.inputs.features import Feature, Flaw
 
@@ -64,6 +66,7 @@ class Layout:
                 block[:, at], own = feature.read(part[feature.name])
                 found += own
             if self.smiles:
+                need("rdkit")
                 from beyondchance.chem.structures import read_structures
 
                 new, own = read_structures(part[self.smiles], self.radius, self.n_bits, scaffolds)
@@ -73,6 +76,27 @@ class Layout:
             start += len(block)
         matrix = Matrix(np.concatenate(blocks), structures and structures.counts)
         return Parsed(matrix, structures, dict(sorted(flaws.items())))
+
+    def raw_values(self, parts: Sequence[Part]) -> dict[str, np.ndarray]:
+        """The columns that are not numbers, each value as it was given, and None for a blank."""
+        numbers = {own.name for own in self.features if own.categories is None}
+        return {
+            name: np.concatenate([_values(part[name]) for part in parts])
+            for name in self.names
+            if name not in numbers
+        }
+
+    def columns(self, matrix: Matrix, raw: Mapping[str, np.ndarray]) -> dict[str, Any]:
+        """Every column by name, for a frame that a caller's own pipeline can take."""
+        return {
+            name: raw[name].tolist() if name in raw else matrix.dense[:, at]
+            for at, name in enumerate(self.names)
+        }
+
+
+def _values(column: Column) -> np.ndarray:
+    coded = factorize(column)
+    return np.array(coded.levels, object)[coded.codes]
 
 
 def feature_headers(headers: Sequence[str]) -> Iterator[str]:

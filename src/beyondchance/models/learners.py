@@ -110,7 +110,7 @@ class Learner:
 
     def rows(self, examples: Examples, rows: Ints) -> Any:
         """Some rows, in the form that the fitted model takes."""
-        return take_rows(examples.X, rows) if self.encoding is None else examples.matrix[rows]
+        return take_rows(examples.raw, rows) if self.encoding is None else examples.matrix[rows]
 
     def fit(self, examples: Examples, rows: Ints, threads: int) -> Fitted:
         """Train a copy. The rows may lack a class, or have only one."""
@@ -129,6 +129,8 @@ class Learner:
             codes = [codes[labels.index(plain_label(label))] for label in by_label]
         else:
             estimator.fit(X, y)
+        if self.is_ready_made and hasattr(estimator, "estimators_"):
+            estimator.set_params(n_jobs=1)  # threads would add up a forest's votes in any order
         return Fitted(estimator, encoder, codes, len(classes), self.is_ready_made)
 
 

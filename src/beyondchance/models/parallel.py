@@ -15,7 +15,7 @@ from threadpoolctl import ThreadpoolController
 from beyondchance.errors import InputError
 from beyondchance.wording import option, quote
 
-_WORTH_PROCESSES = 5_000  # rows
+_WORTH_WORKERS = 1_000  # rows; with fewer, starting the workers takes longer than training
 
 Outcome = TypeVar("Outcome")
 
@@ -39,19 +39,23 @@ class Workers:
     ) -> Iterator[Outcome]:
         """`task(job, threads)` for each job, in order.
 
-        The ready models release the GIL, so threads do, and spare the start and the copying.
+        The ready models release the GIL, so threads do, and spare the start and the copying. Other
+        models may not be safe in threads: those on liblinear and libsvm share one random generator.
         """
-        count = min(self.cores, len(jobs))
-        threads, controller = self.cores // count, ThreadpoolController()
-        prefer = "threads" if is_ready_made or rows < _WORTH_PROCESSES else "processes"
+        is_large = rows >= _WORTH_WORKERS
+        count = min(self.cores, len(jobs)) if is_ready_made or is_large else 1
+        threads = self.cores // count if is_large or not is_ready_made else 1
+        # On few rows, the threads of BLAS and OpenMP mostly wait for each other.
+        native = threads if is_large else 1
+        prefer = "threads" if is_ready_made else "processes"
         parallel = Parallel(count, prefer=prefer, return_as="generator")
-        with controller.limit(limits=threads), _quietly(is_ready_made):
-            yield from parallel(delayed(_limited)(task, job, threads) for job in jobs)
+        with ThreadpoolController().limit(limits=native), _quietly(is_ready_made):
+            yield from parallel(delayed(_limited)(task, job, threads, native) for job in jobs)
 
 
-def _limited(task: Callable[..., Outcome], job: Any, threads: int) -> Outcome:
+def _limited(task: Callable[..., Outcome], job: Any, threads: int, native: int) -> Outcome:
     # OpenMP's limit belongs to the calling thread, so each worker sets its own.
-    with ThreadpoolController().limit(limits=threads, user_api="openmp"):
+    with ThreadpoolController().limit(limits=native, user_api="openmp"):
         return task(job, threads)
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from sklearn.base import is_regressor
+from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 
 from beyondchance.analysis.problem import Problem
@@ -44,18 +45,18 @@ class Setup:
         may_take_over: bool = True,
     ) -> "Setup":
         """Read the rows for these models: names of ready ones, or the caller's own."""
-        layout, steps = (
-            Layout(),
-            [_fingerprint_step(own) for own in models if not isinstance(own, str)],
-        )
+        layout = Layout()
+        steps = [_fingerprint_step(own) for own in models if not isinstance(own, str)]
+        if (any(steps) or splitting.has_scaffold_splitter) and not tables.smiles:
+            tables = _with_only_column_as_smiles(tables)
         shapes = {step and (step.radius, step.n_bits) for step in steps}
+        if len(steps) < len(models):
+            shapes.add((layout.radius, layout.n_bits))
         # A fingerprint learns nothing, so it is made once, and not again in every fold.
-        take_over = may_take_over and len(shapes) == 1 and None not in shapes
-        if take_over := take_over and len(tables.features) + bool(tables.smiles) == 1:
+        take_over = may_take_over and any(steps) and len(shapes) == 1
+        if take_over := take_over and bool(tables.smiles) and not tables.features:
             layout = Layout(radius=steps[0].fit().radius, n_bits=steps[0].n_bits)
-            tables = replace(
-                tables, features=[], smiles=tables.smiles or tables.features[0], X=None
-            )
+            tables = replace(tables, X=None)
         is_encoded = tables.X is None or len(steps) < len(models)
         examples = read_examples(tables, options, layout, is_encoded)
         problem = Problem.of(examples.targets.classes, settings, ordinal, None)
@@ -74,11 +75,15 @@ class Setup:
         return replace(self.examples.targets, groups=self.splitting.together(self.examples))
 
     def learner(self, estimator: Any, counts: bool) -> Learner:
-        """A caller's own model. It gets the caller's X, or else the features as we read them."""
+        """A caller's own model. It gets the caller's X, or else the features as we read them.
+
+        A pipeline that starts by picking columns or by reading SMILES gets a frame of the columns.
+        """
         estimator = seeded(estimator, self.problem.settings.seed)
         if self.fingerprint_taken_over:
             return Learner(estimator[1:], Encoding(estimator[0].counts))
-        return Learner(estimator, Encoding(counts) if self.examples.X is None else None)
+        takes_raw = self.examples.X is not None or _reads_columns(estimator)
+        return Learner(estimator, None if takes_raw else Encoding(counts))
 
     def uses_counts(self, fingerprint: str) -> bool:
         """Should a sparse block keep its values? One that is not a fingerprint always does."""
@@ -99,6 +104,18 @@ def check_classifier(model: Any) -> None:
             f"model is of type {type(model).__name__}, which is not a scikit-learn classifier. "
             "Pass one, a pipeline that ends in one, or a ready model's name, such as 'logistic'."
         )
+
+
+def _with_only_column_as_smiles(tables: Tables) -> Tables:
+    if len(tables.features) != 1:
+        return tables
+    return replace(tables, features=[], smiles=tables.features[0])
+
+
+def _reads_columns(model: Any) -> bool:
+    while isinstance(model, Pipeline):
+        model = model[0]
+    return isinstance(model, ColumnTransformer) or type(model).__name__ == "MorganFingerprint"
 
 
 def _fingerprint_step(model: Any) -> Any:

@@ -1,6 +1,7 @@
 """What a search may try: the ready families, or a caller's own model and ranges."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -26,9 +27,8 @@ class Space(Protocol):
 
 
 def _fingerprints(setup: Setup) -> list[str]:
-    return (
-        ["counts", "bits"] if setup.examples.structures and not setup.fingerprint_taken_over else []
-    )
+    is_ours = setup.is_encoded and not setup.fingerprint_taken_over
+    return ["counts", "bits"] if is_ours and setup.examples.structures else []
 
 
 def _counts(trial: Any, setup: Setup) -> bool:
@@ -76,7 +76,8 @@ class OwnSpace:
         estimator = (
             clone(self.estimator).set_params(**chosen) if isinstance(chosen, dict) else chosen
         )
-        return setup.learner(estimator, _counts(trial, setup))
+        learner = setup.learner(estimator, True)
+        return setup.learner(estimator, _counts(trial, setup)) if learner.encoding else learner
 
     def first_tries(self, setup: Setup) -> list[dict[str, Any]]:
         return []
@@ -85,10 +86,12 @@ class OwnSpace:
         """Tells one search from another in a study file, so it holds no address."""
         settings = {} if self.estimator is None else self.estimator.get_params()
         plain = {
-            k: v for k, v in settings.items() if isinstance(v, str | Real) and k[-6:] != "n_jobs"
+            name: type(own).__name__ if hasattr(own, "get_params") else _token(own)
+            for name, own in settings.items()
+            if not name.endswith(("n_jobs", "steps", "transformers"))
         }
         ranges = {} if callable(self.space) else self.space
-        shown = {k: list(map(_token, v)) if isinstance(v, list) else v for k, v in ranges.items()}
+        shown = {k: _tokens(v) if isinstance(v, list) else v for k, v in ranges.items()}
         return repr((type(self.estimator).__name__, plain, shown))
 
 
@@ -146,7 +149,15 @@ def _token(choice: Any) -> Any:
         return choice
     if isinstance(choice, Real):
         return int(choice) if isinstance(choice, Integral) else float(choice)
-    return getattr(choice, "__qualname__", None) or repr(choice)
+    return getattr(choice, "__qualname__", None) or re.sub(r" at 0x\w+", "", repr(choice))
+
+
+def _tokens(choices: Sequence[Any]) -> list[Any]:
+    """Optuna tells choices apart by equality, for which 1, 1.0 and True are one."""
+    tokens: list[Any] = []
+    for at, token in enumerate(map(_token, choices)):
+        tokens.append(f"{token} (choice {at + 1})" if token in tokens else token)
+    return tokens
 
 
 def _suggest(trial: Any, name: str, own: Any) -> Any:
@@ -158,5 +169,5 @@ def _suggest(trial: Any, name: str, own: Any) -> Any:
         suggest = trial.suggest_int if isinstance(own.low, int) else trial.suggest_float
         return suggest(name, own.low, own.high, step=own.step, log=own.log)
     choices: Sequence[Any] = getattr(own, "choices", own)
-    tokens = list(map(_token, choices))
+    tokens = _tokens(choices)
     return choices[tokens.index(trial.suggest_categorical(name, tokens))]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from scipy import sparse
@@ -46,7 +47,19 @@ class Source:
     columns: Sequence[Column]
 
     def __getitem__(self, name: Any) -> Column:
-        return self.columns[find_header(str(name), self.headers, self.name)]
+        return self.columns[self.position(name)]
+
+    def position(self, name: Any) -> int:
+        """As `find_header`, without a scan for each of thousands of columns."""
+        found = self._positions.get(tidy(str(name)), [])
+        return found[0] if len(found) == 1 else find_header(str(name), self.headers, self.name)
+
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for at, header in enumerate(self.headers):
+            found.setdefault(tidy(header), []).append(at)
+        return found
 
 
 def is_table(data: Any) -> bool:
@@ -103,6 +116,8 @@ def find_columns(X: Any, y: Any, groups: Any, smiles: Any, data: Any, ignore: An
         raise InputError("There is nothing to learn from. Pass X, smiles, or a table as data.")
     labels = {role: (_one("y" if role == TRUTH else "groups", x),) for role, x in roles.items()}
     source = Source("X", [], [])
+    if library(X) == "polars" and hasattr(X, "collect"):
+        X = X.collect()
     if X is not None and not sparse.issparse(X):
         source = sources(X, [], "X")[0] if is_table(X) else unnamed(X)
     elif X is not None and smiles is not None:
@@ -118,7 +133,8 @@ def find_columns(X: Any, y: Any, groups: Any, smiles: Any, data: Any, ignore: An
     if sparse.issparse(X) and X.shape[0] != (rows := len(labels[TRUTH][0].values)):
         raise InputError(f"y has {rows:,} rows but X has {X.shape[0]:,}. They must be the same.")
     features = [own for own in part if own != name and own not in left_out]
-    given = None if name else _selected(X, source, features) if left_out else X
+    given = _selected(X, source, features) if left_out else X
+    given = None if name or isinstance(X, Mapping) else given
     return _checked(Tables([labels], [part], features, name, given))
 
 
@@ -156,7 +172,7 @@ def _named(X: Any, roles: Mapping[Role, Any], smiles: Any, data: Any, ignore: li
 
 
 def _selected(frame: Any, source: Source, names: Sequence[str]) -> Any:
-    at = [find_header(name, source.headers, source.name) for name in names]
+    at = [source.position(name) for name in names]
     if not is_frame(frame):
         return None
     if library(frame) == "pandas":

@@ -119,8 +119,10 @@ def tune(
 
     with journal.quiet_optuna(), progress("Running trials", trials * len(parts)) as advance:
         matrix, tests = examples.matrix, [test for own in inner.values() for _, test in own]
+        # The matrix lumps rare texts together, and a caller's pipeline may tell them apart.
+        texts = [values.tolist() for values in examples.raw_values.values()]
         of_data = journal.digest(
-            matrix.dense, matrix.sparse, targets.truth, examples.layout, targets.classes
+            matrix.dense, matrix.sparse, *texts, targets.truth, examples.layout, targets.classes
         )
         book = journal.Journal.open(study, of_data, journal.digest(searched, metric, seed, *tests))
         studies = {name: book.study(name, wanted.better == "higher") for name in parts}
@@ -131,7 +133,7 @@ def tune(
     said: list[Predictions] = []
     for own, part in zip(found, outer, strict=False):
         task = partial(search.predict_fold, setup, own.learner)
-        (predictions,) = workers.run(task, [part], 0, own.learner.is_ready_made)
+        (predictions,) = workers.run(task, [part], len(targets), own.learner.is_ready_made)
         said.append(predictions.cut_at(own.threshold, targets.classes))
     best, inspection = found[-1], inspect(outer, targets, splitting)
     findings = [
@@ -145,7 +147,7 @@ def tune(
     kept = [finding for finding in evaluation.findings if finding.code != "threshold_costs"]
     evaluation = replace(evaluation, findings=kept, threshold=best.threshold)
     refit = partial(best.learner.fit, examples)
-    (fitted,) = workers.run(refit, [everything], 0, best.learner.is_ready_made)
+    (fitted,) = workers.run(refit, [everything], len(targets), best.learner.is_ready_made)
     return Tuning(
         **fields_of(evaluation),
         model=model_of(examples, fitted, best.threshold, best.params, metric, evaluation[metric]),

@@ -67,7 +67,9 @@ def cross_validate(  # type: ignore[misc]
     model : classifier, str, or a dict or list of them
         A scikit-learn classifier or pipeline, or "logistic", "forest", "boosting" or "xgboost",
         which cope with text columns and blanks. A dict or list gives a `Comparison` on shared
-        folds, by the Nadeau-Bengio corrected test.
+        folds, by the Nadeau-Bengio corrected test. Your own model gets an array or frame as you
+        gave it. From a file, or beside `smiles`, it gets the features encoded as numbers, unless it
+        starts with a `ColumnTransformer` or `MorganFingerprint`, which get a Polars frame.
     X : array-like, sparse matrix or frame of shape (n_rows, n_features)
         With `data`, the names of the features; by default every other column.
     y : array-like of shape (n_rows,)
@@ -89,7 +91,7 @@ def cross_validate(  # type: ignore[misc]
     n_jobs : int
         The cores to use in all, for folds and for the models within them.
     seed : int
-        For the folds, the intervals, and any `random_state` that a model leaves open.
+        For the folds, the intervals, and any `random_state` that a model or splitter leaves open.
 
     Examples
     --------
