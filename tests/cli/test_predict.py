@@ -91,3 +91,10 @@ def test_rows_that_an_own_model_refuses_give_a_message(predict):
     done = predict.run("model new.csv --out out.csv")
     assert done.exit_code == 2
     assert "NaN" in done.stderr
+
+
+def test_a_category_that_the_model_does_not_know_is_pointed_out(predict):
+    Path("new.csv").write_text("home,income\nrent,30\nRent,30\n,30\n")
+    told = predict.run("model new.csv --out out.csv").stderr
+    assert all(fact in told for fact in ("In 1 row", "'Rent'", "line 3"))
+    assert pl.read_csv("out.csv")["prediction"].null_count() == 0

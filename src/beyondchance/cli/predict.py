@@ -38,7 +38,9 @@ def predict(
     with as_command():
         table = None if str(out) == "-" else out
         data = open_inputs(files, encoding, sheet, [], str(model), table=table)
-        frame = annotate(load_model(model, trusted=trusted or ()), data)
+        frame, notes = annotate(load_model(model, trusted=trusted or ()), data)
         save_table(frame, table)
+        for note in notes:
+            tell(note)
         if unusable := frame[REASON].count():
             tell(f"No prediction for {unusable:,} of {plural(len(frame), 'row')}; see {REASON}.")

@@ -1,22 +1,40 @@
 """Add a model's predictions to the rows of some files, leaving those rows as they are."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from beyondchance.errors import InputError
+from beyondchance.inputs.columns import value_at
 from beyondchance.inputs.files import Files
 from beyondchance.inputs.spelling import tidy
 from beyondchance.models.model import Model
 from beyondchance.models.tables import Source, sources
-from beyondchance.wording import listing
+from beyondchance.wording import listing, plural, quote
 
 
-def annotate(model: Model, files: Files) -> pl.DataFrame:
-    """Every row and column of the files, then the model's columns."""
-    frames = [_annotated(model, own) for own in sources(files, model.features)]
-    return pl.concat(frames, how="diagonal_relaxed")
+def annotate(model: Model, files: Files) -> tuple[pl.DataFrame, list[str]]:
+    """Every row and column of the files, then the model's columns; and notes for the user."""
+    found = sources(files, model.features)
+    frame = pl.concat([_annotated(model, own) for own in found], how="diagonal_relaxed")
+    return frame, [note for own in found for note in _unknown_categories(model, own)]
+
+
+def _unknown_categories(model: Model, source: Source) -> Iterator[str]:
+    """Such rows still get a prediction, so a change of spelling would pass unnoticed."""
+    for feature in model._intake.layout.features:
+        if not feature.categories or model._fitted.encoder is None:
+            continue
+        column = source[feature.name]
+        if (unknown := feature.read(column)[0] < 0).any():
+            row = int(unknown.argmax())
+            yield (
+                f"In {plural(unknown.sum(), 'row')}, {column.name} has a value that was rare or "
+                f"absent in training, such as {quote(value_at(column, row))} "
+                f"{column.origin.place(row)}. The model takes it for none of those that it knows."
+            )
 
 
 def _annotated(model: Model, source: Source) -> pl.DataFrame:
