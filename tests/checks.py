@@ -21,3 +21,8 @@ def refused(*facts):
 def codes(result):
     """The codes of a result's findings."""
     return {finding.code for finding in result.findings}
+
+
+def assert_values(result, expected, tolerance=1e-9):
+    """Each metric named in `expected` has that value."""
+    assert {x: result[x].value for x in expected} == pytest.approx(expected, abs=tolerance)

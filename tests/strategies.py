@@ -14,6 +14,7 @@ class Sample:
     predicted: np.ndarray
     probabilities: np.ndarray
     weight: np.ndarray | None = None
+    shares: np.ndarray | None = None  # observed ones, of which `truth` is the largest
 
     def __len__(self):
         return len(self.truth)
@@ -45,11 +46,17 @@ class Sample:
         return (rows != columns) * (0.5 + 2 * rows + columns**2)
 
     def take(self, rows):
-        weight = None if self.weight is None else self.weight[rows]
-        return Sample(self.truth[rows], self.predicted[rows], self.probabilities[rows], weight)
+        return Sample(*(None if own is None else own[rows] for own in vars(self).values()))
 
     def weighted(self, weight):
         return replace(self, weight=weight)
+
+    def mixed(self, tied=False):
+        """With observed shares of several classes in each row."""
+        others = np.random.default_rng(len(self)).dirichlet(np.ones(self.size), len(self))
+        if tied:
+            others = np.eye(self.size)[others.argmax(axis=1)]
+        return replace(self, shares=np.eye(self.size)[self.truth] * 0.625 + others * 0.375)
 
 
 def make_sample(seed, n, size, *, weighted=False, tied=False, absent=False):

@@ -185,7 +185,6 @@ def test_the_callers_arrays_are_left_alone():
         (iter([0, 1]), "iterator"),
         ("truth", "data"),
         (np.zeros((2, 2, 2)), "(2, 2, 2)"),
-        (np.eye(2), "2 columns"),
         ([[0], [0, 1]], "row 1"),
         (pd.Series([[0], [1]]), "one label"),
     ],
@@ -193,3 +192,11 @@ def test_the_callers_arrays_are_left_alone():
 def test_what_is_not_a_column_is_refused(value, fact):
     with refused("y_true", fact):
         evaluate(value, [0, 1])
+
+
+def test_several_columns_are_shares_in_the_truth_and_refused_as_predictions():
+    assert bc.accuracy(np.eye(2)[[0, 1, 1, 1]], [0, 1, 1, 0]) == 0.75
+    with refused("y_true", "shares", "y_score"):
+        bc.accuracy([[0.3, 0.7], [0.6, 0.4]], [0, 1])
+    with refused("y_pred", "2 columns"):
+        bc.accuracy([0, 1], np.eye(2))

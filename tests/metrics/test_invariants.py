@@ -9,10 +9,12 @@ import pytest
 from numpy.testing import assert_allclose
 
 import beyondchance as bc
+from beyondchance.inputs.dataset import Rows
 from beyondchance.metrics import METRICS
 from beyondchance.tally.confusion import ConfusionMatrix, table_of
 from beyondchance.tally.probabilities import ProbabilityTally
 from beyondchance.tally.scores import ScoreTally
+from beyondchance.tally.shares import ShareTally
 from tests.strategies import Sample, make_sample
 
 
@@ -38,7 +40,16 @@ AWKWARD = [
     certain([0, 0, 0], [0, 0, 0], size=3),  # one class in all
     certain([1], [1]),
 ]
-SAMPLES = ORDINARY + AWKWARD
+MIXED = [ORDINARY[0].mixed(), ORDINARY[2].mixed(tied=True), ORDINARY[3].mixed()]
+MIXED_AWKWARD = [AWKWARD[1].mixed(tied=True), AWKWARD[3].mixed(), AWKWARD[-1].mixed()]
+
+
+def ordinary(metric):
+    return ORDINARY + MIXED * (metric.kind == "shares")
+
+
+def samples(metric):
+    return ordinary(metric) + AWKWARD + MIXED_AWKWARD * (metric.kind == "shares")
 
 
 def each(metrics):
@@ -57,9 +68,8 @@ def evaluate(kind, sample, order=None, interval="auto"):
         options["y_score"] = sample.score
     else:
         options |= {"y_score": sample.probabilities[:, order], "positive": None}
-    return bc.evaluate(
-        names[sample.truth], sample_weight=sample.weight, interval=interval, **options
-    )
+    truth = names[sample.truth] if sample.shares is None else sample.shares[:, order]
+    return bc.evaluate(truth, sample_weight=sample.weight, interval=interval, **options)
 
 
 # One evaluation gives all the metrics of a kind, so the tests of each metric share it.
@@ -84,6 +94,10 @@ def weighted_and_repeated(sample):
     return sample.weighted(times.astype(float)), repeated
 
 
+def as_rows(sample):
+    return Rows(sample.truth, None, None, sample.probabilities, sample.weight, shares=sample.shares)
+
+
 @cache
 def count(kind, sample):
     if kind == "labels":
@@ -92,6 +106,8 @@ def count(kind, sample):
         )
     if kind == "score":
         return ScoreTally.count(sample.is_positive, sample.score, sample.weight)
+    if kind == "shares":
+        return ShareTally.count(as_rows(sample), sample.size)
     return ProbabilityTally.count(sample.truth, sample.probabilities, sample.weight)
 
 
@@ -120,7 +136,7 @@ def figures(estimate):
 
 
 def test_every_kind_of_metric_is_declared_and_no_name_twice():
-    assert {metric.kind for metric in METRICS} == {"labels", "score", "probabilities"}
+    assert {metric.kind for metric in METRICS} == {"labels", "score", "probabilities", "shares"}
     assert len({(metric.kind, metric.name) for metric in METRICS}) == len(METRICS)
 
 
@@ -132,14 +148,14 @@ def test_the_docstring_opens_with_a_question(metric):
 
 @each(METRICS)
 def test_evaluate_reports_the_formula_and_it_is_defined_on_ordinary_rows(metric):
-    for sample in ORDINARY:
+    for sample in ordinary(metric):
         value = evaluated(metric.kind, sample)[metric.name].value
         assert value == pytest.approx(float(metric(operand(metric.kind, sample))))
 
 
 @each(METRICS)
 def test_row_order_changes_neither_value_nor_interval(metric):
-    for sample in SAMPLES:
+    for sample in samples(metric):
         before, after = (evaluated(metric.kind, s)[metric.name] for s in (sample, shuffled(sample)))
         assert_same(after.value, before.value)
         assert_same(figures(after), figures(before), 1e-6)
@@ -147,7 +163,10 @@ def test_row_order_changes_neither_value_nor_interval(metric):
 
 @each(METRICS)
 def test_renaming_and_reordering_the_classes_keeps_the_value(metric):
-    for sample in SAMPLES:
+    for sample in samples(metric):
+        top = np.sort(sample.probabilities)[:, -2:]
+        if metric.name == "multinomial_kappa_most_likely" and (top[:, 0] == top[:, 1]).any():
+            continue  # a tie goes to the class that comes first
         # Reversal is the only reordering that keeps the distances on a scale.
         order = sample.labels[::-1] if metric.needs == "order" else [*sample.labels[1:], 0]
         renamed = evaluated(metric.kind, sample, tuple(order), "none")[metric.name]
@@ -156,7 +175,7 @@ def test_renaming_and_reordering_the_classes_keeps_the_value(metric):
 
 @each(METRICS)
 def test_tallying_in_parts_gives_the_same_value(metric):
-    for sample in SAMPLES:
+    for sample in samples(metric):
         merged = operand(metric.kind, sample, count_in_parts)
         assert_same(metric(merged), metric(operand(metric.kind, sample)))
 
@@ -164,7 +183,7 @@ def test_tallying_in_parts_gives_the_same_value(metric):
 @each(METRICS)
 @pytest.mark.parametrize("factor", [1e-3, 700])
 def test_scaling_the_weights_changes_neither_value_nor_interval(metric, factor):
-    for sample in SAMPLES:
+    for sample in samples(metric):
         before = evaluated(metric.kind, sample)[metric.name]
         after = evaluated(metric.kind, scaled(sample, factor))[metric.name]
         assert_same(after.value, before.value)
@@ -173,7 +192,7 @@ def test_scaling_the_weights_changes_neither_value_nor_interval(metric, factor):
 
 @each(METRICS)
 def test_whole_weights_give_the_value_of_repeated_rows(metric):
-    for sample in SAMPLES:
+    for sample in samples(metric):
         weighted, repeated = (
             evaluated(metric.kind, rows, None, "none")[metric.name]
             for rows in weighted_and_repeated(sample)
@@ -184,7 +203,7 @@ def test_whole_weights_give_the_value_of_repeated_rows(metric):
 @each(METRICS)
 def test_the_formula_stays_in_its_declared_range(metric):
     # On the formula itself, because results are clipped to the range.
-    values = np.array([metric(operand(metric.kind, sample)) for sample in SAMPLES])
+    values = np.array([metric(operand(metric.kind, sample)) for sample in samples(metric)])
     assert np.nanmin(values) >= metric.bounds[0] - 1e-12
     assert np.nanmax(values) <= metric.bounds[1] + 1e-12
 
@@ -193,7 +212,7 @@ def test_the_formula_stays_in_its_declared_range(metric):
 @pytest.mark.parametrize("interval", ["auto", "classical"])
 def test_the_interval_contains_the_value_and_stays_in_range(metric, interval):
     low, high = metric.bounds
-    for sample in SAMPLES:
+    for sample in samples(metric):
         result = evaluated(metric.kind, sample, None, interval)
         estimate = result[metric.name]
         if math.isnan(estimate.low):
@@ -203,16 +222,16 @@ def test_the_interval_contains_the_value_and_stays_in_range(metric, interval):
             assert estimate.method
 
 
-@each([metric for metric in METRICS if metric.headline])
-def test_a_headline_metric_has_an_interval_by_default(metric):
-    for sample in ORDINARY:
+@each([metric for metric in METRICS if metric.headline or metric.kind == "shares"])
+def test_a_headline_metric_or_one_of_shares_has_an_interval_by_default(metric):
+    for sample in ordinary(metric):
         estimate = evaluated(metric.kind, sample)[metric.name]
-        assert estimate.low < estimate.high
+        assert estimate.low < estimate.high or (metric.divided_by and estimate.note)
 
 
 @each(METRICS)
 def test_an_undefined_value_has_a_reason_and_no_interval(metric):
-    for sample in SAMPLES:
+    for sample in samples(metric):
         estimate = evaluated(metric.kind, sample)[metric.name]
         is_undefined = math.isnan(metric(operand(metric.kind, sample)))
         assert math.isnan(estimate.value) == is_undefined
@@ -232,6 +251,8 @@ def influence_of_rows(metric, sample):
         negative, positive = metric.influence(tally)
         at = np.searchsorted(tally.scores, sample.score)
         return np.where(sample.is_positive, positive[at], negative[at])
+    if metric.kind == "shares":
+        return metric.influence(tally) @ tally.influences(as_rows(sample))
     return metric.influence(tally, sample.truth, sample.probabilities)
 
 
@@ -243,7 +264,7 @@ def nudged(sample, row, step):
 @each([metric for metric in METRICS if metric.influence])
 def test_the_declared_influence_is_the_derivative_by_a_rows_weight(metric):
     step = 1e-4
-    for sample in [*ORDINARY, AWKWARD[0]]:
+    for sample in [*ordinary(metric), AWKWARD[0]]:
         if math.isnan(metric(operand(metric.kind, sample))):
             continue
         rows = range(0, len(sample), 3)
@@ -262,7 +283,7 @@ def is_redrawn(metric):
 def test_many_draws_at_once_give_the_same_as_one_at_a_time(metric):
     random = np.random.default_rng(0)
     fields = ["cells"] if metric.kind == "labels" else ["positives", "negatives"]
-    for sample in SAMPLES:
+    for sample in samples(metric):
         tally = operand(metric.kind, sample)
         draws = {name: random.gamma(np.tile(getattr(tally, name), (4, 1))) for name in fields}
         in_turn = [metric(replace(tally, **{k: v[i] for k, v in draws.items()})) for i in range(4)]

@@ -37,7 +37,7 @@ def diagnose(
     yield from _absent_classes(weight + predicted == 0, labels)
     if problem.strata is None:
         yield from _weights(float(effective_rows(weight.sum(), square.sum())), tallies.n)
-    if linked.truth is not None:
+    if linked.truth is not None and not linked.has_one_group:
         yield from _groups(linked, labels, problem.nouns[1])
     if problem.scale is not None:
         yield from _scale(problem.scale, labels)
@@ -114,10 +114,12 @@ def _unreadable_ranking(estimates: Mapping[str, Estimate]) -> Iterator[Finding]:
     sharpness = estimates["kappa_loc"]
     if sharpness.value < _LEAST_SHARPNESS or sharpness.low <= 0:
         gap = estimates["multinomial_pmax"].value - estimates["multinomial_pe"].value
+        value = estimates["kappa_prob"].value
         why = "is negative, which turns its sense around" if gap < 0 else "is near zero"
+        shown, why = ("undefined", "is zero") if math.isnan(value) else (f"{value:z.2f}", why)
         yield Finding(
             "kappa_prob_unreadable",
-            f"kappa_prob ({estimates['kappa_prob'].value:z.2f}) can't be read: its denominator, "
+            f"kappa_prob ({shown}) can't be read: its denominator, "
             f"pmax - pe = {gap:z.3f}, {why}. Probabilities this flat would gain little or nothing "
             "over chance even if every class were ranked rightly. Go by the Brier skill score.",
         )

@@ -127,9 +127,14 @@ def _from_spread(
     floor, ceiling = metric.bounds
     if metric.shape == "shortfall":
         worst = float(metric.worst_row(tallies.of_kind(metric.kind))) if metric.worst_row else floor
-        tail, short = formulas.narrowed(settings.tail, units), max(ceiling - value, 0)
-        loss = formulas.mean_loss(short, spread, sizes.sum(), ceiling - worst, tail)
-        return Limits(ceiling - loss.high, ceiling - loss.low, loss.method)
+        # A share of what could be reached is at its best at 1, and lies above that if the
+        # denominator is negative.
+        best = 1.0 if metric.divided_by else ceiling
+        tail, way = formulas.narrowed(settings.tail, units), math.copysign(1, worst - best)
+        short = max(way * (value - best), 0)
+        loss = formulas.mean_loss(short, spread, sizes.sum(), abs(worst - best), tail)
+        low, high = sorted((best + way * loss.low, best + way * loss.high))
+        return Limits(low, high, loss.method)
     if metric.shape == "loss":
         worst = _worst_loss(metric, value, sizes.sum(), tallies)
         tail = formulas.narrowed(settings.tail, units)

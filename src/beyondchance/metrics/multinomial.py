@@ -9,7 +9,7 @@ from typing import Unpack
 
 import numpy as np
 
-from beyondchance.arrays import Floats, ratio
+from beyondchance.arrays import Floats
 from beyondchance.metrics.declaration import Details, Metric, metric
 from beyondchance.tally.shares import Overlaps, ShareTally
 
@@ -23,11 +23,9 @@ def _of_overlaps(
 
     def declare(formula: Callable[[Overlaps], Floats]) -> Metric:
         def slopes(tally: ShareTally) -> Floats:
-            nudges = 1e-7 * np.eye(len(tally.means))
-            up, down = (
-                formula(Overlaps(*(np.array(tally.means) + x).T)) for x in (nudges, -nudges)
-            )
-            return (up - down) / 2e-7
+            # A complex step can be far smaller than any denominator, and loses no digits.
+            nudged = np.array(tally.means)[:, None] + 1e-30j * np.eye(len(tally.means))
+            return formula(Overlaps(*nudged)).imag / 1e-30
 
         of_tally = wraps(formula)(lambda tally: formula(tally.means))
         details["influence"] = slopes
@@ -38,7 +36,7 @@ def _of_overlaps(
 
 def _over(top: Floats, bottom: Floats) -> Floats:
     """A ratio that is undefined where only rounding keeps `bottom` from zero."""
-    return ratio(top, np.where(np.abs(bottom) < 1e-13, 0, bottom))
+    return np.asarray(top / np.where(np.abs(bottom) < 1e-13, np.nan, bottom))
 
 
 def _beyond_chance(overlap: Floats, means: Overlaps) -> Floats:
@@ -69,6 +67,8 @@ def multinomial_kappa(means: Overlaps) -> Floats:
     bounds=(-np.inf, np.inf),
     undefined_when="pmax equals pe, so no ranking of the classes could beat chance",
     divided_by="kappa_loc",
+    shape="shortfall",
+    worst_row=lambda tally: _over(-tally.means.pe, tally.means.pmax - tally.means.pe),
 )
 def kappa_prob(means: Overlaps) -> Floats:
     """Are the classes ranked rightly?

@@ -71,6 +71,7 @@ class ShareTally:
     @classmethod
     def count(cls, rows: Rows, size: int, limit: int | None = None) -> "ShareTally":
         """Tally rows. `limit` bounds the distinct shares that are kept, over all classes."""
+        rows = _by_column(rows)
         weight = np.ones(len(rows)) if rows.weight is None else rows.weight
         total, square = float(weight.sum()), float(weight @ weight)
         sums = row_overlaps(rows, size) @ weight
@@ -114,7 +115,7 @@ class ShareTally:
 
     def influences(self, rows: Rows) -> Floats:
         """How far each row moves each of the means, per unit of weight. Shaped (7, rows)."""
-        mean, largest = self.mean_shares, int(self.observed.argmax())
+        rows, mean, largest = _by_column(rows), self.mean_shares, int(self.observed.argmax())
         if (shares := rows.shares) is None:
             own, majority = mean[rows.truth], rows.truth == largest
             by_chance, squares = own, 1 - 2 * own + mean @ mean
@@ -127,6 +128,14 @@ class ShareTally:
         found -= np.array(self.means)[:, None]
         found[Overlaps._fields.index("pe")] *= 2  # a row is on either side of a pair
         return found / self.total
+
+
+def _by_column(rows: Rows) -> Rows:
+    """Picking a segment's rows turns the layout around, and sums round differently in each."""
+    shares, probabilities = (
+        None if own is None else np.asfortranarray(own) for own in (rows.shares, rows.probabilities)
+    )
+    return replace(rows, shares=shares, probabilities=probabilities)
 
 
 def row_overlaps(rows: Rows, size: int) -> Floats:
