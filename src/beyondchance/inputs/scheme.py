@@ -17,7 +17,7 @@ from beyondchance.inputs.score_columns import (
     match_probabilities,
     named_classes,
 )
-from beyondchance.inputs.share_columns import Headers, by_stem, classes_of_shares
+from beyondchance.inputs.share_columns import Headers, class_names, classes_of_shares, named_like
 from beyondchance.inputs.spelling import Spelling
 from beyondchance.inputs.strata import StrataSizes
 from beyondchance.inputs.survey import Survey
@@ -79,11 +79,7 @@ def decide(survey: Survey, declared: list[Label], options: Options) -> Scheme:
 
     matched = {}
     for role, headers in matrices.items():
-        if (
-            observed
-            and all(headers)
-            and not any(x is not None for x in named_classes(headers, observed))
-        ):
+        if observed and all(headers) and None in named_classes(headers, observed):
             findings.append(_by_order(survey.names[role], headers, observed))
         classes, matched[role] = match_probabilities(
             survey.names[role], headers, classes, by_order=bool(declared or observed)
@@ -94,7 +90,7 @@ def decide(survey: Survey, declared: list[Label], options: Options) -> Scheme:
     named = {class_of_single_score(header, classes.labels) for header in single.values()} - {None}
     if positive is None and len(named) == 1 and not options.lower_is_positive:
         (positive,) = named
-    if options.infer_positive and not survey.has_mixed_truth:
+    if options.infer_positive and (positive is not None or not survey.has_mixed_truth):
         classes = classes.with_positive(positive)
     index = {label: code for code, label in enumerate(classes.labels)}
     if single:
@@ -132,15 +128,15 @@ def _of_shares(
         raise InputError(
             f"{option('y_true')} has a column per class, so {option('y_score')} needs that too."
         )
-    headers: Headers = survey.headers[TRUTH]
-    pairs = {role: by_stem(headers, own) for role, own in matrices.items()}
-    headers = next((pair[0] for pair in pairs.values()), headers)
+    known = declared or [level for role in roles for level in survey.levels[role]]
+    headers = class_names(survey.headers[TRUTH], matrices.values(), known)
     spelling = survey.spelling(roles, declared or [own for own in headers if own])
     classes, observed = classes_of_shares(
         survey.names[TRUTH], headers, list(map(spelling.read, declared))
     )
     check_declared(survey, roles, spelling, classes.labels)
-    return classes, observed, spelling, {role: pair[1] for role, pair in pairs.items()}
+    named = {role: named_like(own, headers, observed) for role, own in matrices.items()}
+    return classes, observed, spelling, named
 
 
 def _by_order(name: str, headers: Headers, labels: list[Label]) -> Finding:

@@ -1,7 +1,7 @@
 """Work out the classes when the truth is a column of shares for each."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from beyondchance.arrays import Label
 from beyondchance.errors import InputError
@@ -13,22 +13,49 @@ from beyondchance.wording import option
 Headers = Sequence[str | None]
 
 
-def stems(headers: Headers) -> Headers:
-    """Without the leading words that all share, as in obs_forest and obs_water."""
+def readings(headers: Headers) -> Iterator[Headers]:
+    """The headers, then without words that all start or end with: obs_forest, water_2020."""
+    yield headers
     names = [header or "" for header in headers]
-    leads = [names[0][: found.end()] for found in re.finditer(r"[_. ]", names[0])]
-    shared = max((len(x) for x in leads if all(name.startswith(x) for name in names)), default=0)
-    return [name[shared:] or None for name in names]
+    cuts = [found.start() for found in re.finditer(r"[_. -]", names[0])]
+    leads = [x for x in (names[0][: at + 1] for at in cuts) if all(n.startswith(x) for n in names)]
+    tails = [x for x in (names[0][at:] for at in cuts[::-1]) if all(n.endswith(x) for n in names)]
+    for lead in ("", *leads):
+        for tail in ("", *tails):
+            stems = [name.removeprefix(lead).removesuffix(tail) for name in names]
+            if (lead or tail) and all(stems):
+                yield stems
 
 
-def by_stem(truth: Headers, other: Headers) -> tuple[Headers, Headers]:
-    """Both sides' headers, cut to their stems if only those name the same classes."""
+def _keys(names: Iterable[Label | None]) -> list[str]:
+    read = Spelling(from_file=True, as_numbers=True).read
+    return [folded(read(name)) for name in names if name is not None]
 
-    def alike(first: Headers, second: Headers) -> bool:
-        return set(map(folded, first)) == set(map(folded, second))
 
-    is_cut = not alike(truth, other) and alike(stems(truth), stems(other))
-    return (stems(truth), stems(other)) if is_cut else (truth, other)
+def _reading_as(headers: Headers, names: Sequence[Label | None]) -> Headers | None:
+    """The first reading that has just these names, in any order."""
+    wanted = set(_keys(names))
+    fits = (x for x in readings(headers) if len(x) == len(wanted) and set(_keys(x)) == wanted)
+    return next(fits, None)
+
+
+def class_names(truth: Headers, others: Collection[Headers], known: Collection[Label]) -> Headers:
+    """The truth's headers, cut only as far as it takes to fit known labels and other headers."""
+    wanted = set(_keys(known))
+
+    def fit(names: Headers) -> tuple[bool, int]:
+        return wanted <= set(_keys(names)), sum(bool(_reading_as(x, names)) for x in others)
+
+    return max(readings(truth), key=fit)
+
+
+def named_like(headers: Headers, truth: Headers, observed: Sequence[Label]) -> Headers:
+    """Headers as the `observed` classes, if they can be read as those or as the truth's headers."""
+    for names in (observed, *readings(truth)):
+        if (own := _reading_as(headers, names)) and len(names) == len(own):
+            label_of = dict(zip(_keys(names), observed, strict=True))
+            return [str(label_of[key]) for key in _keys(own)]
+    return headers
 
 
 def classes_of_shares(
