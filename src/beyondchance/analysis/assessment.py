@@ -62,6 +62,8 @@ class Candidate:
     def linearised(self, *kinds: str) -> dict[str, Metric]:
         """The defined metrics of these kinds that declare each row's influence."""
         values = self.score_values.items()
+        if self.problem.strata:
+            kinds = (*kinds, "score")  # a score's own tally does not know the strata
         return {
             m.name: m for m, x in values if m.kind in kinds and m.influence and not math.isnan(x)
         }
@@ -119,7 +121,7 @@ def assess(
         for entry, estimate in zip(per_class.values(), own, strict=True):
             entry[name] = estimate
     if settings.kind != problem.settings.kind:
-        note = "No interval: all these rows are in one group."
+        note = "No interval: all these {}s are in one {}.".format(*problem.nouns)
         estimates = {name: replace(e, note=e.note or note) for name, e in estimates.items()}
 
     estimates, rounded = with_rounding_notes(estimates, tallies)

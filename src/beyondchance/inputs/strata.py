@@ -44,17 +44,15 @@ class StrataSizes:
         strata, sizes = _columns(source, column, name)
         coded, values = factorize(strata), to_floats(sizes)
         labels = [coded.levels[code] for code in coded.codes]
-        if (
-            labels
-            and folded(labels[-1] or "") in TOTAL_WORDS
-            and np.isclose(values[:-1].sum(), values[-1])
-        ):
+        may_be_total = labels and (labels[-1] is None or folded(labels[-1]) in TOTAL_WORDS)
+        if may_be_total and np.isclose(values[:-1].sum(), values[-1]):
             labels, values = labels[:-1], values[:-1]
         for row, (label, size) in enumerate(zip(labels, values, strict=True)):
             if label is None or not 0 <= size < np.inf:
                 raise InputError(
                     f"{name} needs a stratum and its size, zero or more, in every row, and "
-                    f"has {quote(label or '')} with {size:g} {sizes.origin.place(row)}."
+                    f"has {'no stratum' if label is None else quote(label)} with "
+                    f"{'no size' if np.isnan(size) else f'{size:g}'} {sizes.origin.place(row)}."
                 )
         check_distinct(named := [label for label in labels if label is not None], name)
         found = dict(zip(named, values.tolist(), strict=True))
@@ -115,9 +113,11 @@ class Strata:
         sizes = {x: size for x, size in zip(known, given.sizes.values(), strict=True) if size}
         read = {level: spelling.read(level) for level in survey.levels[STRATUM]}
         if strays := [label for label in dict.fromkeys(read.values()) if label not in sizes]:
+            unused = [label for label in sizes if label not in read.values()]
             raise InputError(
-                f"{survey.names[STRATUM]} has {listing(strays)}, which has no size above zero in "
-                f"{option('strata_sizes')}.{suggestion(strays[0], sizes)} It has {listing(sizes)}."
+                f"The sample has rows from the stratum {listing(strays)}, with no size above zero "
+                f"in {option('strata_sizes')}.{suggestion(strays[0], unused)} The strata there "
+                f"are {listing(sizes) or 'none'}."
             )
         at = {label: code for code, label in enumerate(sizes)}
         code_of = {level: at[label] for level, label in read.items()}

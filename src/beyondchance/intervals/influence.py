@@ -71,6 +71,6 @@ def row_influences(
             influence = metric.influence(tallies.shares) @ of_overlaps
         else:
             influence = metric.influence(tallies.probabilities, classes, rows.probabilities)
-        if rows.unit is None:
+        if rows.unit is None and rows.stratum is None:
             influence = influence * _unbiasing(metric, tallies)[classes]
         yield influence if rows.weight is None else influence * rows.weight

@@ -21,7 +21,7 @@ from beyondchance.intervals.coarse import PER_CLASS, Bins
 from beyondchance.intervals.designs import Design, Grouped, Independent, Spread, effective_units
 from beyondchance.intervals.draws import contrast
 from beyondchance.intervals.influence import row_influences
-from beyondchance.intervals.stratified import Stratified
+from beyondchance.intervals.stratified import Stratified, variances_within
 from beyondchance.metrics import Metric
 from beyondchance.tally.cells import Cells, effective_rows
 from beyondchance.tally.scores import ScoreTally
@@ -30,13 +30,18 @@ from beyondchance.tally.tallies import Tallies, merged
 
 @dataclass(frozen=True)
 class Influences:
-    """A metric's influences, summed as if rows were independent, and by group."""
+    """A metric's influences, summed as if rows were independent, and by group or stratum."""
 
     by_row: Spread
     by_unit: Floats | None = None
+    by_stratum: Floats | None = None  # the sums, then the sums of squares
 
     def __add__(self, other: "Influences") -> "Influences":
-        return Influences(self.by_row + other.by_row, merged(self.by_unit, other.by_unit))
+        return Influences(
+            self.by_row + other.by_row,
+            merged(self.by_unit, other.by_unit),
+            merged(self.by_stratum, other.by_stratum),
+        )
 
 
 @dataclass(frozen=True)
@@ -105,6 +110,9 @@ class Linked:
     def spread(self, name: str) -> Spread:
         """A metric's variance under the design."""
         own = self.influences[name]
+        if self.strata and own.by_stratum is not None:
+            variance = float(variances_within(self.strata, *own.by_stratum).sum())
+            return Spread(variance, variance**2 / max(own.by_row.support, 1))
         return own.by_row if own.by_unit is None else Spread.of_groups(own.by_unit, self.units)
 
 
@@ -154,7 +162,11 @@ class Link:
         for name, sides in zip(names, zip(*by_model, strict=True), strict=True):
             moved = contrast(sides)
             by_unit = None if rows.unit is None else sum_by(rows.unit, moved, MAX_UNITS)
-            influences[name] = Influences(Spread.of(moved), by_unit)
+            by_stratum = None
+            if self.strata and rows.stratum is not None:
+                count = len(self.strata.rows)
+                by_stratum = np.array([sum_by(rows.stratum, x, count) for x in (moved, moved**2)])
+            influences[name] = Influences(Spread.of(moved), by_unit, by_stratum)
         by_class = None if rows.unit is None else cells([truth], [size])
         return Linked(labels, scores, by_class, influences, self.strata)
 

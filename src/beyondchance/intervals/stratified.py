@@ -12,6 +12,21 @@ from beyondchance.intervals.designs import Firmness, Independent, Parts, Spread
 from beyondchance.tally.cells import Cells
 
 
+def _factors(strata: Strata) -> tuple[Floats, Floats]:
+    """For each stratum, what multiplies its sum of squares, and its squared sum within that.
+
+    One row can't show how its stratum varies, so it is not centred, which errs wide.
+    """
+    rows = strata.rows
+    return strata.unsampled * ratio(rows, rows - 1, 1), (rows > 1) / rows
+
+
+def variances_within(strata: Strata, sums: Floats, squares: Floats) -> Floats:
+    """What each stratum adds to a variance, from the sums of its rows' weighted influences."""
+    scale, centring = _factors(strata)
+    return scale * np.maximum(squares - centring * sums**2, 0)
+
+
 @dataclass(frozen=True)
 class Stratified:
     """Each entry is the rows that one stratum has in one cell."""
@@ -75,20 +90,10 @@ class Stratified:
             Independent(Cells(self.cell, self.rows, self.rows)).folds(random, count)
         )
 
-    @cached_property
-    def _factors(self) -> tuple[Floats, Floats]:
-        """For each stratum, what multiplies its sum of squares, and its squared sum within that.
-
-        One row can't show how its stratum varies, so it is not centred, which errs wide.
-        """
-        rows = self.strata.rows
-        scale = self.strata.unsampled * self.strata.row_weights**2 * ratio(rows, rows - 1, 1)
-        return scale, (rows > 1) / rows
-
     def spread(self, influence: Floats) -> Spread:
-        own, (scale, centring) = influence[self.cell], self._factors
-        squares, sums = self._by_stratum(self.rows * own**2), self._by_stratum(self.rows * own)
-        variances = scale * np.maximum(squares - centring * sums**2, 0)
+        own = influence[self.cell] * self.strata.row_weights[self.stratum]
+        sums, squares = (self._by_stratum(self.rows * x) for x in (own, own**2))
+        variances = variances_within(self.strata, sums, squares)
         return Spread(float(variances.sum()), float(variances @ (variances / self.strata.rows)))
 
     def products(self, parts: Parts) -> tuple[Floats, Floats, Floats]:
@@ -99,7 +104,8 @@ class Stratified:
         counts = np.zeros((len(self.strata.rows), len(self.weight)), order="F")
         counts[self.stratum, self.cell] = self.rows
         hits, misses = (np.moveaxis(own, 0, -1) for own in parts(counts))
-        scale, centring = self._factors
+        scale, centring = _factors(self.strata)
+        scale = scale * self.strata.row_weights**2
         both = -(hits * misses * centring) @ scale
         return (hits - hits**2 * centring) @ scale, both, (misses - misses**2 * centring) @ scale
 

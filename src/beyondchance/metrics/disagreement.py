@@ -7,12 +7,17 @@ from beyondchance.metrics.declaration import metric
 from beyondchance.tally.table import Table
 
 
+def _beyond_rounding(part: Floats, table: Table) -> Floats:
+    """Sums of weights that should cancel leave a trace, which would be shown as a tiny share."""
+    return np.where(part > 1e-14 * np.expand_dims(table.total, -1), part, 0)
+
+
 def _quantity(table: Table) -> Floats:
-    return np.abs(table.actual - table.predicted)
+    return _beyond_rounding(np.abs(table.actual - table.predicted), table)
 
 
 def _allocation(table: Table) -> Floats:
-    return 2 * (np.minimum(table.actual, table.predicted) - table.agreed)
+    return _beyond_rounding(2 * (np.minimum(table.actual, table.predicted) - table.agreed), table)
 
 
 def _exchange(table: Table) -> Floats:
@@ -27,7 +32,7 @@ def _exchange(table: Table) -> Floats:
 
 
 def _shift(table: Table) -> Floats:
-    return np.maximum(_allocation(table) - _exchange(table), 0)
+    return _beyond_rounding(_allocation(table) - _exchange(table), table)
 
 
 # Each class's part, as a weight. Every mistake involves two classes, so these add up to twice
