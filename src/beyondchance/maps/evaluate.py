@@ -130,14 +130,16 @@ def _of_rasters(
 ) -> MapEvaluation:
     need("rasterio")
     from beyondchance.maps.agreement import Agreement
+    from beyondchance.maps.matching import matched
     from beyondchance.maps.pairing import Pairing
 
+    pairing = Pairing.of(str(paths[0]), str(paths[1]), block_size)
     if agreement_map is not None:
-        check_destination(agreement_map, paths)
-    pairing, labels, findings = Pairing.of(str(paths[0]), str(paths[1]), block_size).matched(
-        options.labels
-    )
-    options = replace(options, labels=labels, drop_invalid=True, lone_group=True)
+        files = (*pairing.observed.files, *pairing.predicted.files)
+        check_destination(agreement_map, [*paths, *map(Path, files)])
+    pairing.check_overlap()
+    pairing, options, findings = matched(pairing, options)
+    options = replace(options, drop_invalid=True, lone_group=True)
     dataset = Dataset(pairing.feed(), options)
     result = _evaluation(dataset, settings, ordinal, block_size=pairing.block_size)
     agreement = Agreement(pairing, replace(dataset.coder, groups=None))
@@ -171,7 +173,7 @@ def _left_out(result: Evaluation, nodata: dict[str, int]) -> Iterator[Finding]:
 
 def _possible_nodata(result: Evaluation, pairing: "Pairing") -> Iterator[Finding]:
     """Cells outside the study area, if counted as a class, agree perfectly and inflate kappa."""
-    if pairing.observed.has_nodata or pairing.predicted.has_nodata:
+    if any(own.has_nodata or own.has_shares for own in (pairing.observed, pairing.predicted)):
         return
     suspects = [
         x for x in result.labels if x in _USUAL_NODATA and result.per_class[x]["f1"].value > 0.99

@@ -1,8 +1,7 @@
 """Open two rasters, make sure that they share a grid, and read them a window at a time."""
 
-import math
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -13,10 +12,11 @@ from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.windows import Window
 
-from beyondchance.arrays import Bools, Label
+from beyondchance.arrays import Bools, Floats, Label
 from beyondchance.errors import InputError
 from beyondchance.inputs.coding import Coded, factorize
 from beyondchance.inputs.columns import Column, Origin
+from beyondchance.wording import listing, option
 
 _VALUES_PER_WINDOW = 2_000_000
 _CACHE = 64 << 20  # GDAL would otherwise fill a twentieth of the machine's memory
@@ -66,6 +66,8 @@ class Raster:
     headers: tuple[str | None, ...]
     tile: tuple[int, int]
     has_nodata: bool
+    alpha: int | None  # the band that marks cells with no data
+    files: tuple[str, ...]  # with any mask beside it, and the sources of a virtual raster
     names: Mapping[Label, Label] = field(default_factory=dict)  # for the codes of a class band
 
     @classmethod
@@ -74,15 +76,15 @@ class Raster:
         with opened(path) as raster:
             if not raster.count:
                 raise InputError(f"{path} has no bands of its own. Export the layer as a GeoTIFF.")
-            flags = raster.mask_flag_enums
-            # GeoTIFF calls the fourth of four byte bands alpha unless it is told otherwise.
-            has_alpha = MaskFlags.alpha in flags[0] and raster.colorinterp[-1] == ColorInterp.alpha
-            has_alpha = has_alpha and raster.count == 2
-            bands = tuple(range(1, raster.count + 1 - has_alpha))
+            alpha = raster.count if _ends_in_alpha(raster) else None
+            bands = tuple(band for band in raster.indexes if band != alpha)
             headers = tuple((raster.descriptions[band - 1] or "").strip() or None for band in bands)
-            has_nodata = flags[0] != [MaskFlags.all_valid] or raster.nodata is not None
+            if len(set(headers) - {None}) < len(bands):
+                headers = (None,) * len(bands)  # these can't tell the classes apart
+            has_nodata = bool(alpha) or raster.mask_flag_enums[0] != [MaskFlags.all_valid]
             grid = raster.shape, raster.transform, raster.crs
-            return cls(path, *grid, bands, headers, raster.block_shapes[0], has_nodata)
+            layout = bands, headers, raster.block_shapes[0]
+            return cls(path, *grid, *layout, has_nodata, alpha, tuple(raster.files))
 
     @property
     def has_shares(self) -> bool:
@@ -99,32 +101,56 @@ class Raster:
             scales, offsets = raster.scales, raster.offsets
         origin = CellOrigin(self.path, top=window.row_off, left=window.col_off, width=window.width)
         if not self.has_shares:
-            return (Column(self.path, self._coded(values[0], valid), None, origin),)
+            return (Column(self.path, self._coded(values[0], valid, origin), None, origin),)
+        self._check_shares(values, valid, scales, origin)
         return tuple(
-            Column(
-                f"{self.path} band {at}",
-                np.where(valid, band * np.float64(a) + b, np.nan),
-                name,
-                origin,
-            )
-            for at, band, name, a, b in zip(
+            Column(f"{self.path} band {at}", _shares(band, valid, scale, offset), name, origin)
+            for at, band, name, scale, offset in zip(
                 self.bands, values, self.headers, scales, offsets, strict=False
             )
         )
 
     def _valid(self, raster: Any, values: np.ndarray, options: dict[str, Any]) -> Bools:
         flags, valid = raster.mask_flag_enums[0], np.ones(values.shape[1], bool)
-        if MaskFlags.per_dataset in flags and not (self.has_shares and MaskFlags.alpha in flags):
-            shape = options["out_shape"] and options["out_shape"][1:]
-            valid = raster.read_masks(1, window=options["window"], out_shape=shape).ravel() > 0
-        # GDAL ignores the nodata value where there is also a mask; both are meant.
+        one_band = options | {"out_shape": options["out_shape"] and options["out_shape"][1:]}
+        # GDAL heeds only one of a mask, an alpha band and the nodata value; all are meant.
+        if MaskFlags.per_dataset in flags and MaskFlags.alpha not in flags:
+            valid &= raster.read_masks(1, **one_band).ravel() > 0
+        if self.alpha:
+            valid &= raster.read(self.alpha, **one_band).ravel() > 0
         if self.has_shares and raster.nodata == 0:
             valid &= values.any(axis=0)  # a share of 0 in one band is just a share
-        elif raster.nodata is not None and not math.isnan(raster.nodata):
-            valid &= (values != raster.nodata).all(axis=0)
-        return valid & ~np.isnan(values).any(axis=0) if values.dtype.kind == "f" else valid
+        for band, nodata in zip(values, raster.nodatavals, strict=False):
+            if nodata is not None and not (self.has_shares and nodata == 0):
+                valid &= band != nodata
+        return valid & np.isfinite(values).all(axis=0) if values.dtype.kind == "f" else valid
 
-    def _coded(self, values: np.ndarray, valid: Bools) -> Coded:
+    def _check_shares(
+        self, values: np.ndarray, valid: Bools, scales: Sequence[float], origin: Origin
+    ) -> None:
+        """Refuse what a missing nodata value or scale leaves, with a remedy that suits a raster."""
+        if (empty := valid & ~values.any(axis=0)).any():
+            raise InputError(
+                f"Every band is 0 {origin.place(int(empty.argmax()))}. If that means no data, "
+                "declare it, as with `rio edit-info --nodata 0`."
+            )
+        is_unscaled = values.dtype.kind in "iu" and set(scales) == {1}
+        if is_unscaled and (large := valid & (values > 1).any(axis=0)).any():
+            at = int(large.argmax())
+            raise InputError(
+                f"The bands hold {listing(values[:, at].tolist())} {origin.place(at)}, but shares "
+                "lie from 0 to 1. Declare their scale, as with `gdal_edit -scale 0.01` for "
+                "percentages, or their nodata value."
+            )
+
+    def _coded(self, values: np.ndarray, valid: Bools, origin: Origin) -> Coded:
+        if values.dtype.kind == "f" and (broken := valid & (values != np.floor(values))).any():
+            at = int(broken.argmax())
+            raise InputError(
+                f"A single band must hold class codes, but there is {values[at]:g} "
+                f"{origin.place(at)}. For probabilities, give a band for every class; to resample "
+                "classes, use the nearest neighbour."
+            )
         if valid.all():
             coded = factorize(Column(self.path, values))
         else:
@@ -132,9 +158,34 @@ class Raster:
             codes = np.full(len(values), len(coded.levels), np.min_scalar_type(len(coded.levels)))
             codes[valid] = coded.codes
             coded = Coded(codes, [*coded.levels, None])
-        return replace(
-            coded, levels=[None if x is None else self.names.get(x, x) for x in coded.levels]
-        )
+        if not self.names:
+            return coded
+        if strays := [x for x in coded.levels if x is not None and x not in self.names]:
+            raise InputError(
+                f"There is class {strays[0]} {origin.place(int(coded.where({strays[0]}).argmax()))}"
+                f", but the other map has bands only for {listing(self.names)}. Give each band's "
+                f"code in {option('labels')}, and mark any code that is no class as nodata."
+            )
+        return replace(coded, levels=[None if x is None else self.names[x] for x in coded.levels])
+
+
+def _ends_in_alpha(raster: Any) -> bool:
+    if raster.count == 1 or raster.colorinterp[-1] != ColorInterp.alpha:
+        return False
+    if raster.count != 4 or raster.dtypes[0] != "uint8":
+        return True
+    # GeoTIFF calls the fourth of four byte bands alpha unless it is told otherwise. As a share,
+    # it could not be full where another class has some.
+    *others, last = raster.read(out_shape=(4, *(min(side, 500) for side in raster.shape)))
+    has_some = (np.array(others) > 0) & (np.array(others) != raster.nodata)
+    return bool((has_some.any(axis=0) & (last == 255)).any())
+
+
+def _shares(band: np.ndarray, valid: Bools, scale: float, offset: float) -> Floats:
+    shares = np.where(valid, band * np.float64(scale) + offset, np.nan)
+    # Single precision, in the values or in a scale such as 1/255, can put a share just past 1.
+    shares[(shares > 1) & (shares < 1 + 1e-6)] = 1
+    return shares
 
 
 def check_same_grid(first: Raster, second: Raster) -> None:

@@ -24,7 +24,13 @@ def lay_out(result: MapEvaluation) -> Document:
             f"is {result['multinomial_kappa']}; "
             f"Brier skill is {result['brier_skill'].value:z.3f}."
         )
-    if result.blocks and result._workings.problem.settings.kind != "none":
+    wants_intervals = result._workings.problem.settings.kind != "none"
+    if wants_intervals and result.blocks == 1:
+        reasons.append(
+            f"Intervals are taken over blocks, and all the cells lie in one of {side:,} by "
+            f"{side:,}. Choose a smaller block size."
+        )
+    elif wants_intervals and result.blocks:
         reasons.append(
             f"Neighbouring cells are alike, so intervals are taken over "
             f"{plural(result.blocks, 'block')} of {side:,} by {side:,} cells."

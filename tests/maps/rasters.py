@@ -1,0 +1,41 @@
+"""Small made-up maps, and a way to write them."""
+
+import numpy as np
+import pytest
+
+from tests.oracles import made_up_shares
+
+rasterio = pytest.importorskip("rasterio")
+
+SHAPE = 20, 36
+GRID = {"crs": "EPSG:32631", "transform": rasterio.Affine(30, 0, 500_000, 0, -30, 5_700_000)}
+NAMES = ["wood", "water", "town"]
+OBSERVED, PREDICTED = (own.T.reshape(3, *SHAPE) for own in made_up_shares(0, 720))
+TRUE, MAPPED = (own.argmax(axis=0).astype(np.uint8) + 1 for own in (OBSERVED, PREDICTED))
+WEST, NORTH = np.indices(SHAPE)[1] < 5, np.indices(SHAPE)[0] < 3
+
+
+def write(path, values, names=None, *, mask=None, scale=None, has_alpha=False, **profile):
+    """A GeoTIFF of one band, or of one for each entry of the first axis."""
+    values = np.array(values, ndmin=3)
+    layout = dict(zip(("count", "height", "width"), values.shape, strict=True))
+    with rasterio.open(path, "w", "GTiff", dtype=values.dtype, **layout, **GRID | profile) as out:
+        if has_alpha:
+            out.colorinterp = [*out.colorinterp[:-1], rasterio.enums.ColorInterp.alpha]
+        out.write(values)
+        if names:
+            out.descriptions = names
+        if scale:
+            out.scales = [scale] * len(values)
+        if mask is not None:
+            out.write_mask(mask)
+    return path
+
+
+def one_hot(classes, count=3):
+    return np.equal.outer(np.arange(1, count + 1), classes).astype(np.uint8)
+
+
+def rows(bands, kept=None):
+    """A row of shares for each cell."""
+    return bands[:, np.ones(SHAPE, bool) if kept is None else kept].T.astype(float)
