@@ -9,7 +9,7 @@ from multiprocessing import get_context
 import polars as pl
 from rich.progress import track
 
-from benchmarks.coverage import designs, labels, pairs, publish, scores
+from benchmarks.coverage import designs, labels, others, pairs, publish, scores
 from benchmarks.coverage.engine import Effort, Setting, measure
 
 PARTS: dict[str, tuple[Callable[[], Iterable[Setting]], Effort]] = {
@@ -18,6 +18,7 @@ PARTS: dict[str, tuple[Callable[[], Iterable[Setting]], Effort]] = {
     "groups": (designs.grouped, Effort(most=2_000)),
     "weights": (designs.weighted, Effort(most=2_000)),
     "pairs": (pairs.unequal, Effort(most=1_000, rivals=100)),
+    "others": (others.settings, Effort(most=1_000, rivals=100)),
     "equal": (pairs.equal, Effort(fewest=2_000, most=2_000, rivals=100)),
 }
 

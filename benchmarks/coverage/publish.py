@@ -13,6 +13,7 @@ from beyondchance.report.plots.palette import COLOURS
 
 RESULTS = Path(__file__).parent / "results"
 _TITLES = {metric.name: metric.title for metric in METRICS}
+_TITLES |= {"area": "Area of a rare class", "expected": "Kappa expected of a threshold"}
 _KINDS = {"auto": "Default", "classical": "Classical", "bootstrap": "Bootstrap"}
 _WIDEST = 1.15
 
@@ -27,7 +28,7 @@ def _by_metric(frame: pl.DataFrame) -> list[tuple[str, pl.DataFrame]]:
 
 
 def _lowest_and_median(coverage: pl.Series) -> str:
-    return f"{coverage.min():.1%} / {coverage.median():.1%}"
+    return f"{coverage.min():.1%} / {coverage.median():.1%}" if coverage.count() else ""
 
 
 def _coverage_table(frame: pl.DataFrame) -> str:
@@ -90,6 +91,7 @@ def rewrite_docs() -> None:
         "rowwise": _rowwise_table(_read("groups")),
         "weights": _coverage_table(_read("weights")),
         "pairs": _coverage_table(_read("pairs", "equal")),
+        "others": _coverage_table(_read("others")),
         "rejections": _rejections_table(_read("equal")),
     }
     for name, table in tables.items():

@@ -1,6 +1,6 @@
 """Array types and the arithmetic that every layer shares."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,6 +17,20 @@ def ratio(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Float
     result = np.full(np.broadcast(top, bottom).shape, otherwise, np.float64, order="F")
     np.divide(top, bottom, out=result, where=np.not_equal(bottom, 0))
     return result
+
+
+def ascending(values: NDArray[Any]) -> NDArray[Any]:
+    """A sorted copy. On some AMD processors, NumPy sorts large arrays of floats slowly."""
+    if len(values) < 300_000 or values.dtype.kind != "f":
+        return np.sort(values)
+    import polars as pl
+
+    return pl.Series(values).sort().to_numpy()
+
+
+def blocks(length: int, size: int = 1 << 15) -> Iterator[slice]:
+    """Stretches of an axis. On long arrays, temporaries of this size stay in the cache."""
+    return (slice(start, start + size) for start in range(0, length or 1, size))
 
 
 def chosen(labels: Sequence[Label], which: Bools) -> list[Label]:

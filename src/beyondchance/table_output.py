@@ -1,7 +1,8 @@
 """Write a table in the format that its name asks for. In CSV, users' text stays text."""
 
-import io
+from collections.abc import Iterable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from beyondchance.errors import InputError
@@ -22,14 +23,22 @@ def check_table_name(path: Path) -> None:
         raise InputError(f"Can't write {quote(str(path))}: end its name in .csv, .tsv or .parquet.")
 
 
-def table_bytes(frame: "pl.DataFrame", suffix: str) -> bytes:
-    """The content of a file with this suffix."""
-    content = io.BytesIO()
-    if suffix.lower() == ".parquet":
-        frame.write_parquet(content)
-    else:
-        _defused(frame).write_csv(content, separator=_SEPARATORS[suffix.lower()])
-    return content.getvalue()
+def write_table(frames: Iterable["pl.DataFrame"], destination: Path, suffix: str) -> None:
+    """Write frames one under the other, holding only one at a time. Their columns may differ."""
+    import polars as pl
+
+    is_text = suffix.lower() in _SEPARATORS
+    with TemporaryDirectory(dir=destination.parent, prefix=".") as folder:
+        parts = []
+        for number, frame in enumerate(frames):
+            (_defused(frame) if is_text else frame).write_parquet(part := Path(folder, str(number)))
+            parts.append(pl.scan_parquet(part, glob=False, hive_partitioning=False))
+        whole = pl.concat(parts, how="diagonal_relaxed")
+        with destination.open("wb") as stream:
+            if is_text:
+                whole.sink_csv(stream, separator=_SEPARATORS[suffix.lower()])
+            else:
+                whole.sink_parquet(stream)
 
 
 def _defused(frame: "pl.DataFrame") -> "pl.DataFrame":

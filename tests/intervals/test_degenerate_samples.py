@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 import beyondchance as bc
 
 
@@ -30,3 +32,11 @@ def test_a_perfect_score_beats_a_constant_one_though_delong_has_no_variance():
     result = bc.compare([0, 1] * 20, y_score={"a": [0, 5] * 20, "b": [5, 5] * 20})
     assert result["a", "b"]["roc_auc"].p < 0.001
     assert result.verdict.startswith("'a' is better than 'b'")
+
+
+def test_a_perfect_ranking_has_an_interval_whatever_the_weights_round_to():
+    for seed in range(30):
+        weights = np.random.default_rng(seed).lognormal(size=20)
+        truth = np.arange(20) > 12
+        area = bc.evaluate(truth, y_score=range(20), sample_weight=weights)["roc_auc"]
+        assert 0 < area.low < 1 - 1e-9 < area.high

@@ -248,9 +248,8 @@ def influence_of_rows(metric, sample):
         by_cell[tally.rows, tally.columns] = metric.influence(tally)
         return by_cell[sample.truth, sample.predicted]
     if metric.kind == "score":
-        negative, positive = metric.influence(tally)
-        at = np.searchsorted(tally.scores, sample.score)
-        return np.where(sample.is_positive, positive[at], negative[at])
+        of_class, at = metric.influence(tally), np.searchsorted(tally.scores, sample.score)
+        return np.where(sample.is_positive, of_class(True, at), of_class(False, at))
     if metric.kind == "shares":
         return metric.influence(tally) @ tally.influences(as_rows(sample))
     return metric.influence(tally, sample.truth, sample.probabilities)

@@ -17,6 +17,8 @@ from beyondchance.metrics import METRICS
 from tests.checks import refused
 from tests.models.examples import numbers
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*badly calibrated")
+
 DECLARED = {metric.name: metric for metric in reversed(METRICS)}
 WEIGHTS = np.random.default_rng(1).uniform(0.2, 3, 90)
 PENALTIES = [[0, 1], [3, 0]]
@@ -167,3 +169,11 @@ def test_nothing_is_guessed_about_text_labels():
         bc.scorer("kappa_linear")(model, X, y)
     with refused("'kapa'", "'kappa'"):
         bc.scorer("kapa")
+
+
+def test_anyone_who_tunes_on_multinomial_kappa_is_warned():
+    with pytest.warns(UserWarning, match="rewards overconfidence"):
+        bc.scorer("multinomial_kappa")
+    X, y = np.arange(40.0)[:, None] % 7, np.arange(40) % 2
+    result = bc.tune(X, y, model="logistic", trials=1, cv=2, metric="multinomial_kappa")
+    assert result.findings[0].code == "tuned_on_multinomial_kappa"

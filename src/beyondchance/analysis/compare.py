@@ -10,6 +10,7 @@ from beyondchance.analysis import passes
 from beyondchance.analysis.assessment import Candidate, Evidence
 from beyondchance.analysis.comparison import Comparison, Pair, shared_findings, with_holm
 from beyondchance.analysis.evaluation import Evaluation
+from beyondchance.analysis.problem import Problem
 from beyondchance.analysis.verdict import deciding_metrics
 from beyondchance.arrays import Label
 from beyondchance.errors import InputError
@@ -17,7 +18,7 @@ from beyondchance.inputs.batch import GROUP, SEGMENT, STRATUM, TRUTH, WEIGHT, Ke
 from beyondchance.inputs.columns import frame_column, frame_headers, is_frame
 from beyondchance.inputs.dataset import Dataset
 from beyondchance.inputs.scheme import Options
-from beyondchance.inputs.sources import gather
+from beyondchance.inputs.sources import feeding
 from beyondchance.inputs.strata import StrataSizes
 from beyondchance.intervals.coarse import Bins
 from beyondchance.intervals.estimate import Difference, IntervalKind, Settings
@@ -51,6 +52,7 @@ def compare(
     drop_invalid: bool = False,
     interval: IntervalKind = "auto",
     level: float = 0.95,
+    scheduler: Any = None,
     seed: int = 0,
 ) -> Comparison:
     """Which of these models is better, or can't the data tell?
@@ -94,8 +96,13 @@ def compare(
     options = Options(
         labels, positive, threshold, lower_is_positive, drop_invalid, strata_sizes=sizes
     )
-    dataset = Dataset(gather(columns, data), options)
-    candidates = passes.tally(dataset, passes.problem_of(dataset, settings, ordinal, kappa_weights))
+    with feeding(columns, data, scheduler) as feed:
+        dataset = Dataset(feed, options)
+        return _compare(dataset, passes.problem_of(dataset, settings, ordinal, kappa_weights))
+
+
+def _compare(dataset: Dataset, problem: Problem) -> Comparison:
+    candidates = passes.tally(dataset, problem)
     if not deciding_metrics(set.intersection(*(set(c.metrics) for c in candidates[None].values()))):
         raise InputError(
             "The models have no metric in common: one has only predictions, and another only a "

@@ -228,8 +228,8 @@ def _threshold(
 def _certainty(tallies: Tallies) -> Iterator[Finding]:
     if tallies.scores is not None:
         curve = tallies.scores.curve
-        wrong = float(curve.positives @ (curve.probabilities < CLIP))
-        wrong += float(curve.negatives @ (1 - curve.probabilities < CLIP))
+        low, high = np.searchsorted(curve.probabilities, [CLIP, np.nextafter(1 - CLIP, 1)])
+        wrong = float(curve.positives[:low].sum() + curve.negatives[high:].sum())
         total = float(curve.positive_total + curve.negative_total)
     else:
         assert tallies.probabilities is not None

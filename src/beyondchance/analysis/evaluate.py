@@ -15,7 +15,7 @@ from beyondchance.errors import InputError
 from beyondchance.inputs.batch import GROUP, SEGMENT, STRATUM, TRUTH, WEIGHT, Role
 from beyondchance.inputs.dataset import Dataset
 from beyondchance.inputs.scheme import Options
-from beyondchance.inputs.sources import gather
+from beyondchance.inputs.sources import feeding
 from beyondchance.inputs.strata import StrataSizes
 from beyondchance.intervals.estimate import IntervalKind, Settings
 from beyondchance.tally.confusion import (
@@ -25,6 +25,7 @@ from beyondchance.tally.confusion import (
     is_weighted,
     table_of,
 )
+from beyondchance.tally.shortcut import count_if_plain
 from beyondchance.tally.tallies import Tallies
 from beyondchance.wording import join, option
 
@@ -54,6 +55,7 @@ def evaluate(
     interval: IntervalKind = "auto",
     level: float = 0.95,
     require: str | Sequence[str] | None = None,
+    scheduler: Any = None,
     seed: int = 0,
 ) -> Evaluation:
     """How much better than chance is this classifier, and how sure can we be?
@@ -61,9 +63,9 @@ def evaluate(
     Parameters
     ----------
     y_true : array-like of shape (n_rows,) or (n_rows, n_classes), or ConfusionMatrix
-        The true classes, from a list, NumPy, pandas, Polars or Arrow; or each class's observed
-        share. Metrics of labels then go by each row's largest share, and a tie there or among
-        probabilities goes to the class that comes first in the result's `labels`.
+        The true classes, from a list, NumPy, pandas, Polars, Arrow or Dask; or each class's
+        observed share. Metrics of labels then go by each row's largest share, and a tie there or
+        among probabilities goes to the class that comes first in the result's `labels`.
     y_pred : array-like of shape (n_rows,), optional
         The predicted classes. Without it, they come from `y_score`.
     y_score : array-like of shape (n_rows,) or (n_rows, n_classes), optional
@@ -110,6 +112,9 @@ def evaluate(
     require : str or list of str, optional
         Conditions such as `"kappa>=0.6"`, each held against the cautious end of the interval for
         all rows together. The outcomes are in the result's `requirements`; nothing is raised.
+    scheduler : str or distributed.Client, optional
+        A running Dask cluster, whose workers then read the files; they must see them under the
+        same paths. Dask frames and arrays go to the current client without this.
     seed : int
         The same input and seed give the same result.
 
@@ -139,13 +144,18 @@ def evaluate(
     if isinstance(y_true, ConfusionMatrix):
         given = {role.keyword: value for role, value in columns.items()}
         refuse_for_counts(**given, data=data, threshold=threshold, labels=labels)
-        refuse_for_counts(lower_is_positive=lower_is_positive or None)
+        refuse_for_counts(lower_is_positive=lower_is_positive or None, scheduler=scheduler)
         if sizes is not None:
             labels = y_true.labels
             y_true, y_pred = _sample_behind(y_true)
             columns |= {Role("y_pred"): y_pred, STRATUM: y_pred}
+    others = (y_score, sample_weight, groups, by, strata, sizes, data, labels, threshold, scheduler)
+    matrix = None
     if isinstance(y_true, ConfusionMatrix):
         matrix = as_whole_input(y_true, positive)
+    elif all(other is None for other in others) and not lower_is_positive:
+        matrix = count_if_plain(y_true, y_pred, positive)
+    if matrix is not None:
         problem = Problem.of(classes_of(matrix), settings, ordinal, kappa_weights)
         problem = replace(problem, weighted=is_weighted(matrix))
         result = assess(Candidate(problem, Tallies(matrix.n, matrix)), Evidence())
@@ -158,9 +168,10 @@ def evaluate(
         options = Options(
             labels, positive, threshold, lower_is_positive, drop_invalid, strata_sizes=sizes
         )
-        dataset = Dataset(gather({TRUTH: y_true, **columns}, data), options)
-        problem = passes.problem_of(dataset, settings, ordinal, kappa_weights)
-        result = passes.evaluation(dataset, problem)
+        with feeding({TRUTH: y_true, **columns}, data, scheduler) as feed:
+            dataset = Dataset(feed, options)
+            problem = passes.problem_of(dataset, settings, ordinal, kappa_weights)
+            result = passes.evaluation(dataset, problem)
     return replace(result, requirements=requirements.tested(conditions, result.metrics))
 
 

@@ -1,5 +1,8 @@
 """The gains table: what is caught by working down the rows from the most suspect."""
 
+from bisect import bisect_left
+from typing import Any
+
 import numpy as np
 
 from beyondchance.tally.scores import Curve
@@ -14,17 +17,21 @@ def gains_table(curve: Curve, weighted: bool) -> list[dict[str, float]]:
     independent of the row order, at the price of unequal bands.
     """
     events, others = curve.positives_from[::-1], curve.negatives_from[::-1]
-    reached, scores = events + others, curve.scores[::-1]
-    ends = np.arange(len(scores))
+    scores, total = curve.scores[::-1], events[-1] + others[-1]
+
+    def reached(at: Any) -> Any:
+        return events[at] + others[at]
+
+    ends = np.arange(min(len(scores), BANDS))
     if len(scores) > BANDS:
-        wanted = reached[-1] * np.arange(1, BANDS) / BANDS
-        after = np.searchsorted(reached, wanted)
+        wanted = total * np.arange(1, BANDS) / BANDS
+        after = np.array([bisect_left(range(len(scores)), x, key=reached) for x in wanted])
         before = (after - 1).clip(min=0)
         # The margin keeps rounding from deciding between two ends that are equally near.
-        is_nearer = wanted - reached[before] < reached[after] - wanted - 1e-9 * reached[-1]
+        is_nearer = wanted - reached(before) < reached(after) - wanted - 1e-9 * total
         ends = np.unique([*np.where(is_nearer, before, after), len(scores) - 1])
-    count, caught = (np.diff(x[ends], prepend=0) for x in (reached, events))
-    capture, share = events[ends] / events[-1], reached[ends] / reached[-1]
+    count, caught = (np.diff(x, prepend=0) for x in (reached(ends), events[ends]))
+    capture, share = events[ends] / events[-1], reached(ends) / total
     rate = caught / np.maximum(count, np.finfo(float).tiny)
     columns = {
         "band": np.arange(1, len(ends) + 1),

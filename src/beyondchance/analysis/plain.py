@@ -23,6 +23,7 @@ from beyondchance.inputs.sources import gather
 from beyondchance.metrics import Metric, agreement, classwise, multiclass, multinomial, ranking
 from beyondchance.tally.confusion import ConfusionMatrix, as_whole_input, classes_of, table_of
 from beyondchance.tally.shares import ShareTally
+from beyondchance.tally.shortcut import count_if_plain
 from beyondchance.tally.table import Table
 from beyondchance.tally.tallies import Tallies
 from beyondchance.wording import quote
@@ -211,6 +212,8 @@ def roc_auc(
         raise InputError(
             "For one class against the rest, pass only that class's column as y_score."
         )
+    if tallies.scores and len(tallies.scores.negatives) and len(tallies.scores.positives):
+        return ranking.roc_auc.in_range(ranking.area_of(tallies.scores))
     metric = ranking.roc_auc if tallies.scores else for_matrix
     return plain_value(metric, tallies.of_kind(metric.kind), classes)
 
@@ -268,6 +271,12 @@ def _table(
     if isinstance(y_true, ConfusionMatrix):
         refuse_for_counts(y_pred=y_pred, labels=labels, sample_weight=sample_weight)
         matrix = as_whole_input(y_true, positive)
+    elif (
+        labels is None
+        and sample_weight is None
+        and (plain := count_if_plain(y_true, y_pred, positive))
+    ):
+        matrix = plain
     else:
         tallies, _ = _count(
             y_true, Role("y_pred"), y_pred, Options(labels, positive), sample_weight
@@ -280,7 +289,7 @@ def _table(
 def _scores(
     y_true: Any, y_score: Any, options: Options, sample_weight: Any
 ) -> tuple[Tallies, Classes]:
-    return _count(y_true, Role("y_score"), y_score, options, sample_weight)
+    return _count(y_true, Role("y_score"), y_score, replace(options, predict=False), sample_weight)
 
 
 def _dataset(y_true: Any, role: Role, output: Any, options: Options, sample_weight: Any) -> Dataset:

@@ -7,7 +7,7 @@ import numpy as np
 
 from beyondchance.findings import Finding
 from beyondchance.intervals.estimate import Estimate
-from beyondchance.metrics.ranking import ks, separation
+from beyondchance.metrics.ranking import ks
 from beyondchance.tally.scores import Curve
 from beyondchance.tally.tallies import MOST_DISTINCT, Tallies
 from beyondchance.wording import join
@@ -56,7 +56,7 @@ def _area_error(curve: Curve) -> float:
 
 def _ks_error(curve: Curve) -> float:
     """Within a tie, all of one class may truly lie above all of the other."""
-    gaps = separation(curve) / (curve.positive_total * curve.negative_total)
+    gaps = curve.separation / (curve.positive_total * curve.negative_total)
     highest = (gaps + curve.negatives / curve.negative_total).max()
     lowest = (gaps - curve.positives / curve.positive_total).min()
     return float(max(highest, -lowest) - ks(curve))

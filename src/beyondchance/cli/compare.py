@@ -34,6 +34,7 @@ def compare(
     finite_population: o.FinitePopulation = False,
     interval: o.IntervalKind = o.Interval.auto,
     level: o.Level = 0.95,
+    scheduler: o.Scheduler = None,
     seed: o.Seed = 0,
     drop_invalid: o.DropInvalid = False,
     sheet: o.Sheet = None,
@@ -75,6 +76,7 @@ def compare(
             drop_invalid=drop_invalid,
             interval=interval.value,
             level=level,
+            scheduler=scheduler,
             seed=seed,
         )
         present(result, as_json, html, everything)

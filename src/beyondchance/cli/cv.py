@@ -39,6 +39,7 @@ def cv(
     predictions: t.Predictions = None,
     n_jobs: t.Jobs = -1,
     level: o.Level = 0.95,
+    scheduler: o.Scheduler = None,
     seed: o.Seed = 0,
     drop_invalid: o.DropInvalid = False,
     sheet: o.Sheet = None,
@@ -76,10 +77,11 @@ def cv(
             drop_invalid=drop_invalid,
             n_jobs=n_jobs,
             level=level,
+            scheduler=scheduler,
             seed=seed,
         )
         if predictions is not None:
             models = getattr(result, "models", {names[0]: result})
             frames = (own.predictions.with_columns(model=pl.lit(x)) for x, own in models.items())
-            save_table(pl.concat(frames).drop([] if names[1:] else "model"), predictions)
+            save_table((own.drop([] if names[1:] else "model") for own in frames), predictions)
         present(result, as_json, html, everything)

@@ -49,6 +49,7 @@ def evaluate(
     interval: o.IntervalKind = o.Interval.auto,
     level: o.Level = 0.95,
     require: o.Require = None,
+    scheduler: o.Scheduler = None,
     seed: o.Seed = 0,
     drop_invalid: o.DropInvalid = False,
     sheet: o.Sheet = None,
@@ -111,6 +112,7 @@ def evaluate(
             interval=interval.value,
             level=level,
             require=require,
+            scheduler=scheduler,
             seed=seed,
         )
         present(result, as_json, html, everything)

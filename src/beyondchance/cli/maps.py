@@ -38,6 +38,7 @@ def maps(
     interval: o.IntervalKind = o.Interval.auto,
     level: o.Level = 0.95,
     require: o.Require = None,
+    scheduler: o.Scheduler = None,
     seed: o.Seed = 0,
     drop_invalid: o.DropInvalid = False,
     sheet: o.Sheet = None,
@@ -70,6 +71,7 @@ def maps(
             interval=interval.value,
             level=level,
             require=require,
+            scheduler=scheduler,
             seed=seed,
         )
         present(result, as_json, html, everything)

@@ -88,6 +88,9 @@ Require = Annotated[
         "Exit with status 1 unless the cautious end of the interval meets this. Repeatable.",
     ),
 ]
+Scheduler = Annotated[
+    str | None, valued("--scheduler", "ADDRESS", "Spread the work over this running Dask cluster.")
+]
 Seed = Annotated[int, valued("--seed", "N", "The same input and seed give the same output.")]
 Sheet = Annotated[str | None, valued("--sheet", "NAME", "The Excel sheet to read.")]
 Encoding = Annotated[

@@ -7,7 +7,6 @@ from typer import Argument
 
 from beyondchance.cli import options as o
 from beyondchance.cli.running import as_command, open_inputs, save_table, tell
-from beyondchance.wording import plural
 
 
 def predict(
@@ -31,16 +30,13 @@ def predict(
     \b
     beyondchance predict assay.model new.csv --out predicted.csv
     """
-    from beyondchance.models.annotating import annotate
-    from beyondchance.models.model import REASON
+    from beyondchance.models.annotating import Annotator
     from beyondchance.models.storage import load_model
 
     with as_command():
         table = None if str(out) == "-" else out
         data = open_inputs(files, encoding, sheet, [], str(model), table=table)
-        frame, notes = annotate(load_model(model, trusted=trusted or ()), data)
-        save_table(frame, table)
-        for note in notes:
+        annotator = Annotator(load_model(model, trusted=trusted or ()))
+        save_table(annotator.frames(data), table)
+        for note in annotator.notes():
             tell(note)
-        if unusable := frame[REASON].count():
-            tell(f"No prediction for {unusable:,} of {plural(len(frame), 'row')}; see {REASON}.")

@@ -4,18 +4,20 @@ import io
 import json
 import math
 import os
+import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import typer
 
 from beyondchance.errors import InputError
 from beyondchance.extras import MissingExtraError
-from beyondchance.output import check_destinations, write_atomically
-from beyondchance.table_output import check_table_name, table_bytes
+from beyondchance.output import check_destinations, replacing
+from beyondchance.table_output import check_table_name, write_table
 from beyondchance.wording import command_line_terms, in_sentence, join, printable
 
 if TYPE_CHECKING:
@@ -64,14 +66,17 @@ def open_inputs(
     return files
 
 
-def save_table(frame: "pl.DataFrame", path: Path | None) -> None:
-    """Write a table to a file, or as CSV to standard output."""
-    if path is None:
-        with _until_closed():
-            sys.stdout.buffer.write(table_bytes(frame, ".csv"))
-    else:
-        write_atomically(path, table_bytes(frame, path.suffix))
+def save_table(frames: Iterable["pl.DataFrame"], path: Path | None) -> None:
+    """Write a table to a file, or as CSV to standard output: all of it, or none."""
+    if path is not None:
+        with replacing(path) as draft:
+            write_table(frames, draft, path.suffix)
         tell(f"Wrote {path}")
+        return
+    with TemporaryDirectory() as folder:
+        write_table(frames, draft := Path(folder, "table"), ".csv")
+        with draft.open("rb") as content, _until_closed():
+            shutil.copyfileobj(content, sys.stdout.buffer)
 
 
 @contextmanager

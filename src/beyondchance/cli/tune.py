@@ -45,6 +45,7 @@ def tune(
     predictions: t.Predictions = None,
     n_jobs: t.Jobs = -1,
     level: o.Level = 0.95,
+    scheduler: o.Scheduler = None,
     seed: o.Seed = 0,
     drop_invalid: o.DropInvalid = False,
     sheet: o.Sheet = None,
@@ -85,11 +86,12 @@ def tune(
             drop_invalid=drop_invalid,
             n_jobs=n_jobs,
             level=level,
+            scheduler=scheduler,
             seed=seed,
         )
         if out is not None:
             result.model.save(out)
             tell(f"Wrote {out}")
         if predictions is not None:
-            save_table(result.predictions, predictions)
+            save_table([result.predictions], predictions)
         present(result, as_json, html, everything)

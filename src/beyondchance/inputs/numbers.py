@@ -60,8 +60,11 @@ def _parse(column: Column) -> tuple[Floats, Bools | None]:
     return np.array(numbers, dtype=np.float64), np.array([x is None for x in numbers])
 
 
-def check_points(columns: Sequence[Column]) -> None:
-    """Refuse 1.200 beside 900 where commas may be decimal marks: no program writes decimals so."""
+def check_points(columns: Sequence[Column], are_large: bool = False) -> None:
+    """Refuse 1.200 beside 900 where commas may be decimal marks: no program writes decimals so.
+
+    Among numbers that usually `are_large`, such as areas, 1.200 is refused on its own.
+    """
     texts = [c for c in columns if c.origin.decimal_comma and str(c.values.dtype) == "String"]
 
     def anywhere(pattern: str) -> bool:
@@ -70,7 +73,7 @@ def check_points(columns: Sequence[Column]) -> None:
     # The first cells usually show a decimal mark beyond doubt, which spares a full scan.
     if any(c.values.head(100).str.contains(_SETTLED).any() for c in texts):
         return
-    if not anywhere(r"^\s*[1-9]\d{0,2}\s*$") or anywhere(_SETTLED):
+    if not (are_large or anywhere(r"^\s*[1-9]\d{0,2}\s*$")) or anywhere(_SETTLED):
         return
     for column in texts:
         if (padded := column.values.str.contains(r"^\s*[1-9]\d{0,2}\.\d\d0\s*$")).any():

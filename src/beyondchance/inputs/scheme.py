@@ -37,6 +37,7 @@ class Options:
     infer_positive: bool = True
     against_rest: bool = False  # a positive class makes two classes of any number, as a score does
     strata_sizes: StrataSizes | None = None
+    predict: bool = True  # scores make predictions, where none were given
     lone_group: bool = False  # all rows may be in one group, and then get no intervals
 
 
@@ -151,7 +152,8 @@ def _single_score(survey: Survey, role: Role, options: Options) -> Scoring:
     low, high = survey.ranges[role]
     is_probability = bool(low >= 0 and high <= 1)
     threshold = options.threshold
-    if threshold is None and is_probability and Role("y_pred", role.model) not in survey.levels:
+    is_wanted = options.predict and Role("y_pred", role.model) not in survey.levels
+    if threshold is None and is_probability and is_wanted:
         threshold = 0.5
     return Scoring(None, -1.0 if options.lower_is_positive else 1.0, is_probability, threshold)
 

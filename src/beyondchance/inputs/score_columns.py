@@ -102,7 +102,7 @@ def checked_probabilities(
     remedy = f"Pass a probability for every class, or a single score with {option('positive')}"
     if abs(sums[row] - 100) <= 100 * tolerance:
         remedy = "If they are percentages, divide them by 100"
-    elif are_observed:
+    elif are_observed or name == origin.file:
         remedy = "Pass one column of classes, or a share for every class and nothing else"
     whose = "" if name == origin.file else f" of {name}"
     raise InputError(f"The values{whose} {place} {problem}. {remedy}.")

@@ -16,7 +16,7 @@ from beyondchance.inputs.coding import factorize
 from beyondchance.inputs.columns import Column, is_frame, library, split_columns
 from beyondchance.inputs.files import Files
 from beyondchance.inputs.headers import find_header
-from beyondchance.inputs.numbers import to_floats
+from beyondchance.inputs.numbers import check_points, to_floats
 from beyondchance.inputs.sources import as_files
 from beyondchance.inputs.spelling import TOTAL_WORDS, Spelling, folded
 from beyondchance.inputs.survey import Survey
@@ -42,6 +42,7 @@ class StrataSizes:
                 raise InputError(f"{given} is for a stratified sample. Pass {name} too.")
             return None
         strata, sizes = _columns(source, column, name)
+        check_points([sizes] if sizes.origin.file else [], are_large=True)
         coded, values = factorize(strata), to_floats(sizes)
         labels = [coded.levels[code] for code in coded.codes]
         may_be_total = labels and (labels[-1] is None or folded(labels[-1]) in TOTAL_WORDS)

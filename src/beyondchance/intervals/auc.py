@@ -23,6 +23,7 @@ def auc_limits(area: float, spread: Spread, sizes: Floats, z: float) -> Limits:
     also how large it is. DeLong's estimate takes over the size as more rows support it.
     `sizes` holds each class's effective number of rows.
     """
+    area = min(max(area, 0), 1)  # sums of weights can round to just outside
     # Two classes give the usual 1 / (m n); with more, the mean is over several contests.
     mean_inverse = float(np.mean(1 / sizes))
     pairs = float(np.prod(sizes)) if len(sizes) == 2 else len(sizes) / 2 / mean_inverse**2

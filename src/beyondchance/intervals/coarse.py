@@ -1,5 +1,6 @@
 """A score tally cut down to a few hundred bins, so that redrawing it costs little."""
 
+from bisect import bisect_right
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from beyondchance.tally.cells import Cells
 from beyondchance.tally.scores import Curve, ScoreTally
 
 PER_CLASS = 24
+_NUDGE = 1 + 1e-9  # so that rounding does not decide which side of a row a cut falls on
 
 
 @dataclass(frozen=True)
@@ -24,15 +26,18 @@ class Bins:
 
         A class with few distinct scores gets a bin for each, and then ranks lose nothing.
         """
-        scores = tally.curve.scores
-        starts = [np.array([0, ks_peak(tally.curve)])]
-        for side, places in zip((tally.negatives, tally.positives), tally.places, strict=True):
+        curve, scores = tally.curve, tally.curve.scores
+        starts: list[Ints] = [np.array([0, ks_peak(curve)])]
+        sides = (tally.negatives, tally.positives)
+        from_the_top = (curve.negatives_from[::-1], curve.positives_from[::-1])
+        for side, places, reached in zip(sides, tally.places, from_the_top, strict=True):
             if len(side) <= per_class:
                 starts += [places, places + 1]
                 continue
             tail = np.geomspace(0.5 / len(side), 1 / per_class, per_class // 4)
             shares = np.concatenate([tail, np.arange(1, per_class) / per_class, 1 - tail])
-            chosen = places[np.searchsorted(np.cumsum(side.weight), shares * side.total)]
+            above = np.minimum((1 - shares) * _NUDGE, 1 / _NUDGE) * side.total
+            chosen = len(scores) - 1 - np.array([bisect_right(reached, x) for x in above])
             starts += [chosen, chosen + 1]
         at = np.unique(np.concatenate(starts))
         return cls(scores[at[at < len(scores)]])

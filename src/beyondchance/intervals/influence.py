@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from beyondchance.arrays import Floats, ratio
+from beyondchance.arrays import Floats, blocks, ratio
 from beyondchance.inputs.dataset import Rows
 from beyondchance.intervals.designs import Independent, Spread
 from beyondchance.metrics import Metric
@@ -38,17 +38,14 @@ def score_spread(metric: Metric, tallies: Tallies) -> Spread:
     tally = tallies.scores
     assert tally is not None
     assert metric.influence is not None
-    negatives, positives = (
-        Independent(cells).spread(influence[places] * factor)
-        for cells, places, influence, factor in zip(
-            (tally.negatives, tally.positives),
-            tally.places,
-            metric.influence(tally.curve),
-            _unbiasing(metric, tallies),
-            strict=True,
-        )
+    influence, total = metric.influence(tally.curve), Spread(0, 0)
+    sides = zip(
+        (tally.negatives, tally.positives), tally.places, _unbiasing(metric, tallies), strict=True
     )
-    return negatives + positives
+    for is_positive, (cells, places, factor) in enumerate(sides):
+        for at in blocks(len(cells)):
+            total += Independent(cells[at]).spread(influence(is_positive, places[at]) * factor)
+    return total
 
 
 def row_influences(
@@ -64,7 +61,8 @@ def row_influences(
             assert rows.score is not None
             curve, classes = tallies.scores.curve, (rows.truth == positive).astype(np.intp)
             places = curve.locate(rows.score) if places is None else places
-            influence = np.array(metric.influence(curve))[classes, places]
+            of_class = metric.influence(curve)
+            influence = np.where(classes, of_class(True, places), of_class(False, places))
         elif metric.kind == "shares":
             assert tallies.shares is not None
             of_overlaps = tallies.shares.influences(rows) if of_overlaps is None else of_overlaps

@@ -13,6 +13,7 @@ from beyondchance.errors import InputError
 from beyondchance.extras import need
 from beyondchance.findings import Finding
 from beyondchance.inputs.batch import TRUTH, Role
+from beyondchance.inputs.cluster import connected
 from beyondchance.inputs.columns import Column
 from beyondchance.inputs.dataset import Dataset
 from beyondchance.inputs.feed import Feed
@@ -45,6 +46,7 @@ def evaluate_maps(
     interval: IntervalKind = "auto",
     level: float = 0.95,
     require: str | Sequence[str] | None = None,
+    scheduler: Any = None,
     seed: int = 0,
 ) -> MapEvaluation:
     """How much better than chance is this map, and where is it wrong?
@@ -86,7 +88,10 @@ def evaluate_maps(
         )
     else:
         destination = None if agreement_map is None else Path(agreement_map)
-        result = _of_rasters(paths, block_size, destination, options, settings, ordinal)
+        with connected(scheduler) as cluster:
+            result = _of_rasters(
+                paths, block_size, destination, options, settings, ordinal, cluster
+            )
     return replace(result, requirements=requirements.tested(conditions, result.metrics))
 
 
@@ -127,6 +132,7 @@ def _of_rasters(
     options: Options,
     settings: Settings,
     ordinal: bool,
+    cluster: Any,
 ) -> MapEvaluation:
     need("rasterio")
     from beyondchance.maps.agreement import Agreement
@@ -140,7 +146,7 @@ def _of_rasters(
     pairing.check_overlap()
     pairing, options, findings = matched(pairing, options)
     options = replace(options, drop_invalid=True, lone_group=True)
-    dataset = Dataset(pairing.feed(), options)
+    dataset = Dataset(pairing.feed(cluster), options)
     result = _evaluation(dataset, settings, ordinal, block_size=pairing.block_size)
     agreement = Agreement(pairing, replace(dataset.coder, groups=None))
     if agreement_map is not None:

@@ -3,14 +3,18 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypedDict, Unpack
+from typing import Any, Literal, TypeAlias, TypedDict, Unpack
 
-from beyondchance.arrays import Floats, Label, ratio
+from beyondchance.arrays import Floats, Ints, Label, ratio
 from beyondchance.tally.table import Table
 
 Kind = Literal["labels", "score", "probabilities", "shares"]
 Needs = Literal["positive", "order", "penalties", "probability"]
 Shape = Literal["redraw", "redraw_by_class", "peak", "rank", "loss", "shortfall"]
+
+Places: TypeAlias = Ints | slice
+# What a unit of weight of one class does to a metric, at some places on a curve.
+Influence: TypeAlias = Callable[[bool, Places], Floats]
 
 ONE_SIDED = "there are no positive rows or no negative rows"
 

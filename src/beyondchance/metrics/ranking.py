@@ -2,23 +2,23 @@
 
 import numpy as np
 
-from beyondchance.arrays import Floats, ratio
-from beyondchance.metrics.declaration import ONE_SIDED, metric
-from beyondchance.tally.scores import Curve
+from beyondchance.arrays import Floats, blocks, ratio
+from beyondchance.metrics.declaration import ONE_SIDED, Influence, Places, metric
+from beyondchance.tally.scores import Curve, ScoreTally
 
 
-def _positives_above(curve: Curve) -> Floats:
-    return curve.positives_from - curve.positives / 2
-
-
-def _auc_influence(curve: Curve) -> tuple[Floats, Floats]:
+def _auc_influence(curve: Curve, scale: float = 1) -> Influence:
     """DeLong, DeLong and Clarke-Pearson (1988): each row's placement among the other class."""
     area, positives, negatives = roc_auc(curve), curve.positive_total, curve.negative_total
-    negatives_above = curve.negatives_from - curve.negatives / 2
-    return (
-        (_positives_above(curve) / positives - area) / negatives,
-        (1 - area - negatives_above / negatives) / positives,
-    )
+
+    def influence(is_positive: bool, at: Places) -> Floats:
+        if is_positive:
+            above = curve.negatives_from[at] - curve.negatives[at] / 2
+            return (1 - area - above / negatives) * (scale / positives)
+        above = curve.positives_from[at] - curve.positives[at] / 2
+        return (above / positives - area) * (scale / negatives)
+
+    return influence
 
 
 @metric(
@@ -35,8 +35,19 @@ def roc_auc(curve: Curve) -> Floats:
 
     The area under the ROC curve; a tie counts half. Chance gets 0.5.
     """
-    wins = np.vecdot(curve.negatives, _positives_above(curve))
-    return ratio(wins, curve.positive_total * curve.negative_total)
+    at_or_above, tied = (
+        np.einsum("...i,...i", curve.negatives, x) for x in (curve.positives_from, curve.positives)
+    )
+    return ratio(at_or_above - tied / 2, curve.positive_total * curve.negative_total)
+
+
+def area_of(tally: ScoreTally) -> float:
+    """The ROC AUC of two classes that both have rows, without merging them into a curve."""
+    (before, is_untied), negatives = tally.among_negatives, tally.negatives.weight
+    up_to = np.cumsum(negatives)
+    beaten = np.where(before > 0, up_to[before - 1], 0)
+    beaten[~is_untied] += negatives[before[~is_untied]] / 2
+    return float(beaten @ tally.positives.weight / (up_to[-1] * tally.positives.total))
 
 
 @metric(
@@ -47,7 +58,7 @@ def roc_auc(curve: Curve) -> Floats:
     headline=True,
     chance=0,
     shape="rank",
-    influence=lambda curve: tuple(2 * side for side in _auc_influence(curve)),
+    influence=lambda curve: _auc_influence(curve, scale=2),
 )
 def gini(curve: Curve) -> Floats:
     """How much of the way from chance to a perfect ranking was covered?
@@ -57,12 +68,8 @@ def gini(curve: Curve) -> Floats:
     return 2 * roc_auc(curve) - 1
 
 
-def separation(curve: Curve) -> Floats:
-    """At each cut-off, the true-positive rate less the false-positive rate, times both totals."""
-    positives, negatives = curve.positive_total[..., None], curve.negative_total[..., None]
-    gaps = curve.positives_from * negatives
-    gaps -= curve.negatives_from * positives
-    return gaps
+def _widest(curve: Curve) -> Floats:
+    return np.maximum(curve.separation.max(axis=-1), np.abs(curve.separation.min(axis=-1)))  # type: ignore[no-any-return]
 
 
 @metric("score", "KS", undefined_when=ONE_SIDED, headline=True, chance=0, shape="peak")
@@ -72,15 +79,13 @@ def ks(curve: Curve) -> Floats:
     The largest |true-positive rate - false-positive rate| over all cut-offs. It is two-sided,
     so a reversed score has the same KS, and it runs high on small samples.
     """
-    gaps = separation(curve)
-    widest = np.maximum(gaps.max(axis=-1), np.abs(gaps.min(axis=-1)))
-    return ratio(widest, curve.positive_total * curve.negative_total)
+    return ratio(_widest(curve), curve.positive_total * curve.negative_total)
 
 
 def ks_peak(curve: Curve) -> int:
     """The position of the cut-off at which KS peaks: the strictest, if several tie."""
-    gaps = np.abs(separation(curve))
-    return int(np.flatnonzero(gaps >= gaps.max() * (1 - 1e-12))[-1])
+    least = _widest(curve) * (1 - 1e-12)
+    return int(np.flatnonzero((curve.separation >= least) | (curve.separation <= -least))[-1])
 
 
 @metric(
@@ -96,6 +101,10 @@ def average_precision(curve: Curve) -> Floats:
     The sum over cut-offs of precision times the gain in recall, with no interpolation. Chance
     gets the share of positives.
     """
-    flagged = curve.positives_from + curve.negatives_from
-    precision = np.divide(curve.positives_from, flagged, out=flagged, where=flagged > 0)
-    return ratio(np.einsum("...i,...i", curve.positives, precision), curve.positive_total)
+    total = 0
+    for at in blocks(len(curve.scores)):
+        hits = curve.positives_from[..., at]
+        flagged = hits + curve.negatives_from[..., at]
+        precision = np.divide(hits, flagged, out=flagged, where=flagged > 0)
+        total += np.einsum("...i,...i", curve.positives[..., at], precision)
+    return ratio(total, curve.positive_total)

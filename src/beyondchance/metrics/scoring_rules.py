@@ -6,39 +6,42 @@ from typing import TypeAlias
 
 import numpy as np
 
-from beyondchance.arrays import Floats, Ints, ratio
-from beyondchance.metrics.declaration import metric
+from beyondchance.arrays import Bools, Floats, Ints, blocks, ratio
+from beyondchance.metrics.declaration import Influence, Places, metric
 from beyondchance.tally.probabilities import ProbabilityTally
 from beyondchance.tally.scores import Curve
 
 CLIP = float(np.finfo(np.float64).eps)
 
 # The loss of a probability, given whether its class is the true one.
-Loss: TypeAlias = Callable[[Floats, np.ndarray], Floats]
+Loss: TypeAlias = Callable[[Floats, Bools | bool], Floats]
 
 
-def _squared_error(probability: Floats, is_true: np.ndarray) -> Floats:
-    return (probability - is_true) ** 2  # type: ignore[no-any-return]
+def _squared_error(probability: Floats, is_true: Bools | bool) -> Floats:
+    return np.square(probability - is_true)
 
 
-def _surprise(probability: Floats, is_true: np.ndarray) -> Floats:
-    return np.where(is_true, -np.log(probability.clip(CLIP, 1 - CLIP)), 0)
+def _surprise(probability: Floats, is_true: Bools | bool) -> Floats:
+    return np.log(probability.clip(CLIP, 1 - CLIP)) * (-1.0 * is_true)  # type: ignore[no-any-return]
 
 
-def _binary_losses(loss: Loss, curve: Curve) -> tuple[Floats, Floats]:
-    true = np.array(True)
-    return loss(1 - curve.probabilities, true), loss(curve.probabilities, true)
+def _binary_loss(loss: Loss, curve: Curve, is_positive: bool, at: Places) -> Floats:
+    probability = 1 + curve.scores[at] if curve.flipped else curve.scores[at]
+    return loss(probability if is_positive else 1 - probability, True)
 
 
-def _binary_mean(losses: tuple[Floats, Floats], curve: Curve) -> Floats:
-    total = curve.negatives @ losses[0] + curve.positives @ losses[1]
+def _binary_mean(loss: Loss, curve: Curve) -> Floats:
+    total = sum(
+        side[..., at] @ _binary_loss(loss, curve, is_positive, at)
+        for at in blocks(len(curve.scores))
+        for is_positive, side in ((False, curve.negatives), (True, curve.positives))
+    )
     return ratio(total, curve.negative_total + curve.positive_total)
 
 
-def _binary_influence(loss: Loss, curve: Curve) -> tuple[Floats, ...]:
-    losses = _binary_losses(loss, curve)
-    mean, total = _binary_mean(losses, curve), curve.negative_total + curve.positive_total
-    return tuple((side - mean) / total for side in losses)
+def _binary_influence(loss: Loss, curve: Curve) -> Influence:
+    mean, total = _binary_mean(loss, curve), curve.negative_total + curve.positive_total
+    return lambda is_positive, at: (_binary_loss(loss, curve, is_positive, at) - mean) / total
 
 
 def _matrix_mean(loss: Loss, tally: ProbabilityTally) -> Floats:
@@ -61,7 +64,7 @@ def brier(curve: Curve) -> Floats:
 
     The mean of (p - y)^2, with y 1 for a positive row and 0 otherwise. Brier (1950).
     """
-    return _binary_mean(_binary_losses(_squared_error, curve), curve)
+    return _binary_mean(_squared_error, curve)
 
 
 @_binary("Log loss", bounds=(0, np.inf), influence=partial(_binary_influence, _surprise))
@@ -71,7 +74,7 @@ def log_loss(curve: Curve) -> Floats:
     The mean of -ln(probability of the true class). Probabilities are clipped at 2.2e-16, as
     scikit-learn does, so a row that is certain and wrong costs 36 and not infinity.
     """
-    return _binary_mean(_binary_losses(_surprise, curve), curve)
+    return _binary_mean(_surprise, curve)
 
 
 def _columns_counted(tally: ProbabilityTally) -> int:

@@ -1,7 +1,7 @@
 """The result of cross-validating one model."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -51,11 +51,6 @@ class Tested:
         names = pl.Series(labels, strict=False)
         columns = {"row": self.positions, "fold": self.fold, "truth": names.gather(self.truth)}
         return pl.DataFrame(columns | self.predictions.columns(labels)).sort("row", "fold")
-
-
-def fields_of(evaluation: Evaluation) -> dict[str, Any]:
-    """What a result that extends an evaluation takes over from it."""
-    return {field.name: getattr(evaluation, field.name) for field in fields(Evaluation)}
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)

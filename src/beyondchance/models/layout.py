@@ -1,7 +1,6 @@
 """Which columns a model takes, and how raw rows become numbers. Nothing here sees the classes."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -97,8 +96,3 @@ class Layout:
 def _values(column: Column) -> np.ndarray:
     coded = factorize(column)
     return np.array(coded.levels, object)[coded.codes]
-
-
-def feature_headers(headers: Sequence[str]) -> Iterator[str]:
-    """All but the row names that R and pandas save in a column without a name."""
-    return (x for x in headers if not re.fullmatch(r"\s*|Unnamed: \d+|__index_level_\d+__", x))

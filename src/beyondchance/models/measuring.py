@@ -30,6 +30,21 @@ def declared(name: str, keyword: str = "metric") -> Metric:
     )
 
 
+def tuning_caution(name: str) -> str | None:
+    """Why a search should not aim at this metric, if it should not."""
+    if name not in ("multinomial_kappa", "multinomial_po", "kappa_loc", "kappa_prob"):
+        return None
+    why = (
+        "turns its sense around for flat probabilities"
+        if name == "kappa_prob"
+        else "rewards overconfidence"
+    )
+    return (
+        f"{name} {why}, so a search for its best value favours badly calibrated models. For honest "
+        "probabilities, tune on brier or log_loss."
+    )
+
+
 def _scoring(rows: Rows, threshold: float | None = None) -> Scoring:
     return Scoring(is_probability=rows.probabilities is not None, threshold=threshold)
 

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, TypeVar
 
-from joblib import cpu_count
+from joblib import cpu_count, parallel_config
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
 from beyondchance.errors import InputError
+from beyondchance.inputs.cluster import connected
 from beyondchance.wording import option, quote
 
 _WORTH_WORKERS = 1_000  # rows; with fewer, starting the workers takes longer than training
@@ -25,6 +26,7 @@ class Workers:
     """The cores that a run may use."""
 
     cores: int
+    cluster: Any = None  # a Dask client
 
     @classmethod
     def of(cls, n_jobs: int | None) -> "Workers":
@@ -34,6 +36,14 @@ class Workers:
         n_jobs = n_jobs or 1
         return cls(n_jobs if n_jobs > 0 else max(cpu_count() + 1 + n_jobs, 1))
 
+    @contextmanager
+    def on(self, scheduler: Any) -> Iterator["Workers"]:
+        """These workers or, if a scheduler is named, those of its cluster."""
+        with connected(scheduler) as client:
+            yield (
+                self if client is None else Workers(max(sum(client.nthreads().values()), 1), client)
+            )
+
     def run(
         self, task: Callable[..., Outcome], jobs: Sequence[Any], rows: int, is_ready_made: bool
     ) -> Iterator[Outcome]:
@@ -42,6 +52,11 @@ class Workers:
         The ready models release the GIL, so threads do, and spare the start and the copying. Other
         models may not be safe in threads: those on liblinear and libsvm share one random generator.
         """
+        if self.cluster is not None:
+            with parallel_config("dask", client=self.cluster):
+                # Workers have threads of their own, so each fold keeps to one.
+                yield from Parallel(-1)(delayed(_limited)(task, job, 1, 1) for job in jobs)
+            return
         is_large = rows >= _WORTH_WORKERS
         count = min(self.cores, len(jobs)) if is_ready_made or is_large else 1
         threads = self.cores // count if is_large or not is_ready_made else 1

@@ -1,5 +1,6 @@
 """Any declared metric as a scikit-learn scorer."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -21,7 +22,7 @@ from beyondchance.inputs.scheme import Options, Scoring
 from beyondchance.inputs.sources import gather
 from beyondchance.intervals.estimate import Settings
 from beyondchance.models.learners import Fitted
-from beyondchance.models.measuring import declared
+from beyondchance.models.measuring import declared, tuning_caution
 from beyondchance.tally.tallies import Tallies
 from beyondchance.wording import listing
 
@@ -49,6 +50,8 @@ def scorer(
     """
     if (declared(name, "name").needs == "penalties") != (kappa_weights is not None):
         raise InputError("kappa_weights and 'kappa_weighted' go together. Pass both or neither.")
+    if caution := tuning_caution(name):
+        warnings.warn(caution, stacklevel=2)
     return Scorer(name, positive, labels, kappa_weights)
 
 
@@ -103,7 +106,7 @@ class Scorer:
         codes = [classes.labels.index(label) for label in trained]
         said = Fitted(estimator, None, codes, len(classes), by_probability=True).predict(X)
         over_all_classes = len(classes) > 2 and self.positive is None
-        if metric.kind == "probabilities" or (metric.needs == "probability" and over_all_classes):
+        if metric.kind != "score" or (metric.needs == "probability" and over_all_classes):
             return classes, replace(rows, probabilities=said.probabilities)
         # With two classes, most metrics of a score are the same whichever is positive.
         if classes.positive is None and len(classes) == 2 and self.name != "average_precision":

@@ -18,10 +18,11 @@ from beyondchance.inputs.columns import (
     library,
     split_columns,
 )
-from beyondchance.inputs.headers import find_header
+from beyondchance.inputs.files.sheet import Sheet
+from beyondchance.inputs.headers import find_header, is_row_names
 from beyondchance.inputs.sources import as_files
 from beyondchance.inputs.spelling import tidy
-from beyondchance.models.layout import Part, feature_headers
+from beyondchance.models.layout import Part
 from beyondchance.wording import option, quote
 
 SMILES = "smiles"  # the name of structures that came with none
@@ -45,6 +46,11 @@ class Source:
     name: str
     headers: Sequence[str]
     columns: Sequence[Column]
+
+    @classmethod
+    def of(cls, sheet: Sheet) -> "Source":
+        """Of a file that was read with all its columns."""
+        return cls(sheet.file, sheet.headers, list(map(sheet.column, range(len(sheet.headers)))))
 
     def __getitem__(self, name: Any) -> Column:
         return self.columns[self.position(name)]
@@ -74,10 +80,7 @@ def sources(data: Any, wanted: Sequence[str], name: str = "data") -> list[Source
     if library(data) == "polars" and hasattr(data, "collect"):
         data = data.collect()
     if not is_table(data):
-        return [
-            Source(own.file, own.headers, [own.column(i) for i in range(len(own.headers))])
-            for own in as_files(data).sheets(wanted, everything=True)
-        ]
+        return list(map(Source.of, as_files(data).sheets(wanted, everything=True)))
     keys = list(data) if isinstance(data, Mapping) else frame_headers(data)
     values = list(data.values()) if isinstance(data, Mapping) else None
     columns = [
@@ -150,7 +153,7 @@ def _named(X: Any, roles: Mapping[Role, Any], smiles: Any, data: Any, ignore: li
         raise InputError(f"Column {quote(taken[0])} holds the classes, so it can't serve twice.")
     left_out = [first[name].header for name in ignore]
     if chosen is None:
-        others = feature_headers(first.headers if smiles is None else [])
+        others = [x for x in first.headers if smiles is None and not is_row_names(x)]
         chosen = [name for name in others if tidy(name) not in [*taken, *left_out]]
     features = [x for x in dict.fromkeys(str(first[x].header) for x in chosen) if x not in left_out]
     if taken[0] in features:

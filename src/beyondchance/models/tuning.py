@@ -9,18 +9,19 @@ from typing import Any
 
 import numpy as np
 
+from beyondchance.analysis.evaluation import fields_of
 from beyondchance.arrays import Label
 from beyondchance.errors import InputError
 from beyondchance.extras import need
+from beyondchance.findings import Finding
 from beyondchance.inputs.scheme import Options
 from beyondchance.intervals.estimate import Settings
 from beyondchance.metrics import Metric
 from beyondchance.models import diagnosis
-from beyondchance.models.cross_validation import fields_of
 from beyondchance.models.folds import SplitKind, Splitting
 from beyondchance.models.inspection import inspect
 from beyondchance.models.learners import Predictions
-from beyondchance.models.measuring import declared, measure
+from beyondchance.models.measuring import declared, measure, tuning_caution
 from beyondchance.models.model import model_of
 from beyondchance.models.parallel import Workers
 from beyondchance.models.setup import Setup
@@ -54,6 +55,7 @@ def tune(
     ordinal: bool = False,
     drop_invalid: bool = False,
     n_jobs: int | None = -1,
+    scheduler: Any = None,
     level: float = 0.95,
     seed: int = 0,
 ) -> Tuning:
@@ -97,7 +99,7 @@ def tune(
     _check_numbers(trials, test_size)
     (searched, models), workers = space_of(model, space), Workers.of(n_jobs)
     settings, splitting = Settings("auto", level, seed), Splitting.of(cv, split, seed)
-    wanted = declared(metric)
+    wanted, caution = declared(metric), tuning_caution(metric)
     if not (isinstance(cv, Integral) or hasattr(cv, "split")):
         raise InputError("tune splits several sets of rows, so cv must be a number or a splitter.")
     setup = Setup.of(
@@ -117,7 +119,11 @@ def tune(
     parts |= {"all": everything} if nested else {}
     inner = {name: splitting.splits(examples, rows) for name, rows in parts.items()}
 
-    with journal.quiet_optuna(), progress("Running trials", trials * len(parts)) as advance:
+    with (
+        workers.on(scheduler) as searchers,
+        journal.quiet_optuna(),
+        progress("Running trials", trials * len(parts)) as advance,
+    ):
         matrix, tests = examples.matrix, [test for own in inner.values() for _, test in own]
         # The matrix lumps rare texts together, and a caller's pipeline may tell them apart.
         texts = [values.tolist() for values in examples.raw_values.values()]
@@ -126,7 +132,7 @@ def tune(
         )
         book = journal.Journal.open(study, of_data, journal.digest(searched, metric, seed, *tests))
         studies = {name: book.study(name, wanted.better == "higher") for name in parts}
-        runner = search.Search(setup, searched, wanted, workers)
+        runner = search.Search(setup, searched, wanted, searchers)
         found = [runner.run(studies[name], inner[name], trials, advance) for name in parts]
         importances = search.importances(list(studies.values())[-1])
 
@@ -137,6 +143,7 @@ def tune(
         said.append(predictions.cut_at(own.threshold, targets.classes))
     best, inspection = found[-1], inspect(outer, targets, splitting)
     findings = [
+        *([Finding("tuned_on_multinomial_kappa", caution)] if caution else []),
         *setup.findings,
         *inspection.findings,
         *diagnosis.leaks(examples),

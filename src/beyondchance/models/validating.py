@@ -10,7 +10,7 @@ from typing import Any, Literal, overload
 import numpy as np
 
 from beyondchance.analysis.comparison import Comparison, Pair, shared_findings, with_holm
-from beyondchance.analysis.evaluation import Evaluation
+from beyondchance.analysis.evaluation import Evaluation, fields_of
 from beyondchance.analysis.verdict import deciding_metrics
 from beyondchance.arrays import Label
 from beyondchance.errors import InputError
@@ -19,7 +19,7 @@ from beyondchance.inputs.scheme import Options
 from beyondchance.intervals.estimate import Settings
 from beyondchance.intervals.significance import across_folds
 from beyondchance.models import diagnosis
-from beyondchance.models.cross_validation import CrossValidation, Fold, Tested, fields_of
+from beyondchance.models.cross_validation import CrossValidation, Fold, Tested
 from beyondchance.models.families import family
 from beyondchance.models.folds import Split, SplitKind, Splitting
 from beyondchance.models.inspection import FoldInspection, inspect
@@ -55,6 +55,7 @@ def cross_validate(  # type: ignore[misc]
     ordinal: bool = False,
     drop_invalid: bool = False,
     n_jobs: int | None = -1,
+    scheduler: Any = None,
     level: float = 0.95,
     seed: int = 0,
 ) -> CrossValidation | Comparison:
@@ -90,6 +91,8 @@ def cross_validate(  # type: ignore[misc]
         Among three or more classes, this one is set against the rest.
     n_jobs : int
         The cores to use in all, for folds and for the models within them.
+    scheduler : str or distributed.Client, optional
+        A running Dask cluster to train the folds on.
     seed : int
         For the folds, the intervals, and any `random_state` that a model or splitter leaves open.
 
@@ -112,7 +115,10 @@ def cross_validate(  # type: ignore[misc]
     shared = [*setup.findings, *inspection.findings, *diagnosis.leaks(setup.examples)]
 
     results = {}
-    with progress("Training folds", len(models) * len(splits)) as advance:
+    with (
+        workers.on(scheduler) as workers,
+        progress("Training folds", len(models) * len(splits)) as advance,
+    ):
         for name, own in models.items():
             is_ready = isinstance(own, str)
             learner = family(own).learner(seed, counts) if is_ready else setup.learner(own, counts)

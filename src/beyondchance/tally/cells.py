@@ -1,12 +1,13 @@
 """Sparse weighted counts: the storage under every tally."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from beyondchance.arrays import Floats, Ints, ratio, sum_by
+from beyondchance.arrays import Floats, Ints, ascending, ratio, sum_by
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,7 @@ class Cells:
             distinct = np.flatnonzero(dense)
             counts = dense[distinct].astype(np.float64)
         else:
-            ordered = np.sort(keys)
-            starts = _run_starts(ordered)
-            distinct, counts = ordered[starts], np.diff(starts, append=len(keys)).astype(np.float64)
+            distinct, counts = _runs(ascending(keys))
         return cls(distinct, counts, counts)
 
     @classmethod
@@ -66,16 +65,22 @@ class Cells:
     def __len__(self) -> int:
         return len(self.keys)
 
+    def __getitem__(self, at: slice) -> "Cells":
+        weight = self.weight[at]
+        return Cells(
+            self.keys[at], weight, weight if self.square is self.weight else self.square[at]
+        )
+
     def rekeyed(self, keys: NDArray[Any]) -> "Cells":
         """The same weights under new keys, merged where those coincide."""
         return self.collect(keys, self.weight, self.square)
 
-    @property
+    @cached_property
     def total(self) -> float:
         """The weight of all rows."""
         return float(self.weight.sum())
 
-    @property
+    @cached_property
     def effective(self) -> float:
         """How many equally weighted rows would carry as much information (Kish)."""
         return float(effective_rows(self.weight.sum(), self.square.sum()))
@@ -90,6 +95,14 @@ def effective_rows(weight: Floats | float, square: Floats | float) -> Floats:
     if weight is square:
         return np.asarray(weight)
     return np.round(ratio(weight, square, 0) * weight, 6)
+
+
+def _runs(ordered: NDArray[Any]) -> tuple[NDArray[Any], Floats]:
+    """The distinct values, and how often each occurs."""
+    if (ordered[1:] != ordered[:-1]).all():
+        return ordered, np.ones(len(ordered))
+    starts = _run_starts(ordered)
+    return ordered[starts], np.diff(starts, append=len(ordered)).astype(np.float64)
 
 
 def _run_starts(ordered: NDArray[Any]) -> Ints:

@@ -89,7 +89,9 @@ class ConfusionMatrix:
     def transpose(self) -> "ConfusionMatrix":
         """Swap truth and prediction, for a table that was written with the truth in columns."""
         rows, columns = np.divmod(self._cells.keys, len(self._classes))
-        return _of(self._classes, self._cells.rekeyed(columns * len(self._classes) + rows), self._n)
+        return matrix_of(
+            self._classes, self._cells.rekeyed(columns * len(self._classes) + rows), self._n
+        )
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return np.asarray(self.counts, dtype=dtype)
@@ -98,7 +100,9 @@ class ConfusionMatrix:
         if not isinstance(other, ConfusionMatrix):
             return NotImplemented
         classes = _union(self._classes, other._classes)
-        return _of(classes, _recoded(self, classes) + _recoded(other, classes), self._n + other._n)
+        return matrix_of(
+            classes, _recoded(self, classes) + _recoded(other, classes), self._n + other._n
+        )
 
     def __radd__(self, other: int) -> "ConfusionMatrix":
         return self if other == 0 else NotImplemented  # so that sum() works
@@ -123,7 +127,7 @@ class ConfusionMatrix:
 
 def count_labels(rows: Rows, classes: Classes) -> ConfusionMatrix:
     """Tally coded rows."""
-    return _of(
+    return matrix_of(
         classes,
         Cells.count(cell_keys(rows, len(classes)), rows.weight, len(classes) ** 2),
         len(rows),
@@ -173,10 +177,11 @@ def as_whole_input(matrix: ConfusionMatrix, positive: Any) -> ConfusionMatrix:
         )
         check_overlap(("The truth", "the predictions"), *sides)
     classes = classes.with_positive(one_label(positive, "positive"))
-    return _of(classes, _recoded(matrix, classes), matrix._n)
+    return matrix_of(classes, _recoded(matrix, classes), matrix._n)
 
 
-def _of(classes: Classes, cells: Cells, n: int) -> ConfusionMatrix:
+def matrix_of(classes: Classes, cells: Cells, n: int) -> ConfusionMatrix:
+    """A matrix of cells that are already checked."""
     matrix = object.__new__(ConfusionMatrix)
     matrix._classes, matrix._cells, matrix._n = classes, cells, n
     return matrix

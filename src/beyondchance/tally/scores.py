@@ -6,14 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
-from beyondchance.arrays import Bools, Floats, Ints
+from beyondchance.arrays import Bools, Floats, Ints, blocks
 from beyondchance.tally.cells import Cells
 from beyondchance.tally.rounding import EXACT, Rounding, distinct
+
+_BLOCK = 512
 
 
 def _from_the_top(weights: Floats) -> Floats:
     if weights.ndim == 1 or len(weights) < 100:
-        return np.cumsum(weights[..., ::-1], axis=-1)[..., ::-1]
+        sums = np.empty(weights.shape)
+        np.cumsum(weights[..., ::-1], axis=-1, out=sums[..., ::-1])
+        return sums
     # Across many draws, adding whole columns is several times faster than cumsum.
     sums = np.array(weights.T, order="C")
     for lower, higher in zip(sums[-2::-1], sums[::-1], strict=False):
@@ -63,6 +67,14 @@ class Curve:
         """Each score as the probability of the positive class."""
         return 1 + self.scores if self.flipped else self.scores
 
+    @cached_property
+    def separation(self) -> Floats:
+        """At each cut-off, the true-positive less the false-positive rate, times both totals."""
+        gaps = self.positives_from * self.negative_total[..., None]
+        for block in blocks(len(self.scores)):
+            gaps[..., block] -= self.negatives_from[..., block] * self.positive_total[..., None]
+        return gaps
+
     def locate(self, score: Floats) -> Ints:
         """Where each row's score lies, or the next lower one if it was rounded or has no weight."""
         return (np.searchsorted(self.scores, score, side="right") - 1).clip(min=0)
@@ -111,7 +123,7 @@ class ScoreTally:
     ) -> "ScoreTally":
         """Tally rows. Splitting by class first lets each side be sorted without an index."""
         negatives, positives = (
-            Cells.count(score[side], None if weight is None else weight[side])
+            Cells.count(score.compress(side), None if weight is None else weight.compress(side))
             for side in (~is_positive, is_positive)
         )
         return cls(negatives, positives, flipped, Rounding(limit))._bounded()
@@ -135,11 +147,24 @@ class ScoreTally:
         return ScoreTally(negatives, positives, self.flipped, rounding)
 
     @cached_property
+    def among_negatives(self) -> tuple[Ints, Bools]:
+        """For each positive score, how many negative ones are lower, and whether none equals it."""
+        low, high = self.negatives.keys, self.positives.keys
+        before = np.empty(len(high), np.intp)
+        # Searching only the stretch that each block can fall in keeps the search in the cache.
+        edges = np.append(np.searchsorted(low, high[::_BLOCK]), len(low))
+        for start, first, last in zip(range(0, len(high), _BLOCK), edges, edges[1:], strict=False):
+            block = slice(start, start + _BLOCK)
+            before[block] = np.searchsorted(low[first:last], high[block]) + first
+        return before, low.take(before, mode="clip") != high if len(low) else np.ones(
+            len(high), bool
+        )
+
+    @cached_property
     def _merged(self) -> tuple[Floats, Ints, Ints]:
         """The distinct scores of both classes, and where each class's own lie among them."""
         low, high = self.negatives.keys, self.positives.keys
-        before = np.searchsorted(low, high)
-        is_new = np.append(low, np.inf)[before] != high
+        before, is_new = self.among_negatives
         at_positive = before + np.cumsum(is_new) - is_new
         from_negative = np.ones(len(low) + np.count_nonzero(is_new), dtype=bool)
         from_negative[at_positive[is_new]] = False

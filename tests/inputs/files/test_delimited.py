@@ -1,7 +1,5 @@
 """Text files as people and spreadsheets save them."""
 
-import csv
-
 import pytest
 
 import beyondchance as bc
@@ -74,9 +72,7 @@ def test_other_numbers_are_numbers(read):
 
 
 def test_a_cell_may_hold_a_whole_document(read):
-    limit = csv.field_size_limit()
-    assert read(f"y,p,text\na,a,{'x' * (limit + 1)}\nb,a,short\n").n == 2
-    assert csv.field_size_limit() == limit
+    assert read(f"y,p,text\na,a,{'x' * 1_000_000}\nb,a,short\n").n == 2
 
 
 def test_columns_may_be_named_like_their_labels(read):

@@ -72,10 +72,10 @@ class _Table:
         """The rows of lines that start at `line`, and the next line. Quotes may run on."""
         import polars as pl
 
-        width = len(self.headers)
+        width, origin = len(self.headers), replace(self.origin, first=line)
         if series := split_if_regular(chunk, self.separator, width, self.positions):
             count = len(series[self.positions[0]])
-            return Sheet(self.headers, series, replace(self.origin, first=line)), line + count
+            return Sheet(self.headers, series, origin), line + count
         needed = max((i + 1 for i, header in enumerate(self.headers) if header.strip()), default=0)
         own = io.StringIO(chunk, newline="").readlines()
         end, starts, cells = line + len(own), [], [list[str]() for _ in self.positions]
@@ -95,7 +95,7 @@ class _Table:
         found = {
             at: pl.Series(x, dtype=pl.String) for at, x in zip(self.positions, cells, strict=True)
         }
-        return Sheet(self.headers, found, replace(self.origin, numbers=np.array(starts))), line
+        return Sheet(self.headers, found, replace(origin, numbers=np.array(starts))), line
 
 
 def _lines(text: TextIO, name: str) -> Iterator[str]:

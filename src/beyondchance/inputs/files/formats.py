@@ -172,7 +172,7 @@ def _unpacked(source: Path | bytes) -> Iterator[Any]:
         yield stack.enter_context(gzip.GzipFile(fileobj=stream)) if is_packed else stream
 
 
-def _whole(stream: IO[bytes], name: str) -> bytes:
+def _whole(stream: IO[bytes] | gzip.GzipFile, name: str) -> bytes:
     content = io.BytesIO()
     while block := stream.read(1 << 24):
         if content.write(block) and content.tell() > MOST_IN_MEMORY:

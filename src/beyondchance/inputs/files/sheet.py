@@ -1,6 +1,6 @@
 """A table as read from a file, and how its header is found."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -30,12 +30,22 @@ class Sheet:
             return first
         import polars as pl
 
-        numbers = np.concatenate([batch._numbers() for batch in batches])
+        numbers = np.concatenate([batch.row_numbers() for batch in batches])
         series = {at: pl.concat([batch.series[at] for batch in batches]) for at in first.series}
         return cls(first.headers, series, replace(first.origin, numbers=numbers))
 
-    def _numbers(self) -> Ints:
-        count, origin = len(next(iter(self.series.values()))), self.origin
+    def split(self, most: int) -> Iterator["Sheet"]:
+        """The rows in runs of at most so many."""
+        numbers = self.row_numbers()
+        for start in range(0, len(numbers) or 1, most):
+            series = {at: own.slice(start, most) for at, own in self.series.items()}
+            yield Sheet(
+                self.headers, series, replace(self.origin, numbers=numbers[start : start + most])
+            )
+
+    def row_numbers(self) -> Ints:
+        """Each row's line, or number."""
+        count, origin = len(next(iter(self.series.values()), ())), self.origin
         return origin.first + np.arange(count) if origin.numbers is None else origin.numbers
 
     @property
