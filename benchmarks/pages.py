@@ -18,3 +18,18 @@ def rewrite_block(page: str, name: str, text: str) -> None:
     before, rest = (DOCS / page).read_text(encoding="utf-8").split(start)
     after = rest.split(end)[1]
     (DOCS / page).write_text(f"{before}{start}\n\n{text}\n\n{end}{after}", encoding="utf-8")
+
+
+def duration(seconds: float) -> str:
+    """A time to three digits."""
+    scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
+    return f"{seconds * scale:.3g} {unit}"
+
+
+def publish(name: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Print each row as it is measured, and then put the table on the performance page."""
+    measured = []
+    for row in rows:
+        print(*row, sep=" | ", flush=True)
+        measured.append(row)
+    rewrite_block("performance.md", name, markdown_table(header, measured))
