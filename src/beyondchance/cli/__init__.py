@@ -7,6 +7,7 @@ import typer
 from beyondchance.cli.compare import compare
 from beyondchance.cli.cv import cv
 from beyondchance.cli.evaluate import evaluate
+from beyondchance.cli.help_page import PlainCommand
 from beyondchance.cli.maps import maps
 from beyondchance.cli.predict import predict
 from beyondchance.cli.threshold import threshold
@@ -20,7 +21,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in (evaluate, compare, threshold, cv, tune, predict, maps):
-    app.command(no_args_is_help=True)(command)
+    app.command(cls=PlainCommand, no_args_is_help=True)(command)
 
 
 def _show_version(wanted: bool) -> None:

@@ -25,7 +25,11 @@ def cv(
     ignore: t.Ignore = None,
     model: Annotated[
         list[t.Family] | None,
-        Option("--model", help="The model; logistic by default. Repeat it to compare several."),
+        o.valued(
+            "--model",
+            "NAME",
+            "logistic (the default), forest, boosting or xgboost. Repeat it to compare several.",
+        ),
     ] = None,
     fingerprint: Annotated[
         Fingerprint, Option("--fingerprint", help="The kind of fingerprint for --smiles.")

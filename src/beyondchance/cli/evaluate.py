@@ -64,6 +64,8 @@ def evaluate(
     beyondchance evaluate test.csv --truth y --pred y_hat
     beyondchance evaluate loans.xlsx --truth Class --score pd --positive Bad
     beyondchance evaluate table.csv --counts --ordinal --html report.html
+    beyondchance evaluate sample.csv --truth reference --pred map \\
+        --strata map --strata-sizes areas.csv
     """
     import beyondchance.analysis.evaluate as analysis
     from beyondchance.inputs.spelling import spelled_like

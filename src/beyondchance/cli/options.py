@@ -75,7 +75,10 @@ FinitePopulation = Annotated[
     Option("--finite-population", help="Allow for the share of each stratum that was sampled."),
 ]
 DropInvalid = Annotated[
-    bool, Option("--drop-invalid", help="Leave out rows with a missing value, and say how many.")
+    bool,
+    Option(
+        "--drop-invalid", help="Leave out rows with a missing value or bad SMILES; say how many."
+    ),
 ]
 IntervalKind = Annotated[Interval, Option("--interval", help="How intervals are made.")]
 Level = Annotated[float, valued("--level", "P", "The confidence level.")]
@@ -97,6 +100,6 @@ Encoding = Annotated[
     str | None,
     valued("--encoding", "NAME", "The text encoding, if not UTF-8, UTF-16 or Windows-1252."),
 ]
-Everything = Annotated[bool, Option("--all", help="Show every metric and table.")]
+Everything = Annotated[bool, Option("--all", help="Show every metric and table, such as gains.")]
 Json = Annotated[bool, Option("--json", help="Print JSON instead of the report.")]
 Html = Annotated[Path | None, valued("--html", "FILE", "Also write a self-contained HTML report.")]

@@ -19,7 +19,11 @@ def tune(
     ignore: t.Ignore = None,
     model: Annotated[
         list[t.Family] | None,
-        Option("--model", help="Search only this family, not all four. Repeatable."),
+        o.valued(
+            "--model",
+            "NAME",
+            "Search only logistic, forest, boosting or xgboost, not all four. Repeatable.",
+        ),
     ] = None,
     metric: o.MetricName = "kappa",
     trials: Annotated[int, o.valued("--trials", "N", "How many settings to try, in all.")] = 25,
