@@ -70,6 +70,8 @@ def accuracy(
 ) -> float:
     """What share of the rows is right?
 
+    Examples
+    --------
     >>> accuracy([0, 0, 1, 1], [0, 1, 1, 1])
     0.75
     """
@@ -81,6 +83,8 @@ def balanced_accuracy(
 ) -> float:
     """What share of each class is found, on average over the classes in the truth?
 
+    Examples
+    --------
     >>> balanced_accuracy([0, 0, 0, 1], [0, 0, 0, 0])
     0.5
     """
@@ -94,6 +98,8 @@ def mcc(
 ) -> float:
     """How strongly do the predictions correlate with the truth? NaN if either is constant.
 
+    Examples
+    --------
     >>> round(mcc([0, 0, 1, 1], [0, 1, 1, 1]), 3)
     0.577
     """
@@ -114,6 +120,8 @@ def precision(
     With `average="binary"` it is for the `positive` class against the rest; otherwise it is
     averaged over classes as scikit-learn does.
 
+    Examples
+    --------
     >>> precision(["ham", "spam", "ham"], ["spam", "spam", "ham"], positive="spam")
     0.5
     """
@@ -134,6 +142,8 @@ def recall(
 ) -> float:
     """What share of the positives is found? The options are those of `precision`.
 
+    Examples
+    --------
     >>> recall([0, 1, 1], [0, 1, 0])
     0.5
     """
@@ -154,6 +164,8 @@ def f1(
 ) -> float:
     """How good are precision and recall together? The options are those of `precision`.
 
+    Examples
+    --------
     >>> f1([0, 0, 1, 1], [0, 1, 1, 1])
     0.8
     """
@@ -174,6 +186,8 @@ def fbeta(
 ) -> float:
     """Like `f1`, with recall counting `beta` times as much as precision.
 
+    Examples
+    --------
     >>> round(fbeta([0, 0, 1, 1], [0, 1, 1, 1], beta=2), 3)
     0.909
     """
@@ -200,6 +214,8 @@ def roc_auc(
     With a probability per class, it is the mean of each class against the rest (`"ovr"`), or
     Hand and Till's mean over pairs of classes (`"ovo"`).
 
+    Examples
+    --------
     >>> roc_auc([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.8])
     0.75
     """
@@ -228,6 +244,8 @@ def ks(
 ) -> float:
     """How far apart are the two classes' score distributions at their widest? Two-sided.
 
+    Examples
+    --------
     >>> ks([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.8])
     0.5
     """

@@ -122,7 +122,8 @@ class Model:
         """Write the model to one file, in one step.
 
         It holds no pickle. A ready model's holds no training row either, but some classifiers of
-        your own, such as nearest neighbours and support vector machines, consist of them.
+        your own, such as nearest neighbours and support vector machines, consist of them. Every
+        model holds the names of its features' categories that occur more than once.
         """
         from beyondchance.models.storage import save_model
 
