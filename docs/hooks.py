@@ -1,0 +1,75 @@
+"""MkDocs hook: replace `<!-- generated: NAME -->` with reference text made from the code."""
+
+import inspect
+import re
+
+from typer.main import get_command
+
+import beyondchance
+import beyondchance.chem
+from beyondchance.cli import app
+from beyondchance.metrics import METRICS, Metric
+
+GIVEN = {
+    ("labels", None): "From labels",
+    ("labels", "positive"): "From labels, with a positive class",
+    ("labels", "order"): "From ordered labels",
+    ("labels", "penalties"): "From labels, with kappa weights",
+    ("score", None): "From one score",
+    ("score", "probability"): "From one score that lies in 0 to 1",
+    ("probabilities", None): "From a probability per class",
+    ("shares", None): "From a probability per class, against classes or observed shares",
+}
+
+
+def _row(metric: Metric) -> str:
+    formula = inspect.cleandoc(metric.formula.__doc__).partition("\n\n")[2]
+    low, high = (f"{end:g}".replace("inf", "∞") for end in metric.bounds)
+    cells = (
+        f"`{metric.name}`",
+        f"**{metric.question}** {formula}",
+        f"{low} to {high}" + {"higher": "", "lower": "; lower is better"}.get(metric.better, " †"),
+        metric.undefined_when,
+    )
+    plain = (cell.replace("\n", " ").replace("|", "&#124;") for cell in cells)
+    return f"| {' | '.join(plain)} |"
+
+
+def metrics() -> str:
+    """A table for each kind of input."""
+    head = ["| Name | Question and formula | Range | Undefined when |", "| --- " * 4 + "|"]
+    rows = {title: [] for title in GIVEN.values()}
+    for metric in METRICS:
+        rows[GIVEN[metric.kind, metric.needs]].append(_row(metric))
+    return "\n\n".join("\n".join([f"## {title}\n", *head, *own]) for title, own in rows.items())
+
+
+def commands() -> str:
+    """Each command's help page."""
+    sections = []
+    for name, command in get_command(app).commands.items():
+        context = command.context_class(
+            command, info_name=f"beyondchance {name}", terminal_width=88
+        )
+        sections.append(f"## {name}\n\n```text\n{command.get_help(context)}\n```")
+    return "\n\n".join(sections)
+
+
+def api() -> str:
+    """An entry for each public name."""
+    functions = [name for name in beyondchance.__all__ if name.islower()]
+    sections = {
+        "Functions": functions,
+        "Classes": [name for name in beyondchance.__all__ if name not in functions],
+        "beyondchance.chem": [f"chem.{name}" for name in beyondchance.chem.__all__],
+    }
+    return "\n\n".join(
+        "\n\n".join([f"## {title}", *(f"::: beyondchance.{name}" for name in names)])
+        for title, names in sections.items()
+    )
+
+
+def on_page_markdown(markdown: str, **_: object) -> str:
+    """Called by MkDocs for every page."""
+    parts = {"metrics": metrics, "commands": commands, "api": api}
+    return re.sub(r"<!-- generated: (\w+) -->", lambda found: parts[found[1]](), markdown)

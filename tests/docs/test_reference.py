@@ -1,0 +1,83 @@
+"""The reference pages keep up with the code."""
+
+import re
+import runpy
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import get_args
+
+import pytest
+
+import beyondchance as bc
+from beyondchance.findings import Code
+from beyondchance.metrics import METRICS
+
+DOCS = Path(__file__).parents[2] / "docs"
+MIB, GIB = 1 << 20, 1 << 30
+# The start of a row in the table of limits: its constant, and the unit that it is shown in.
+LIMITS = {
+    "Classes |": ("inputs.survey:MAX_CLASSES", 1),
+    "Classes for weighted kappa": ("inputs.classes:MAX_ORDERED_CLASSES", 1),
+    "Classes in training": ("models.examples:MAX_CLASSES", 1),
+    "Segments": ("inputs.survey:MAX_SEGMENTS", 1),
+    "Groups |": ("inputs.survey:MAX_GROUPS", 1),
+    "Strata": ("inputs.survey:MAX_STRATA", 1),
+    "Models": ("analysis.compare:MAX_MODELS", 1),
+    "Rows of a confusion table": ("analysis.evaluate:_LARGEST_SAMPLE", 1),
+    "Blocks": ("maps.pairing:_MOST_BLOCKS", 1),
+    "Characters": ("inputs.files.delimited:LONGEST_LINE", 1),
+    "Lines searched": ("inputs.files.sheet:HEADER_SEARCH_ROWS", 1),
+    "A pipe": ("inputs.files.formats:MOST_IN_MEMORY", GIB),
+    "A saved model's classifier": ("models.storage:MAX_UNPACKED", GIB),
+    "A saved model's description": ("models.storage:_MAX_DESCRIPTION", MIB),
+    "Text that decides": ("inputs.files.formats:_BYTES_TO_JUDGE", MIB),
+    "Distinct scores": ("tally.tallies:MOST_DISTINCT", 1),
+    "Groups kept apart": ("inputs.partitions:MAX_UNITS", 1),
+    "Categories": ("inputs.features:MAX_CATEGORIES", 1),
+    "Fingerprint bits": ("models.encoding:_MOST_DENSE_BITS", 1),
+    "Classes in JSON": ("analysis.evaluation:MAX_DENSE_CLASSES", 1),
+}
+
+
+def page(name):
+    return (DOCS / name).read_text("utf-8")
+
+
+def built(name):
+    return runpy.run_path(str(DOCS / "hooks.py"))["on_page_markdown"](page(name))
+
+
+def first_column(text):
+    return sorted(re.findall(r"^\| `(\w+)` \|", text, re.M))
+
+
+def test_every_finding_is_explained_once():
+    assert first_column(page("findings.md")) == sorted(get_args(Code))
+
+
+def test_every_metric_has_a_row():
+    assert first_column(built("metrics.md")) == sorted(metric.name for metric in METRICS)
+
+
+def test_the_api_page_has_exactly_the_public_names():
+    public = [*bc.__all__, *(f"chem.{name}" for name in resolve_name("beyondchance.chem").__all__)]
+    assert sorted(re.findall(r"^::: beyondchance\.(.*)", built("api.md"), re.M)) == sorted(public)
+
+
+def test_help_pages_show_no_python_types():
+    text = built("commands.md")
+    assert "beyondchance predict [OPTIONS] MODEL FILE..." in text
+    assert not re.search(r"<(list\[|str>|path>)", text)
+
+
+def test_every_json_key_of_an_evaluation_is_described():
+    result = bc.evaluate([0, 1] * 4, y_score=[0.2, 0.7] * 4, by=[1, 1, 2, 2] * 2, require="ks>0")
+    keys = {*result.to_dict(), *result["kappa"].to_dict(), *result.gains[0]}
+    assert keys <= set(re.findall(r"`(\w+)`", page("formats.md")))
+
+
+@pytest.mark.parametrize("row", LIMITS)
+def test_limits_are_those_of_the_code(row):
+    constant, unit = LIMITS[row]
+    (line,) = (line for line in page("input.md").splitlines() if line.startswith(f"| {row}"))
+    assert line.split("|")[2].split()[0] == f"{resolve_name(f'beyondchance.{constant}') // unit:,}"
