@@ -26,3 +26,19 @@ def codes(result):
 def assert_values(result, expected, tolerance=1e-9):
     """Each metric named in `expected` has that value."""
     assert {x: result[x].value for x in expected} == pytest.approx(expected, abs=tolerance)
+
+
+def assert_same(found, expected, where="result"):
+    """Two outputs of `to_dict` agree, but for the rounding of sums taken in another order."""
+    if isinstance(expected, dict):
+        assert list(found) == list(expected), where
+        for key, value in expected.items():
+            assert_same(found[key], value, f"{where}.{key}")
+    elif isinstance(expected, list):
+        assert len(found) == len(expected), where
+        for at, value in enumerate(expected):
+            assert_same(found[at], value, f"{where}[{at}]")
+    elif isinstance(expected, float):
+        assert found == pytest.approx(expected, rel=1e-8, abs=1e-10), where
+    else:
+        assert found == expected, where

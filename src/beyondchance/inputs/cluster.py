@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
@@ -22,6 +23,8 @@ def connected(scheduler: Any) -> Iterator[Any]:
     if scheduler is None or hasattr(scheduler, "submit"):
         yield scheduler
         return
+    if isinstance(scheduler, str) and not scheduler.strip():
+        raise InputError(f"{option('scheduler')} is blank. Give an address, or leave it out.")
     need("distributed")
     from distributed import Client
 
@@ -41,6 +44,19 @@ def connected(scheduler: Any) -> Iterator[Any]:
                 "`dask worker`."
             ) from None
         yield client
+
+
+@contextmanager
+def plain_failures() -> Iterator[None]:
+    """Turn the ways in which a cluster breaks down into errors that a command reports."""
+    from distributed import KilledWorker
+
+    try:
+        yield
+    except KilledWorker as error:
+        raise OSError(f"A piece of the work keeps killing workers. {error}") from None
+    except CancelledError:
+        raise OSError("The Dask scheduler was lost, or cancelled the work. Run it again.") from None
 
 
 def current_client() -> Any:
@@ -83,13 +99,11 @@ def summaries(
     client: Any, pieces: Sequence[Piece], summarise: Callable[[RawBatch], Summary]
 ) -> Iterator[Summary]:
     """Each piece's summary, in order, so that sums round as they do on one machine."""
-    from distributed import KilledWorker
-
     # As a task, not scattered data, so that it can be made again if its worker dies.
     task = client.submit(_Task, _Opaque(summarise), is_on_command_line(), pure=False)
     ahead = 2 * max(sum(client.nthreads().values()), 1)  # more would only pile up in memory
     waiting: deque[Any] = deque()
-    with progress("Reading", len(pieces)) as advance:
+    with progress("Reading", len(pieces)) as advance, plain_failures():
         try:
             for at in range(len(pieces) + ahead):
                 if at < len(pieces):
@@ -99,10 +113,9 @@ def summaries(
                         raise summary
                     yield summary
                     advance(1)
-        except KilledWorker as error:
-            raise OSError(f"A piece of the input keeps killing workers. {error}") from None
         finally:
-            client.cancel(list(waiting))
+            if waiting and client.status == "running":
+                client.cancel(list(waiting))
 
 
 def _submit(client: Any, task: Any, piece: Piece) -> Any:

@@ -26,6 +26,11 @@ def argument_pieces(
     ]:
         raise InputError(f"Some arguments are Dask collections, so {plain[0]} must be one too.")
     arrays = {role: values for role, values in given.items() if hasattr(values, "rechunk")}
+    for role, own in arrays.items():
+        if own.ndim not in (1, 2):
+            raise InputError(
+                f"{role.keyword} has shape {own.shape}. Pass one value or one row per sample."
+            )
     given = {**given, **_in_rows(arrays)}
     parts = {
         role: list(own.to_delayed().ravel() if role in arrays else own.to_delayed())

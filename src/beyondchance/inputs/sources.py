@@ -76,7 +76,14 @@ def _from_dask(given: Mapping[Role, Any], frame: Any) -> Feed:
 
     if frame is None:
         return Feed(argument_pieces(given, _from_arguments), cluster=current_client())
-    names, headers = _names_only(given, "a Dask frame"), list(getattr(frame, "columns", ()))
+    if not hasattr(type(frame), "__dask_graph__"):
+        raise InputError(
+            "Some arguments are Dask collections, but data is not. Pass a Dask frame as data and "
+            f"name its columns, or pass {option('y_true')} and the others as Dask collections."
+        )
+    if not hasattr(type(frame), "columns") or frame.ndim != 2:
+        raise InputError(f"data is a Dask {type(frame).__name__}. Pass a data frame.")
+    names, headers = _names_only(given, "a Dask frame"), list(frame.columns)
     at = {find_header(x, list(map(str, headers)), "data") for own in names.values() for x in own}
     needed = frame[[headers[position] for position in sorted(at)]]
     return Feed(frame_pieces(needed, partial(_from_table, given)), cluster=current_client())

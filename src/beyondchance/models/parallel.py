@@ -2,8 +2,9 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral
 from typing import Any, TypeVar
 
@@ -13,8 +14,8 @@ from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
 from beyondchance.errors import InputError
-from beyondchance.inputs.cluster import connected
-from beyondchance.wording import option, quote
+from beyondchance.inputs.cluster import connected, plain_failures
+from beyondchance.wording import command_line_terms, is_on_command_line, option, quote
 
 _WORTH_WORKERS = 1_000  # rows; with fewer, starting the workers takes longer than training
 
@@ -52,10 +53,12 @@ class Workers:
         The ready models release the GIL, so threads do, and spare the start and the copying. Other
         models may not be safe in threads: those on liblinear and libsvm share one random generator.
         """
+        limited = delayed(partial(_limited, is_on_command_line(), task))
         if self.cluster is not None:
-            with parallel_config("dask", client=self.cluster):
+            on_cluster = parallel_config("dask", client=self.cluster)
+            with on_cluster, plain_failures(), _quietly(is_ready_made):
                 # Workers have threads of their own, so each fold keeps to one.
-                yield from Parallel(-1)(delayed(_limited)(task, job, 1, 1) for job in jobs)
+                yield from Parallel(-1)(limited(job, 1, 1) for job in jobs)
             return
         is_large = rows >= _WORTH_WORKERS
         count = min(self.cores, len(jobs)) if is_ready_made or is_large else 1
@@ -65,12 +68,15 @@ class Workers:
         prefer = "threads" if is_ready_made else "processes"
         parallel = Parallel(count, prefer=prefer, return_as="generator")
         with ThreadpoolController().limit(limits=native), _quietly(is_ready_made):
-            yield from parallel(delayed(_limited)(task, job, threads, native) for job in jobs)
+            yield from parallel(limited(job, threads, native) for job in jobs)
 
 
-def _limited(task: Callable[..., Outcome], job: Any, threads: int, native: int) -> Outcome:
-    # OpenMP's limit belongs to the calling thread, so each worker sets its own.
-    with ThreadpoolController().limit(limits=native, user_api="openmp"):
+def _limited(
+    on_command_line: bool, task: Callable[..., Outcome], job: Any, threads: int, native: int
+) -> Outcome:
+    # OpenMP's limit and the terms of messages belong to a thread, so each worker sets its own.
+    terms = command_line_terms() if on_command_line else nullcontext()
+    with ThreadpoolController().limit(limits=native, user_api="openmp"), terms:
         return task(job, threads)
 
 
