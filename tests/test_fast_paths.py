@@ -1,0 +1,41 @@
+"""Small fast paths, each against the plain way."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import beyondchance as bc
+from beyondchance.arrays import ascending
+from beyondchance.inputs.dataset import most_likely
+
+SEEDS = st.integers(0, 2**32)
+
+
+@given(seed=SEEDS, rows=st.integers(2, 1500), digits=st.integers(0, 4), weighted=st.booleans())
+def test_the_auc_alone_is_the_area_under_the_curve(seed, rows, digits, weighted):
+    random = np.random.default_rng(seed)
+    truth = np.append([0, 1], random.integers(0, 2, rows - 2))
+    score = random.normal(truth * random.normal(0, 3)).round(digits)
+    weight = np.append([1, 1], random.choice([0, 0.3, 2], rows - 2)) if weighted else None
+    on_curve = bc.evaluate(truth, y_score=score, sample_weight=weight, interval="none")["roc_auc"]
+    assert bc.roc_auc(truth, score, sample_weight=weight) == pytest.approx(
+        on_curve.value, abs=1e-12
+    )
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32", "int64"])
+@pytest.mark.parametrize("length", [0, 1000, 300_000])
+def test_ascending_sorts_a_copy_as_numpy_does(dtype, length):
+    values = np.random.default_rng(0).normal(0, 9, 2 * length).round(2).astype(dtype)[::2]
+    if length and dtype != "int64":
+        values[:5] = np.inf, -0.0, np.nan, 0.0, -np.inf
+    before = values.copy()
+    np.testing.assert_array_equal(ascending(values), np.sort(before), strict=True)
+    np.testing.assert_array_equal(values, before)
+
+
+@given(seed=SEEDS, rows=st.integers(0, 50), classes=st.integers(1, 40), order=st.sampled_from("FC"))
+def test_the_most_likely_class_is_the_first_largest(seed, rows, classes, order):
+    table = np.random.default_rng(seed).random((rows, classes)).round(1).copy(order)
+    assert most_likely(table).tolist() == table.argmax(axis=1).tolist()
