@@ -29,16 +29,34 @@ def write_table(frames: Iterable["pl.DataFrame"], destination: Path, suffix: str
 
     is_text = suffix.lower() in _SEPARATORS
     with TemporaryDirectory(dir=destination.parent, prefix=".") as folder:
-        parts = []
+        parts, names = [], list[str]()
         for number, frame in enumerate(frames):
-            (_defused(frame) if is_text else frame).write_parquet(part := Path(folder, str(number)))
+            frame = _defused(frame) if is_text else frame
+            frame.write_parquet(part := Path(folder, str(number)))
+            names = _merged(names, frame.columns)
             parts.append(pl.scan_parquet(part, glob=False, hive_partitioning=False))
         whole = pl.concat(parts, how="diagonal_relaxed")
+        # By position, because Polars reads a name such as ^x$ or * as a pattern.
+        position = {name: at for at, name in enumerate(whole.collect_schema().names())}
+        if list(position) != names:
+            whole = whole.select(pl.nth([position[name] for name in names]))
         with destination.open("wb") as stream:
             if is_text:
                 whole.sink_csv(stream, separator=_SEPARATORS[suffix.lower()])
             else:
                 whole.sink_parquet(stream)
+
+
+def _merged(names: list[str], more: list[str]) -> list[str]:
+    """Each new name goes before the one that it precedes, so late columns keep their place."""
+    merged, known, new = list(names), set(names), list[str]()
+    for name in more:
+        if name not in known:
+            new.append(name)
+        elif new:
+            at = merged.index(name)
+            merged[at:at], new = new, []
+    return merged + new
 
 
 def _defused(frame: "pl.DataFrame") -> "pl.DataFrame":

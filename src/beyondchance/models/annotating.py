@@ -61,11 +61,7 @@ class Annotator:
         self.rows += len(added)
         self.unusable += added[REASON].count()
         self._count_unknown(source)
-        kept = [
-            (tidy(name) or (f"column_{at + 1}" if at else ""), column.values)
-            for at, (name, column) in enumerate(zip(source.headers, source.columns, strict=True))
-            if tidy(name) or (column.values.cast(pl.String).str.strip_chars() != "").any()
-        ]
+        kept = list(_own_columns(source))
         names = [*(name for name, _ in kept), *added.columns]
         if twice := [name for name, count in Counter(names).items() if count > 1]:
             raise InputError(
@@ -87,6 +83,20 @@ class Annotator:
                 self.unknown[column.name] += int(unknown.sum())
 
 
+def _own_columns(source: Source) -> Iterator[tuple[str, pl.Series]]:
+    """The file's columns, less those with neither a name nor a value."""
+    for at, (name, column) in enumerate(zip(source.headers, source.columns, strict=True)):
+        values = column.values
+        if tidy(name):
+            yield tidy(name), values
+            continue
+        if values.dtype == pl.String:
+            # Blanks become nulls, as they do in the batches that leave this column out.
+            values = values.set(values.str.strip_chars().fill_null("") == "", None)
+        if values.count():
+            yield f"column_{at + 1}" if at else "", values
+
+
 def _with_blank_lines(sheets: Iterator[Sheet]) -> Iterator[Sheet]:
     """The reader skips blank lines, but above the last row of one column they are blank cells."""
     line = None
@@ -104,5 +114,5 @@ def _with_blank_lines(sheets: Iterator[Sheet]) -> Iterator[Sheet]:
         line = line or origin.first or starts[0]
         at = np.cumsum(starts - np.append(line, ends[:-1]) + 1) - 1
         full = pl.Series([None] * (at[-1] + 1), dtype=pl.String).scatter(at, values)
-        yield Sheet(sheet.headers, {0: full}, replace(origin, numbers=None, first=line))
+        yield replace(sheet, series={0: full}, origin=replace(origin, numbers=None, first=line))
         line = int(ends[-1])

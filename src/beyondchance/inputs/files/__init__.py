@@ -1,9 +1,13 @@
 """The one reader behind every command: CSV, TSV, Parquet, Excel and standard input."""
 
 import glob
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import chain
+from operator import and_
 from pathlib import Path
+from typing import Any
 
 from beyondchance.errors import InputError
 from beyondchance.inputs.columns import Column
@@ -43,27 +47,36 @@ class Files:
 
 def read_columns(file: File, wanted: Sequence[str]) -> Iterator[dict[str, Column]]:
     """The `wanted` columns, a batch at a time."""
-    for sheet in file.batches(wanted, everything=False):
-        columns = {
-            name: sheet.column(find_header(name, sheet.headers, sheet.file)) for name in wanted
-        }
-        _check_one_header(list(columns.values()))
+    are_labels = False
+    for columns in _columns(file, wanted):
+        # Joining files leaves a header among the rows, which would be a class.
+        if not are_labels and (rows := _like_the_header(columns)) is not None and rows.any():
+            # A column may be named like one of its labels, but then that turns up in other rows.
+            whole = chain([columns], _columns(replace(file, rows=None), wanted))
+            if not (are_labels := any(map(_has_names_as_labels, whole))):
+                place = columns[wanted[0]].origin.place(rows.arg_max())
+                raise InputError(
+                    f"The header is repeated {place}. Remove it there, or pass the files that "
+                    "were joined one by one."
+                )
         yield columns
 
 
-def _check_one_header(columns: Sequence[Column]) -> None:
-    """Refuse a header among the rows, which joining files leaves and which would be a class."""
-    if not all(str(column.values.dtype) == "String" for column in columns):
-        return
-    first, *others = ((column.values == column.header).fill_null(False) for column in columns)
-    # A column may be named like one of its labels, but then that label turns up in other rows.
-    if first.any() and others and all(first.equals(other) for other in others):
-        names = {column.header for column in columns}
-        if not any(column.values.filter(~first).is_in(names).any() for column in columns):
-            raise InputError(
-                f"The header is repeated {columns[0].origin.place(first.arg_max())}. Remove it "
-                "there, or pass the files that were joined one by one."
-            )
+def _columns(file: File, wanted: Sequence[str]) -> Iterator[dict[str, Column]]:
+    for sheet in file.batches(wanted, everything=False):
+        yield {name: sheet.column(find_header(name, sheet.headers, sheet.file)) for name in wanted}
+
+
+def _like_the_header(columns: Mapping[str, Column]) -> Any:
+    """Which rows have each column's own name in it. None where no row could be a header."""
+    if len(columns) < 2 or any(str(own.values.dtype) != "String" for own in columns.values()):
+        return None
+    return reduce(and_, ((own.values == own.header).fill_null(False) for own in columns.values()))
+
+
+def _has_names_as_labels(columns: Mapping[str, Column]) -> bool:
+    others, names = ~_like_the_header(columns), [own.header for own in columns.values()]
+    return any(own.values.filter(others).is_in(names).any() for own in columns.values())
 
 
 def _expand(pattern: str) -> list[Path]:

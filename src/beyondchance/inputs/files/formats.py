@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,6 +17,7 @@ from beyondchance.inputs.columns import Origin
 from beyondchance.inputs.files.delimited import read_delimited
 from beyondchance.inputs.files.excel import read_excel
 from beyondchance.inputs.files.sheet import Sheet, positions_to_read
+from beyondchance.inputs.numbers import clues_to_marks
 from beyondchance.wording import option
 
 VALUES_PER_BATCH = 4_000_000
@@ -86,6 +88,15 @@ class File:
 
     def batches(self, wanted: Sequence[str], everything: bool) -> Iterator[Sheet]:
         """The `wanted` columns, or `everything`, in one or more runs of rows."""
+
+        @cache
+        def clues(position: int) -> list[str]:
+            sheets = replace(self, rows=None)._read(wanted, everything)
+            return clues_to_marks(sheet.series[position] for sheet in sheets)
+
+        return (replace(sheet, clues=clues) for sheet in self._read(wanted, everything))
+
+    def _read(self, wanted: Sequence[str], everything: bool) -> Iterator[Sheet]:
         if self.kind == _PARQUET:
             with self._parquet() as table:
                 headers = table.collect_schema().names()

@@ -1,13 +1,15 @@
 """A table as read from a file, and how its header is found."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from beyondchance.arrays import Ints
 from beyondchance.inputs.columns import Column, Origin
+from beyondchance.inputs.numbers import Excerpt
 from beyondchance.inputs.spelling import folded, tidy
 from beyondchance.wording import quote
 
@@ -21,6 +23,7 @@ class Sheet:
     headers: Sequence[str]
     series: Mapping[int, Any]
     origin: Origin
+    clues: Callable[[int], Sequence[str]] | None = None  # by position, as `Excerpt` takes them
 
     @classmethod
     def joined(cls, batches: Sequence["Sheet"]) -> "Sheet":
@@ -39,9 +42,8 @@ class Sheet:
         numbers = self.row_numbers()
         for start in range(0, len(numbers) or 1, most):
             series = {at: own.slice(start, most) for at, own in self.series.items()}
-            yield Sheet(
-                self.headers, series, replace(self.origin, numbers=numbers[start : start + most])
-            )
+            origin = replace(self.origin, numbers=numbers[start : start + most])
+            yield replace(self, series=series, origin=origin)
 
     def row_numbers(self) -> Ints:
         """Each row's line, or number."""
@@ -56,7 +58,10 @@ class Sheet:
     def column(self, position: int) -> Column:
         """The column at a position."""
         header = tidy(self.headers[position])
-        return Column(f"column {quote(header)}", self.series[position], header, self.origin)
+        fields = f"column {quote(header)}", self.series[position], header, self.origin
+        if self.clues is None:
+            return Column(*fields)
+        return Excerpt(*fields, clues=partial(self.clues, position))
 
 
 def positions_to_read(headers: Sequence[str], wanted: Sequence[str], everything: bool) -> list[int]:
