@@ -82,3 +82,38 @@ def test_an_ascii_terminal_still_gets_a_report():
     )
     assert (done.returncode, done.stderr) == (0, b"")
     assert "0.68" in done.stdout.decode("ascii")
+
+
+@pytest.mark.parametrize("name", ["evaluate", "compare", "threshold"])
+def test_markup_and_escapes_in_names_and_labels_stay_text(command, name):
+    odd = "<script>[red]$x^${{7*7}}\x1b[2J"
+    text = Path("rows.csv").read_text().replace("yes", f"yes{odd}").replace("score", f"s{odd}")
+    Path(file := f"{odd}.csv" if os.name == "posix" else "rows.csv").write_text(text)
+    rival = "--score weight" if name == "compare" else ""
+    flags = f"--truth truth --score s{odd} {rival} --positive yes{odd} --html r.html"
+    shown, page = command[name].text(f"{file} {flags}"), Path("r.html").read_text(encoding="utf-8")
+    assert "<script>[red]$x^${{7*7}}" in shown
+    assert "&lt;script&gt;[red]$x^${{7*7}}" in page
+    assert "\x1b" not in shown + page
+    assert "<script>[red]" not in page
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "evaluate empty.csv --truth y --pred p --html",
+        "compare empty.csv --truth y --pred p --pred q --html",
+        "threshold empty.csv --truth y --score s --html",
+        "cv empty.csv --target y --html",
+        "tune empty.csv --target y --out",
+        "predict rows.csv empty.csv --out",
+        "maps rows.csv empty.csv --html",
+    ],
+)
+def test_outputs_are_checked_before_anything_is_read(command, arguments):
+    Path("empty.csv").touch()
+    name, rest = arguments.split(maxsplit=1)
+    for output, fact in {"nowhere/out.csv": "does not exist", "empty.csv": "also an input"}.items():
+        done = command[name].run(f"{rest} {output}")
+        assert done.exit_code == 2
+        assert fact in done.stderr

@@ -22,6 +22,7 @@ from beyondchance.wording import plural, quote
 
 CHARACTERS_PER_BATCH = 8_000_000
 LONGEST_LINE = 50_000_000
+MOST_COLUMNS = 1_000_000
 _SEPARATORS = ",;\t|"
 
 
@@ -33,7 +34,7 @@ def read_delimited(
     # A cell may hold a whole document. The process shares this limit, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
     top = list(_up_to(islice(lines, HEADER_SEARCH_ROWS), LONGEST_LINE))
-    header_line, separator, headers = _find_header(top, wanted)
+    header_line, separator, headers = _find_header(top, wanted, name)
     rest = iter(top[header_line - 1 :])
     _, line, headers = next(
         _records(chain(rest, lines), separator, header_line, name), (0, 0, headers)
@@ -115,7 +116,9 @@ def _up_to(lines: Iterator[str], characters: int) -> Iterator[str]:
             return
 
 
-def _find_header(lines: Sequence[str], wanted: Sequence[str]) -> tuple[int, str, list[str]]:
+def _find_header(
+    lines: Sequence[str], wanted: Sequence[str], name: str
+) -> tuple[int, str, list[str]]:
     """The first line, and the separator, that best yield the wanted columns."""
     best, found = (-1, -1), (1, ",", list[str]())
     for number, line in enumerate(lines, start=1):
@@ -126,6 +129,11 @@ def _find_header(lines: Sequence[str], wanted: Sequence[str]) -> tuple[int, str,
                 cells = next(csv.reader(rest, delimiter=separator, skipinitialspace=True))
             except csv.Error:
                 continue
+            if len(cells) > MOST_COLUMNS:
+                raise InputError(
+                    f"On line {number} of {name} there are {len(cells):,} fields, and the limit is "
+                    f"{MOST_COLUMNS:,}. Check that each row has a line of its own."
+                )
             if (merit := header_merit(cells, wanted)) > best:
                 best, found = merit, (number, separator, cells)
         if best[0] == len(set(wanted)) > 1:
