@@ -152,3 +152,18 @@ def test_a_bad_row_of_parquet_is_named_by_its_number(batches):
     rows = pl.DataFrame({"y": [0, 1] * 50, "p": [0] * 76 + [None] * 24})
     with refused("24 blank", "row 77 of t.parquet"):
         bc.evaluate("y", "p", data=saved(rows, "t.parquet"))
+
+
+@pytest.mark.parametrize("bad", ["1,high", "1", "y,s"])
+def test_an_error_that_is_kept_does_not_keep_the_file_open(monkeypatch, bad):
+    opened, plain_open = [], Path.open
+
+    def watched(*arguments, **options):
+        opened.append(plain_open(*arguments, **options))
+        return opened[-1]
+
+    monkeypatch.setattr(Path, "open", watched)
+    with pytest.raises(bc.InputError, match="line 3") as kept:
+        read(f"y,s\n0,0.1\n{bad}\n", None, "s")
+    assert kept.tb
+    assert {stream.closed for stream in opened} == {True}

@@ -1,7 +1,7 @@
 """Have the workers of a Dask cluster read the pieces. They return summaries, never rows."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
@@ -92,12 +92,13 @@ def _run(task: _Task, piece: Any, *parts: Any) -> Any:
         with command_line_terms() if task.on_command_line else nullcontext():
             return total(map(task.summarise, [piece(*parts)] if parts else piece()))
     except InputError as error:
-        return error  # raised there, it would also fill the worker's log
+        # Raised there, it would also fill the worker's log. Its traceback holds the file open.
+        return error.with_traceback(None)
 
 
 def summaries(
     client: Any, pieces: Sequence[Piece], summarise: Callable[[RawBatch], Summary]
-) -> Iterator[Summary]:
+) -> Generator[Summary, None, None]:
     """Each piece's summary, in order, so that sums round as they do on one machine."""
     # As a task, not scattered data, so that it can be made again if its worker dies.
     task = client.submit(_Task, _Opaque(summarise), is_on_command_line(), pure=False)

@@ -1,6 +1,7 @@
 """Where batches of rows come from, and how a summary is taken over all of them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Protocol, Self, TypeAlias, TypeVar
@@ -34,7 +35,7 @@ class Feed:
         """Rows that are at hand."""
         return cls([partial(iter, batches)], in_memory=True)
 
-    def __iter__(self) -> Iterator[RawBatch]:
+    def __iter__(self) -> Generator[RawBatch, None, None]:
         """Every batch in turn, read here."""
         if self.in_memory:
             yield from self.pieces[0]()
@@ -46,11 +47,14 @@ class Feed:
 
     def fold(self, summarise: Callable[[RawBatch], Summary]) -> Summary:
         """The sum of each batch's summary, in the order of the rows."""
+        # An error's traceback would keep the file open, and the progress bar over the message.
         if self.cluster is None:
-            return total(map(summarise, self))
+            with closing(self.__iter__()) as batches:
+                return total(map(summarise, batches))
         from beyondchance.inputs.cluster import summaries
 
-        return total(summaries(self.cluster, self.pieces, summarise))
+        with closing(summaries(self.cluster, self.pieces, summarise)) as arriving:
+            return total(arriving)
 
 
 def total(summaries: Iterable[Summary]) -> Summary:

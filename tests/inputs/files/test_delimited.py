@@ -116,3 +116,15 @@ def test_grouped_digits_are_read_where_the_marks_are_clear(read, right, wrong, r
 def test_a_mark_that_could_be_either_is_refused(read, weight):
     with refused("'w'", weight, "line 2", "thousands"):
         read(f"y;p;w\na;a;{weight}\nb;a;900\n", sample_weight="w")
+
+
+@pytest.mark.parametrize(
+    ("text", "columns", "metric", "value"),
+    [
+        ("y,p\nNone,None\nMild,None\nNA,NA\nNone,Mild\nMild,Mild\nNA,NA\n", ["p"], "kappa", 1 / 2),
+        ("y,p\n1.1,1.1\n1.10,1.1\n01,1\n1,1\n", ["p"], "accuracy", 1 / 2),
+        ("y;s\n0;0,2\n1;0,9\n0;0,4\n1;0,3\n", [None, "s"], "roc_auc", 3 / 4),
+    ],
+)
+def test_files_that_type_inference_would_corrupt(read, text, columns, metric, value):
+    assert read(text, *columns)[metric].value == pytest.approx(value)
