@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint install-check
+.PHONY: demo test lint docs install-check
 
 demo: $(VENV)/.has-demo
 	$(BIN)/python examples/make_example.py build/tumours.csv
@@ -19,6 +19,9 @@ lint: $(VENV)/.has-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+docs: $(VENV)/.has-docs
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build --strict
+
 install-check:
 	PYTHON=$(PYTHON) bash .ci/install-check
 
@@ -28,6 +31,7 @@ $(BIN)/python:
 
 NEEDS_demo := .
 NEEDS_test := '.[all]' --group test
+NEEDS_docs := '.[chem]' --group docs
 NEEDS_lint := . --group lint
 
 $(VENV)/.has-%: pyproject.toml | $(BIN)/python

@@ -25,6 +25,7 @@ LIMITS = {
     "Models": ("analysis.compare:MAX_MODELS", 1),
     "Rows of a confusion table": ("analysis.evaluate:_LARGEST_SAMPLE", 1),
     "Blocks": ("maps.pairing:_MOST_BLOCKS", 1),
+    "Columns in a text": ("inputs.files.delimited:MOST_COLUMNS", 1),
     "Characters": ("inputs.files.delimited:LONGEST_LINE", 1),
     "Lines searched": ("inputs.files.sheet:HEADER_SEARCH_ROWS", 1),
     "A pipe": ("inputs.files.formats:MOST_IN_MEMORY", GIB),

@@ -159,6 +159,8 @@ def test_raster_windows_give_the_local_result(address, tmp_path, monkeypatch):
     for name in (paths := [tmp_path / "a.tif", tmp_path / "b.tif"]):
         classes = random.integers(0, 4, (32, 32), np.uint8)
         write(name, classes, nodata=0, tiled=True, blockxsize=16, blockysize=16)
+    monkeypatch.chdir(tmp_path)  # the workers were started elsewhere
+    paths = [os.path.relpath(path) for path in paths]
     found = bc.evaluate_maps(*paths, scheduler=address)
     assert_same(found.to_dict(), bc.evaluate_maps(*paths).to_dict())
 

@@ -1,7 +1,7 @@
 """The result of evaluating one model."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -94,6 +94,11 @@ class Evaluation(Result):
     def verdict(self) -> str:
         """The conclusion, in a few plain sentences."""
         return str(self._workings.verdict)
+
+    def _from(self, source: str) -> "Evaluation":
+        """With this file named in its report's title."""
+        problem = replace(self._workings.problem, source=source)
+        return replace(self, _workings=replace(self._workings, problem=problem))
 
     def __getitem__(self, metric: str) -> Estimate:
         if metric not in self.metrics:

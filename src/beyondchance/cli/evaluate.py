@@ -117,5 +117,7 @@ def evaluate(
             scheduler=scheduler,
             seed=seed,
         )
+        if counts:
+            result = result._from(data.paths()[0].name.strip("-"))
         present(result, as_json, html, everything)
     enforce(result)

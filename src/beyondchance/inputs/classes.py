@@ -11,7 +11,7 @@ from beyondchance.arrays import Floats, Label
 from beyondchance.errors import InputError
 from beyondchance.inputs.coding import factorize, plain_label
 from beyondchance.inputs.columns import split_columns
-from beyondchance.wording import listing, option, quote, suggestion
+from beyondchance.wording import join, listing, option, quote, suggestion
 
 MAX_ORDERED_CLASSES = 2_000  # weighted kappa holds a weight for every pair of classes
 
@@ -52,9 +52,10 @@ class Classes:
     def require_positive(self, purpose: str, otherwise: str = "") -> None:
         """Raise unless there is a positive class."""
         if self.positive is None:
+            examples = join((option("positive", label) for label in self.labels), 3, "or")
             raise InputError(
                 f"{purpose} needs a positive class, and the labels {listing(self.labels)} don't "
-                f"say which it is. Name it, as in {option('positive', self.labels[-1])}{otherwise}."
+                f"say which it is. Name it, as in {examples}{otherwise}."
             )
 
     def scale(self) -> Floats:

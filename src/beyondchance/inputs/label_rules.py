@@ -1,5 +1,6 @@
 """Check that the truth and the predictions speak of the same classes."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
@@ -126,11 +127,12 @@ def label_findings(labels: Sequence[Label], spelling: Spelling) -> Iterator[Find
         )
     by_form = defaultdict(list)
     for word in words:
-        by_form[folded(word)].append(word)
+        by_form[unicodedata.normalize("NFKC", folded(word)).rstrip(".")].append(word)
     if alike := [" / ".join(map(quote, same)) for same in by_form.values() if len(same) > 1]:
         yield Finding(
             "similar_labels",
-            f"These labels differ only in case or spacing, and counted as separate classes: "
+            f"These labels differ only in case, spacing or a full stop, and counted as separate "
+            f"classes: "
             f"{join(alike)}. If they are one class, spell them alike.",
         )
     if spelling.clash:

@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from beyondchance.errors import InputError
-from beyondchance.wording import listing, option, quote
+from beyondchance.wording import listing, option, p_value, quote
 
 IntervalKind = Literal["auto", "classical", "bootstrap", "none"]
 
@@ -56,6 +56,9 @@ class Estimate:
     def __str__(self) -> str:
         return format(self)
 
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(f"{self} [{self.note}]" if self.note else str(self))
+
     def to_dict(self) -> dict[str, Any]:
         """The fields as strict JSON values: an undefined number is None."""
         return {field.name: json_value(getattr(self, field.name)) for field in fields(self)}
@@ -80,6 +83,10 @@ class Difference(Estimate):
     p_holm: float = math.nan
     z: float = math.nan
     test: str | None = None
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        super()._repr_pretty_(printer, cycle)
+        printer.text("" if math.isnan(self.p) else f", p {p_value(self.p, '= ')}")
 
     def __neg__(self) -> "Difference":
         return replace(self, value=0 - self.value, low=0 - self.high, high=0 - self.low, z=-self.z)

@@ -80,6 +80,8 @@ def evaluate_maps(
         if block_size is not None or agreement_map is not None:
             given = option("block_size" if agreement_map is None else "agreement_map")
             raise InputError(f"{given} is for rasters: a table does not say where its rows lie.")
+        if scheduler is not None:
+            raise InputError(f"{option('scheduler')} is for rasters: tables are read here, whole.")
         dataset = Dataset(_tables(*sides), options)
         result = MapEvaluation(**fields_of(_evaluation(dataset, settings, ordinal)))
     elif any(map(is_named_like_a_table, paths)):

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -24,13 +25,16 @@ _MISALIGNMENT = 0.01  # of a cell; writing a transform as text moves it less tha
 
 
 @contextmanager
-def opened(path: str, mode: str = "r", **options: Any) -> Iterator[Any]:
+def opened(path: str, mode: str = "r", folder: str = "", **options: Any) -> Iterator[Any]:
     """A raster, with GDAL's failures as input errors."""
     try:
         with warnings.catch_warnings():
             # Cell positions are all that a comparison needs.
             warnings.simplefilter("ignore", NotGeoreferencedWarning)
-            with rasterio.Env(GDAL_CACHEMAX=_CACHE), rasterio.open(path, mode, **options) as raster:
+            with (
+                rasterio.Env(GDAL_CACHEMAX=_CACHE),
+                rasterio.open(Path(folder, path), mode, **options) as raster,
+            ):
                 yield raster
     except RasterioError as error:
         cause = str(error.__cause__ or error).rstrip(".")
@@ -59,6 +63,7 @@ class Raster:
     """One side of a comparison: a band of classes, or a band of shares for each class."""
 
     path: str
+    folder: str  # which a relative path starts from; a worker may have been started elsewhere
     shape: tuple[int, int]
     transform: Any
     crs: Any
@@ -84,7 +89,9 @@ class Raster:
             has_nodata = bool(alpha) or raster.mask_flag_enums[0] != [MaskFlags.all_valid]
             grid = raster.shape, raster.transform, raster.crs
             layout = bands, headers, raster.block_shapes[0]
-            return cls(path, *grid, *layout, has_nodata, alpha, tuple(raster.files))
+            return cls(
+                path, str(Path.cwd()), *grid, *layout, has_nodata, alpha, tuple(raster.files)
+            )
 
     @property
     def has_shares(self) -> bool:
@@ -94,7 +101,9 @@ class Raster:
     def read(self, window: Window, shape: tuple[int, int] | None = None) -> tuple[Column, ...]:
         """A window's columns, with missing values where it has no data. `shape` thins it."""
         # An overview may hold averages of classes, which are no classes.
-        with opened(self.path, **({"OVERVIEW_LEVEL": "NONE"} if shape else {})) as raster:
+        with opened(
+            self.path, "r", self.folder, **({"OVERVIEW_LEVEL": "NONE"} if shape else {})
+        ) as raster:
             options = {"window": window, "out_shape": shape and (len(self.bands), *shape)}
             values = raster.read(self.bands, **options).reshape(len(self.bands), -1)
             valid = self._valid(raster, values, options)
