@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import beyondchance as bc
-from beyondchance.arrays import ascending
+from beyondchance import arrays
 from beyondchance.inputs.dataset import most_likely
 
 SEEDS = st.integers(0, 2**32)
@@ -26,13 +26,27 @@ def test_the_auc_alone_is_the_area_under_the_curve(seed, rows, digits, weighted)
 
 @pytest.mark.parametrize("dtype", ["float64", "float32", "int64"])
 @pytest.mark.parametrize("length", [0, 1000, 300_000])
-def test_ascending_sorts_a_copy_as_numpy_does(dtype, length):
+@pytest.mark.parametrize("winner", [None, np.sort, arrays._polars_sort])
+def test_ascending_sorts_a_copy_as_numpy_does(dtype, length, winner, monkeypatch):
+    if winner:
+        monkeypatch.setattr(arrays, "_faster_sort", lambda: winner)
     values = np.random.default_rng(0).normal(0, 9, 2 * length).round(2).astype(dtype)[::2]
     if length and dtype != "int64":
         values[:5] = np.inf, -0.0, np.nan, 0.0, -np.inf
     before = values.copy()
-    np.testing.assert_array_equal(ascending(values), np.sort(before), strict=True)
+    np.testing.assert_array_equal(arrays.ascending(values), np.sort(before), strict=True)
     np.testing.assert_array_equal(values, before)
+
+
+@given(seed=SEEDS, rows=st.integers(2, 3000), classes=st.integers(2, 5))
+def test_a_matrix_gives_the_same_result_stored_by_row_or_by_column(seed, rows, classes):
+    tables = np.random.default_rng(seed).dirichlet(np.ones(classes), (2, rows))
+    assert bc.multinomial_kappa(*tables) == bc.multinomial_kappa(*map(np.asfortranarray, tables))
+
+
+@given(top=st.floats(-1e9, 1e9), bottom=st.integers(-3, 3).map(float))
+def test_a_ratio_of_two_numbers_is_that_of_two_arrays(top, bottom):
+    np.testing.assert_array_equal(arrays.ratio(top, bottom), arrays.ratio([top], [bottom])[0])
 
 
 @given(seed=SEEDS, rows=st.integers(0, 50), classes=st.integers(1, 40), order=st.sampled_from("FC"))

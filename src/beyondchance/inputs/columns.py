@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from beyondchance.arrays import Bools, Ints
+from beyondchance.arrays import blocks
 from beyondchance.errors import InputError
 from beyondchance.wording import quote
 
@@ -91,7 +92,7 @@ def split_columns(name: str, values: Any) -> tuple[Column, ...]:
         if getattr(array, "ndim", 1) == 1:
             header = getattr(values, "name", None)
             return (Column(name, array, header if isinstance(header, str) else None),)
-        named = list(enumerate(array.T))
+        named = list(enumerate(_by_column(array)))
     # Columns numbered 0, 1, 2 have been given no names.
     unnamed = [key for key, _ in named] == list(range(len(named)))
     return tuple(
@@ -102,6 +103,16 @@ def split_columns(name: str, values: Any) -> tuple[Column, ...]:
         )
         for key, column in named
     )
+
+
+def _by_column(matrix: np.ndarray) -> np.ndarray:
+    """The transpose. In a matrix stored by row, one column takes as long to read as all."""
+    if matrix.flags.f_contiguous or np.ma.isMaskedArray(matrix):
+        return matrix.T
+    columns = np.empty(matrix.shape[::-1], matrix.dtype)
+    for rows in blocks(len(matrix), 1024):
+        columns[:, rows] = matrix[rows].T
+    return columns
 
 
 def _as_array(name: str, values: Any) -> Any:

@@ -35,18 +35,20 @@ def roc_auc(curve: Curve) -> Floats:
 
     The area under the ROC curve; a tie counts half. Chance gets 0.5.
     """
-    at_or_above, tied = (
-        np.einsum("...i,...i", curve.negatives, x) for x in (curve.positives_from, curve.positives)
-    )
-    return ratio(at_or_above - tied / 2, curve.positive_total * curve.negative_total)
+    if "pairs won" not in curve.known:
+        sides = curve.positives_from, curve.positives
+        at_or_above, tied = (np.einsum("...i,...i", curve.negatives, x) for x in sides)
+        curve.known["pairs won"] = at_or_above - tied / 2
+    return ratio(curve.known["pairs won"], curve.positive_total * curve.negative_total)
 
 
 def area_of(tally: ScoreTally) -> float:
     """The ROC AUC of two classes that both have rows, without merging them into a curve."""
     (before, is_untied), negatives = tally.among_negatives, tally.negatives.weight
-    up_to = np.cumsum(negatives)
-    beaten = np.where(before > 0, up_to[before - 1], 0)
-    beaten[~is_untied] += negatives[before[~is_untied]] / 2
+    up_to = np.zeros(len(negatives) + 1)
+    np.cumsum(negatives, out=up_to[1:])
+    beaten, tied = up_to.take(before), np.flatnonzero(~is_untied)
+    beaten[tied] += negatives[before[tied]] / 2
     return float(beaten @ tally.positives.weight / (up_to[-1] * tally.positives.total))
 
 

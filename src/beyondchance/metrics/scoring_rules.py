@@ -31,12 +31,13 @@ def _binary_loss(loss: Loss, curve: Curve, is_positive: bool, at: Places) -> Flo
 
 
 def _binary_mean(loss: Loss, curve: Curve) -> Floats:
-    total = sum(
-        side[..., at] @ _binary_loss(loss, curve, is_positive, at)
-        for at in blocks(len(curve.scores))
-        for is_positive, side in ((False, curve.negatives), (True, curve.positives))
-    )
-    return ratio(total, curve.negative_total + curve.positive_total)
+    if loss not in curve.known:
+        curve.known[loss] = sum(
+            side[..., at] @ _binary_loss(loss, curve, is_positive, at)
+            for at in blocks(len(curve.scores))
+            for is_positive, side in ((False, curve.negatives), (True, curve.positives))
+        )
+    return ratio(curve.known[loss], curve.negative_total + curve.positive_total)
 
 
 def _binary_influence(loss: Loss, curve: Curve) -> Influence:

@@ -1,5 +1,6 @@
 """The tally of one score against a positive and a negative class."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from functools import cached_property
@@ -74,6 +75,11 @@ class Curve:
         for block in blocks(len(self.scores)):
             gaps[..., block] -= self.negatives_from[..., block] * self.positive_total[..., None]
         return gaps
+
+    @cached_property
+    def known(self) -> dict[Hashable, Floats | float]:
+        """Sums over the whole curve that a metric and its influence both need."""
+        return {}
 
     def locate(self, score: Floats) -> Ints:
         """Where each row's score lies, or the next lower one if it was rounded or has no weight."""
@@ -156,9 +162,8 @@ class ScoreTally:
         for start, first, last in zip(range(0, len(high), _BLOCK), edges, edges[1:], strict=False):
             block = slice(start, start + _BLOCK)
             before[block] = np.searchsorted(low[first:last], high[block]) + first
-        return before, low.take(before, mode="clip") != high if len(low) else np.ones(
-            len(high), bool
-        )
+        is_new = low.take(before, mode="clip") != high if len(low) else np.ones(len(high), bool)
+        return before, is_new
 
     @cached_property
     def _merged(self) -> tuple[Floats, Ints, Ints]:

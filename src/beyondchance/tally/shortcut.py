@@ -29,14 +29,14 @@ def count_if_plain(y_true: Any, y_pred: Any, positive: Label | None) -> Confusio
     if (table := (_of_booleans if are_booleans else _of_integers)(truth, predicted)) is None:
         return None
     in_truth, in_predictions = table.any(axis=1), table.any(axis=0)
-    if not (in_truth & in_predictions).any():
+    if not np.count_nonzero(in_truth & in_predictions):
         return None
-    present = np.flatnonzero(in_truth | in_predictions)
+    (present,) = np.nonzero(in_truth | in_predictions)
     labels = (present.astype(bool) if are_booleans else present).tolist()
     classes = Classes(tuple(labels)).with_positive(one_label(positive, "positive"))
     if len(classes) > len(present):
         return None
-    flat = table[present][:, present].ravel()
+    flat = table.take(present, axis=0).take(present, axis=1).ravel()
     counts = flat[keys := flat.nonzero()[0]].astype(np.float64)
     return matrix_of(classes, Cells(keys, counts, counts), len(truth))
 
@@ -61,14 +61,15 @@ def _of_integers(truth: np.ndarray, predicted: np.ndarray) -> Ints | None:
     for start in range(0, len(truth), _BLOCK):
         rows, columns = truth[start : start + _BLOCK], predicted[start : start + _BLOCK]
         # One reduction finds both a negative label and a bound on the largest.
-        every_bit = int(np.bitwise_or.reduce(rows)) | int(np.bitwise_or.reduce(columns))
+        keys = np.bitwise_or(rows, columns, out=room[: len(rows)], dtype=np.intp, casting="unsafe")
+        every_bit = int(np.bitwise_or.reduce(keys))
         if not 0 <= every_bit < 1 << _MOST_BITS:
             return None
         if every_bit >> bits:
             bits, smaller = every_bit.bit_length(), table
             table = np.zeros((1 << bits, 1 << bits), np.intp)
             table[: len(smaller), : len(smaller)] = smaller
-        keys = np.left_shift(rows, bits, out=room[: len(rows)], dtype=np.intp, casting="unsafe")
+        np.left_shift(rows, bits, out=keys, dtype=np.intp, casting="unsafe")
         np.add(keys, columns, out=keys, dtype=np.intp, casting="unsafe")
         table += np.bincount(keys, minlength=table.size).reshape(table.shape)
     return table

@@ -41,7 +41,7 @@ class Table:
     @cached_property
     def agreed(self) -> Floats:
         """How much of each class was predicted rightly."""
-        right = np.flatnonzero(self.rows == self.columns)
+        (right,) = (self.rows == self.columns).nonzero()
         return sum_by(self.rows[right], self.cells[..., right], self.size)
 
     @cached_property
