@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from beyondchance.arrays import Bools, Ints
-from beyondchance.arrays import blocks
+from beyondchance.arrays import Bools, Ints, blocks
 from beyondchance.errors import InputError
 from beyondchance.wording import quote
 
