@@ -120,7 +120,7 @@ def test_it_may_take_one_column_among_several():
 
 @pytest.mark.parametrize("keyword", ["X", "smiles"])
 @pytest.mark.parametrize(
-    "space", [{"morganfingerprint__radius": [1]}, {"logisticregression__C": [1]}]
+    "space", [{"morganfingerprint__radius": [1]}, {"logisticregression__tol": [1e-4]}]
 )
 def test_a_tuned_pipeline_drops_saves_and_gives_reasons(keyword, space, tmp_path):
     pipeline = make_pipeline(MorganFingerprint(), LogisticRegression())

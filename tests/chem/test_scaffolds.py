@@ -78,7 +78,7 @@ def test_only_random_folds_are_said_to_flatter():
     "options",
     [
         {"smiles": SMILES, "model": "logistic", "split": "scaffold"},
-        {"X": SMILES, "model": PIPELINE, "space": {"logisticregression__C": [1]}},
+        {"X": SMILES, "model": PIPELINE, "space": {"logisticregression__tol": [1e-4]}},
         {"X": SMILES, "model": PIPELINE, "space": {"morganfingerprint__radius": [1]}},
         {"X": SMILES, "space": lambda trial: PIPELINE},
     ],

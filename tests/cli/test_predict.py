@@ -85,7 +85,7 @@ def test_mistakes_end_with_a_message_and_no_file(predict, arguments, fact):
 
 
 def test_rows_that_an_own_model_refuses_give_a_message(predict):
-    own = {"model": LogisticRegression(), "space": {"C": [1]}, "trials": 1, "cv": 2}
+    own = {"model": LogisticRegression(), "space": {"tol": [1e-4]}, "trials": 1, "cv": 2}
     bc.tune(["income"], "outcome", data=loans().dropna(), **own).model.save("model")
     Path("new.csv").write_text("id,income\n1,\n")
     done = predict.run("model new.csv --out out.csv")

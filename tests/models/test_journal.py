@@ -79,14 +79,14 @@ def test_a_line_cut_short_by_a_kill_is_dropped(tmp_path):
 
 def test_other_data_or_options_are_refused(tmp_path):
     X, y = numbers()
-    options = {"model": LogisticRegression(), "space": {"C": (0.1, 1.0)}, "trials": 1, "cv": 2}
+    options = {"model": LogisticRegression(), "space": {"tol": (1e-4, 1e-3)}, "trials": 1, "cv": 2}
     bc.tune(X, y, **options, study=(study := tmp_path / "study"))
     content = study.read_bytes()
     for rows in ((X + 1e-9, y), (X, y[::-1])):
         with refused("different data"):
             bc.tune(*rows, **options, study=study)
     weighted = LogisticRegression(class_weight={"no": 5})
-    for change in ({"seed": 1}, {"metric": "mcc"}, {"space": {"C": [5]}}, {"model": weighted}):
+    for change in ({"seed": 1}, {"metric": "mcc"}, {"space": {"tol": [1e-5]}}, {"model": weighted}):
         with refused("other folds, models, metric or seed"):
             bc.tune(X, y, **options | change, study=study)
     assert study.read_bytes() == content
@@ -95,7 +95,7 @@ def test_other_data_or_options_are_refused(tmp_path):
 def test_texts_that_only_an_own_pipeline_reads_count_as_data(tmp_path):
     options = {
         "model": make_pipeline(CountVectorizer(), LogisticRegression()),
-        "space": {"logisticregression__C": [1]},
+        "space": {"logisticregression__tol": [1e-4]},
         "study": tmp_path / "study",
         "trials": 1,
     }

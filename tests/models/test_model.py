@@ -29,7 +29,7 @@ def test_an_own_pipeline_predicts_alike_from_frames_and_files(form, tmp_path):
         "polars": pl.from_pandas(frame),
         "file": path,
     }[form]
-    space = {"logisticregression__C": [1.0]}
+    space = {"logisticregression__tol": [1e-4]}
     model = reloaded(
         bc.tune(y="outcome", data=data, model=by_name(), space=space, **ONCE), tmp_path
     )
@@ -42,7 +42,7 @@ def test_an_own_pipeline_predicts_alike_from_frames_and_files(form, tmp_path):
 @pytest.mark.parametrize("form", [np.asarray, np.ndarray.tolist, pd.DataFrame, sparse.csr_array])
 def test_a_model_of_unnamed_columns_takes_them_by_position(form, tmp_path):
     X, y = numbers(labels=[3, 5, 8])
-    result = bc.tune(form(X), y, model=LogisticRegression(), space={"C": [1.0]}, **ONCE)
+    result = bc.tune(form(X), y, model=LogisticRegression(), space={"tol": [1e-4]}, **ONCE)
     model = reloaded(result, tmp_path)
     assert model.predict(form(X)).tolist() == LogisticRegression().fit(X, y).predict(X).tolist()
     with refused("3 columns"):

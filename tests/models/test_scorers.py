@@ -102,7 +102,9 @@ def test_a_search_with_one_scorer_weighs_the_test_rows(routed):
         model.set_fit_request(sample_weight=True)
         theirs.set_score_request(sample_weight=True)
     ours, expected = (
-        GridSearchCV(model, {"C": [0.01, 1]}, scoring=own, cv=3).fit(X, y, sample_weight=WEIGHTS)
+        GridSearchCV(model, {"fit_intercept": [False, True]}, scoring=own, cv=3).fit(
+            X, y, sample_weight=WEIGHTS
+        )
         for own in (bc.scorer("kappa"), theirs)
     )
     assert ours.cv_results_["mean_test_score"] == pytest.approx(

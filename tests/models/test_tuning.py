@@ -112,9 +112,11 @@ def test_every_ready_family_is_tried():
 
 
 def test_poor_trials_are_pruned_and_the_parameter_that_matters_is_named():
+    has_alpha = hasattr(LogisticRegression(), "alpha")  # from scikit-learn 1.10
+    penalty, span = ("alpha", (1.0, 1e4, "log")) if has_alpha else ("C", (1e-4, 1.0, "log"))
     options = {
         "model": LogisticRegression(),
-        "space": {"C": (1e-4, 1.0, "log"), "max_iter": (200, 300)},
+        "space": {penalty: span, "max_iter": (200, 300)},
         "metric": "log_loss",
         "trials": 12,
         "cv": 4,
@@ -125,7 +127,7 @@ def test_poor_trials_are_pruned_and_the_parameter_that_matters_is_named():
         for state in ("complete", "pruned")
     }
     assert result.search_score == min(values["complete"]) < np.median(values["pruned"])
-    assert max(result.importances, key=result.importances.get) == "C"
+    assert max(result.importances, key=result.importances.get) == penalty
     assert sum(result.importances.values()) == pytest.approx(1)
     assert result.to_dict() == bc.tune(*numbers(), **options, n_jobs=2).to_dict()
 
@@ -168,10 +170,10 @@ def test_a_function_may_build_the_model_and_a_margin_may_be_cut():
 
 def test_some_failed_trials_give_a_finding_and_all_an_error():
     model = LogisticRegression()
-    result = bc.tune(*numbers(), model=model, space={"C": [-1, 1]}, trials=5, cv=2)
-    assert "'C' parameter" in message(result, "trials_failed")
-    with refused("All 3 trials failed", "'C' parameter"):
-        bc.tune(*numbers(), model=model, space={"C": [-1]}, trials=3)
+    result = bc.tune(*numbers(), model=model, space={"tol": [-1, 1e-4]}, trials=5, cv=2)
+    assert "'tol' parameter" in message(result, "trials_failed")
+    with refused("All 3 trials failed", "'tol' parameter"):
+        bc.tune(*numbers(), model=model, space={"tol": [-1]}, trials=3)
 
 
 def test_a_metric_that_is_undefined_in_every_trial_is_an_error():

@@ -13,10 +13,12 @@ from beyondchance.wording import listing, option, quote, suggestion
 _TREES = 200
 
 
-def _logistic(**settings: Any) -> Any:
+def _logistic(C: float, **settings: Any) -> Any:
     from sklearn.linear_model import LogisticRegression
 
-    return LogisticRegression(max_iter=1_000, **settings)
+    model = LogisticRegression(max_iter=1_000, **settings)
+    # scikit-learn 1.10 replaces C with its inverse.
+    return model.set_params(**({"alpha": 1 / C} if hasattr(model, "alpha") else {"C": C}))
 
 
 def _forest(**settings: Any) -> Any:

@@ -105,7 +105,7 @@ def space_of(model: Any, space: Any) -> tuple[Space, list[Any]]:
     if space is None or isinstance(model, str) or (model is None and not callable(space)):
         raise InputError(
             "To tune your own model, pass it as model and its ranges as space, as in "
-            "space={'C': (0.01, 100, 'log')}. The ready models have spaces of their own."
+            "space={'max_depth': (2, 10)}. The ready models have spaces of their own."
         )
     if model is not None:
         check_classifier(model)
