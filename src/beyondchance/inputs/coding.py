@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from beyondchance.arrays import Bools, Ints, Label
+from beyondchance.arrays import Bools, Ints, Label, blocks
 from beyondchance.errors import InputError
 from beyondchance.inputs.columns import Column, library
 from beyondchance.wording import quote
@@ -32,11 +32,14 @@ class Coded:
 
     def recoded(self, lookup: list[int]) -> Ints:
         """Each row's entry in `lookup`, which has one per level."""
-        return self.codes if lookup == list(range(len(lookup))) else np.array(lookup)[self.codes]
+        is_same = lookup == list(range(len(lookup)))
+        return self.codes if is_same else np.array(lookup).take(self.codes)
 
     def where(self, wanted: Any) -> Bools:
         """Which rows hold one of the `wanted` levels?"""
-        return np.array([level in wanted for level in self.levels], dtype=bool)[self.codes]
+        if len(codes := [code for code, x in enumerate(self.levels) if x in wanted]) == 1:
+            return np.equal(self.codes, codes[0])
+        return np.isin(self.codes, codes)
 
     def keep(self, rows: Bools) -> "Coded":
         """Filter the rows, and forget the levels that no longer occur."""
@@ -169,9 +172,15 @@ def _compact(values: Ints) -> tuple[Ints, list[int]]:
     if high - low > _DENSE_RANGE or high >= 1 << 63:
         distinct = np.unique(values)
         return np.searchsorted(distinct, values), distinct.tolist()
-    shifted = values.astype(np.intp) - low if low or values.dtype == np.uint64 else values
+    shifted = values
+    if low or values.dtype == np.uint64:
+        shifted = np.subtract(values, low, dtype=np.intp, casting="unsafe")
     if high - low <= 1:
         return shifted, list(range(low, high + 1))
-    occurs = np.bincount(shifted) > 0
-    codes = shifted if occurs.all() else (np.cumsum(occurs) - 1)[shifted]
+    occurs = np.zeros(high - low + 1, bool)
+    for rows in blocks(len(shifted)):
+        occurs[shifted[rows]] = True
+        if len(occurs) <= 256 and occurs.all():  # with few classes, the first block shows them all
+            break
+    codes = shifted if occurs.all() else (np.cumsum(occurs) - 1).take(shifted)
     return codes, (np.flatnonzero(occurs) + low).tolist()
