@@ -20,7 +20,7 @@ def split_if_regular(
     chunk: str, separator: str, width: int, positions: Sequence[int]
 ) -> dict[int, Any] | None:
     """The columns at `positions`, if every line is one full row that is not blank."""
-    if len(chunk) < SHORTEST:
+    if len(chunk) < SHORTEST or chunk.isspace():
         return None
     if (content := chunk.encode(errors="backslashreplace")).startswith(_MISTAKEN_STARTS):
         return None
