@@ -17,7 +17,8 @@ BLOCK = re.compile(r"^```(console|pycon)\n(.*?)^```", re.M | re.S)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.M)
 PUBLISHED_DATA = re.compile(r"<!-- data: (.*) -->")
 LENIENT = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-PAGES = sorted(page for page in ROOT.glob("docs/**/*.md") if BLOCK.search(page.read_text("utf-8")))
+TEXTS = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = [page for page in TEXTS if BLOCK.search(page.read_text("utf-8"))]
 
 
 def run(command, shown, monkeypatch):
