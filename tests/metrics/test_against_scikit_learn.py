@@ -81,9 +81,8 @@ def test_averaged_f_beta(average, sample, beta):
 
 def by_class(sample, truth, predicted, labels):
     """Precision, recall, F1 and support, each a value per class."""
-    return sk.precision_recall_fscore_support(
-        truth, predicted, labels=labels, sample_weight=sample.weight, zero_division=np.nan
-    )
+    options = {"average": None, "sample_weight": sample.weight, "zero_division": np.nan}
+    return sk.precision_recall_fscore_support(truth, predicted, labels=labels, **options)
 
 
 @given(sample=samples())
