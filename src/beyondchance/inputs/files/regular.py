@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-SHORTEST = 100_000  # characters; below this, the checks cost more than they save
+SHORTEST = 100_000  # characters; up to this, the checks cost more than they save
 _QUOTE, _NEWLINE, _SPACE = b'"\n '
 # Polars would drop a byte-order mark, and take the others for the start of zlib data.
 _MISTAKEN_STARTS = "\ufeff".encode(), b"x\x01", b"x^", b"x\xda"
@@ -20,7 +20,7 @@ def split_if_regular(
     chunk: str, separator: str, width: int, positions: Sequence[int]
 ) -> dict[int, Any] | None:
     """The columns at `positions`, if every line is one full row that is not blank."""
-    if len(chunk) < SHORTEST or chunk.isspace():
+    if len(chunk) <= SHORTEST or chunk.isspace():
         return None
     if (content := chunk.encode(errors="backslashreplace")).startswith(_MISTAKEN_STARTS):
         return None
