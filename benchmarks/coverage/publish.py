@@ -41,7 +41,7 @@ def _coverage_table(frame: pl.DataFrame) -> str:
                 f"{(own['auto'] >= TARGET).sum()} of {len(own)}",
                 *(_lowest_and_median(own[kind]) for kind in _KINDS),
                 f"{widths.median():.2f} / {widths.max():.2f}" if len(widths) else "",
-                f"{(widths <= _WIDEST).sum()} of {len(widths)}",
+                f"{(widths <= _WIDEST).sum()} of {len(widths)}" if len(widths) else "",
             ]
         )
     header = ["Metric", f"At least {TARGET:.0%}", *_KINDS.values(), "Width", f"At most {_WIDEST}"]
