@@ -71,5 +71,5 @@ def _of_integers(truth: np.ndarray, predicted: np.ndarray) -> Ints | None:
             table[: len(smaller), : len(smaller)] = smaller
         np.left_shift(rows, bits, out=keys, dtype=np.intp, casting="unsafe")
         np.add(keys, columns, out=keys, dtype=np.intp, casting="unsafe")
-        table += np.bincount(keys, minlength=table.size).reshape(table.shape)
+        np.add.at(table.ravel(), keys, 1)  # spares the pass that bincount makes to find the range
     return table
