@@ -6,6 +6,7 @@ from typing import Literal
 Code = Literal[
     "rows_dropped",
     "missing_word_as_label",
+    "total_as_label",
     "similar_labels",
     "numbers_kept_as_text",
     "uneven_scale",

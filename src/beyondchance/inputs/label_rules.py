@@ -9,7 +9,7 @@ from beyondchance.errors import InputError
 from beyondchance.findings import Finding
 from beyondchance.inputs.batch import TRUTH, Role
 from beyondchance.inputs.classes import Classes, check_distinct, check_one_kind, sort_labels
-from beyondchance.inputs.spelling import MISSING_WORDS, Spelling, folded
+from beyondchance.inputs.spelling import MISSING_WORDS, TOTAL_WORDS, Spelling, folded
 from beyondchance.inputs.survey import Survey
 from beyondchance.wording import join, listing, option, plural, quote, suggestion
 
@@ -124,6 +124,13 @@ def label_findings(labels: Sequence[Label], spelling: Spelling) -> Iterator[Find
             "missing_word_as_label",
             f"{listing(blank)} counted as a class. If it means that the value is missing, empty "
             f"those cells and pass {option('drop_invalid', True)}.",
+        )
+    totals = TOTAL_WORDS - {"all"}  # a common class, as for a kind of leukaemia
+    if spelling.from_file and (sums := [word for word in words if folded(word) in totals]):
+        yield Finding(
+            "total_as_label",
+            f"{listing(sums)} counted as a class. If that is a row of totals, delete it from the "
+            "file, because it changes the figures.",
         )
     by_form = defaultdict(list)
     for word in words:

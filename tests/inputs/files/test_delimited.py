@@ -56,6 +56,12 @@ def test_none_and_na_are_labels_with_a_finding(read):
     assert "missing_word_as_label" in codes(result)
 
 
+@pytest.mark.parametrize(("label", "warns"), [("Total", 1), ("GRAND TOTAL", 1), ("ALL", 0)])
+def test_a_row_of_totals_gets_a_finding(read, label, warns):
+    result = read(f"y,p\na,a\nb,b\nb,a\n{label},3\n")
+    assert ("total_as_label" in codes(result)) == warns
+
+
 def test_na_among_numbers_is_missing(read):
     with refused("'p'", "'NA'", "line 3", "drop_invalid=True"):
         read("y,p\n1,1\n2,NA\n2,2\n")
