@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import beyondchance as bc
-from beyondchance import arrays
-from beyondchance.inputs.dataset import most_likely
+from beyondchance._utils import arrays
+from beyondchance.validation.row_coder import most_likely
 
 SEEDS = st.integers(0, 2**32)
 

@@ -16,8 +16,8 @@ import typer
 
 import beyondchance as bc
 from beyondchance import chem
+from beyondchance._utils.findings import Code
 from beyondchance.cli import app
-from beyondchance.findings import Code
 from beyondchance.metrics import METRICS
 
 PINNED = Path(__file__).with_name("interface.txt")

@@ -21,7 +21,7 @@ def test_evaluating_loads_no_heavy_library():
         "import beyondchance as bc\n"
         "bc.evaluate([0, 1, 1, 0], [0, 1, 0, 0], [0.1, 0.9, 0.4, 0.3]).to_dict()"
     )
-    assert "beyondchance.analysis.evaluate" in loaded
+    assert "beyondchance.evaluation.evaluate" in loaded
     assert not loaded & {"sklearn", "matplotlib", "pandas", "scipy.stats"}
 
 

@@ -11,13 +11,13 @@ from scipy.optimize import brentq
 
 import beyondchance as bc
 from benchmarks.coverage.engine import Setting
-from beyondchance.arrays import Floats
-from beyondchance.intervals.designs import Independent
+from beyondchance._utils.arrays import Floats
+from beyondchance.intervals.designs.design import Independent
 from beyondchance.intervals.estimate import Settings
 from beyondchance.intervals.labels import estimate_labels
 from beyondchance.metrics import METRICS
 from beyondchance.tally.cells import Cells
-from beyondchance.tally.table import Table
+from beyondchance.tally.confusion_counts import Table
 
 RAREST = {
     2: (0.5, 0.2, 0.1, 0.03, 0.01),

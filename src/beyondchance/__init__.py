@@ -4,11 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from beyondchance.analysis.compare import compare
-    from beyondchance.analysis.comparison import Comparison, Pair
-    from beyondchance.analysis.evaluate import evaluate
-    from beyondchance.analysis.evaluation import Evaluation
-    from beyondchance.analysis.plain import (
+    from beyondchance._utils.errors import InputError, UndefinedMetricWarning
+    from beyondchance._utils.findings import Finding
+    from beyondchance.evaluation.compare import compare
+    from beyondchance.evaluation.confusion_matrix import ConfusionMatrix
+    from beyondchance.evaluation.evaluate import evaluate
+    from beyondchance.evaluation.plain_metrics import (
         accuracy,
         balanced_accuracy,
         f1,
@@ -21,23 +22,22 @@ if TYPE_CHECKING:
         recall,
         roc_auc,
     )
-    from beyondchance.analysis.requirements import Requirement
-    from beyondchance.analysis.threshold_choice import ThresholdChoice
-    from beyondchance.analysis.thresholds import best_threshold
-    from beyondchance.errors import InputError, UndefinedMetricWarning
-    from beyondchance.findings import Finding
+    from beyondchance.evaluation.results.comparison import Comparison, Pair
+    from beyondchance.evaluation.results.evaluation import Evaluation
+    from beyondchance.evaluation.results.threshold_choice import ThresholdChoice
+    from beyondchance.evaluation.threshold import best_threshold
+    from beyondchance.evaluation.verdicts.requirements import Requirement
     from beyondchance.intervals.estimate import Difference, Estimate
     from beyondchance.maps.evaluate import evaluate_maps
     from beyondchance.maps.map_evaluation import MapEvaluation
-    from beyondchance.models.cross_validation import CrossValidation, Fold
-    from beyondchance.models.inspection import FoldInspection, inspect_folds
-    from beyondchance.models.model import Model
-    from beyondchance.models.scorers import scorer
-    from beyondchance.models.storage import load_model
-    from beyondchance.models.tuning import tune
-    from beyondchance.models.tuning_result import Tuning
-    from beyondchance.models.validating import cross_validate
-    from beyondchance.tally.confusion import ConfusionMatrix
+    from beyondchance.training.cross_validate import cross_validate
+    from beyondchance.training.model_selection.fold_inspection import FoldInspection, inspect_folds
+    from beyondchance.training.results.cross_validation import CrossValidation, Fold
+    from beyondchance.training.results.tuning import Tuning
+    from beyondchance.training.saved_model.model import Model
+    from beyondchance.training.saved_model.model_file import load_model
+    from beyondchance.training.scorers import scorer
+    from beyondchance.training.tune import tune
 
 __all__ = [
     "Comparison",
@@ -81,32 +81,32 @@ __all__ = [
 
 # Names load on first use, so that `--help` does not wait for NumPy.
 _HOMES = {
-    "Comparison": "analysis.comparison",
-    "ConfusionMatrix": "tally.confusion",
-    "CrossValidation": "models.cross_validation",
+    "Comparison": "evaluation.results.comparison",
+    "ConfusionMatrix": "evaluation.confusion_matrix",
+    "CrossValidation": "training.results.cross_validation",
     "Difference": "intervals.estimate",
     "Estimate": "intervals.estimate",
-    "Evaluation": "analysis.evaluation",
-    "Finding": "findings",
-    "Fold": "models.cross_validation",
-    "FoldInspection": "models.inspection",
-    "InputError": "errors",
+    "Evaluation": "evaluation.results.evaluation",
+    "Finding": "_utils.findings",
+    "Fold": "training.results.cross_validation",
+    "FoldInspection": "training.model_selection.fold_inspection",
+    "InputError": "_utils.errors",
     "MapEvaluation": "maps.map_evaluation",
-    "Model": "models.model",
-    "Pair": "analysis.comparison",
-    "Requirement": "analysis.requirements",
-    "ThresholdChoice": "analysis.threshold_choice",
-    "Tuning": "models.tuning_result",
-    "UndefinedMetricWarning": "errors",
-    "best_threshold": "analysis.thresholds",
-    "compare": "analysis.compare",
-    "cross_validate": "models.validating",
-    "evaluate": "analysis.evaluate",
+    "Model": "training.saved_model.model",
+    "Pair": "evaluation.results.comparison",
+    "Requirement": "evaluation.verdicts.requirements",
+    "ThresholdChoice": "evaluation.results.threshold_choice",
+    "Tuning": "training.results.tuning",
+    "UndefinedMetricWarning": "_utils.errors",
+    "best_threshold": "evaluation.threshold",
+    "compare": "evaluation.compare",
+    "cross_validate": "training.cross_validate",
+    "evaluate": "evaluation.evaluate",
     "evaluate_maps": "maps.evaluate",
-    "inspect_folds": "models.inspection",
-    "load_model": "models.storage",
-    "scorer": "models.scorers",
-    "tune": "models.tuning",
+    "inspect_folds": "training.model_selection.fold_inspection",
+    "load_model": "training.saved_model.model_file",
+    "scorer": "training.scorers",
+    "tune": "training.tune",
 }
 
 
@@ -117,7 +117,7 @@ def _load(name: str) -> Any:
         return version(__name__)
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    home = import_module(f"{__name__}.{_HOMES.get(name, 'analysis.plain')}")
+    home = import_module(f"{__name__}.{_HOMES.get(name, 'evaluation.plain_metrics')}")
     return globals().setdefault(name, getattr(home, name))
 
 

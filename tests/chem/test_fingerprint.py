@@ -19,7 +19,7 @@ from sklearn.pipeline import make_pipeline
 import beyondchance as bc
 from beyondchance.chem import MorganFingerprint, structures
 from tests.checks import refused
-from tests.models.examples import molecules
+from tests.training.examples import molecules
 
 SMILES, Y = molecules()
 DEFAULT = StratifiedKFold(5, shuffle=True, random_state=0)

@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 import beyondchance as bc
 from beyondchance.chem import MorganFingerprint, ScaffoldKFold
 from tests.checks import codes, refused
-from tests.models.examples import molecules
+from tests.training.examples import molecules
 
 SMILES, Y = molecules()
 SCAFFOLDS = np.array([MurckoScaffoldSmiles(text) for text in SMILES])

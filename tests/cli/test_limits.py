@@ -24,15 +24,15 @@ def test_a_million_identifiers_are_refused_before_the_end_is_read(command):
 
 
 def test_too_many_segments_are_counted_across_batches(command, monkeypatch):
-    monkeypatch.setattr("beyondchance.inputs.files.delimited.CHARACTERS_PER_BATCH", 1000)
+    monkeypatch.setattr("beyondchance.io.files.delimited.CHARACTERS_PER_BATCH", 1000)
     Path("t.csv").write_text("y,p,id\n" + "".join(f"a,a,{at}\n" for at in range(1001)))
     command.refuses(f"{ROWS} --by id", "'id'", "1,000 segments")
 
 
 @pytest.mark.parametrize("above", [0, 1, 500])
 def test_an_endless_line_is_refused(command, monkeypatch, above):
-    monkeypatch.setattr("beyondchance.inputs.files.delimited.LONGEST_LINE", 10_000)
-    monkeypatch.setattr("beyondchance.inputs.files.delimited.CHARACTERS_PER_BATCH", 1000)
+    monkeypatch.setattr("beyondchance.io.files.delimited.LONGEST_LINE", 10_000)
+    monkeypatch.setattr("beyondchance.io.files.delimited.CHARACTERS_PER_BATCH", 1000)
     Path("t.csv").write_bytes(
         gzip.compress(b"y,p\n" * bool(above) + b"a,a\n" * above + b"a" * 10**5)
     )
@@ -41,13 +41,13 @@ def test_an_endless_line_is_refused(command, monkeypatch, above):
 
 @pytest.mark.parametrize("start", [b"PAR1", b"PK\x03\x04"])
 def test_what_must_be_unpacked_in_memory_has_a_limit(command, monkeypatch, start):
-    monkeypatch.setattr("beyondchance.inputs.files.formats.MOST_IN_MEMORY", 1000)
+    monkeypatch.setattr("beyondchance.io.files.formats.MOST_IN_MEMORY", 1000)
     Path("t.gz").write_bytes(gzip.compress(start + bytes(2000)))
     command.refuses("t.gz --truth y --pred p", "t.gz", "over the limit")
 
 
 def test_so_has_standard_input(command, monkeypatch):
-    monkeypatch.setattr("beyondchance.inputs.files.formats.MOST_IN_MEMORY", 1000)
+    monkeypatch.setattr("beyondchance.io.files.formats.MOST_IN_MEMORY", 1000)
     command.refuses("- --truth y --pred p", "over the limit", stdin="y,p\n" + "a,a\n" * 300)
 
 

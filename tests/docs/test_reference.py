@@ -9,34 +9,34 @@ from typing import get_args
 import pytest
 
 import beyondchance as bc
-from beyondchance.findings import Code
+from beyondchance._utils.findings import Code
 from beyondchance.metrics import METRICS
 
 DOCS = Path(__file__).parents[2] / "docs"
 MIB, GIB = 1 << 20, 1 << 30
 # The start of a row in the table of limits: its constant, and the unit that it is shown in.
 LIMITS = {
-    "Classes |": ("inputs.survey:MAX_CLASSES", 1),
-    "Classes for weighted kappa": ("inputs.classes:MAX_ORDERED_CLASSES", 1),
-    "Classes in training": ("models.examples:MAX_CLASSES", 1),
-    "Segments": ("inputs.survey:MAX_SEGMENTS", 1),
-    "Groups |": ("inputs.survey:MAX_GROUPS", 1),
-    "Strata": ("inputs.survey:MAX_STRATA", 1),
-    "Models": ("analysis.compare:MAX_MODELS", 1),
-    "Rows of a confusion table": ("analysis.evaluate:_LARGEST_SAMPLE", 1),
-    "Blocks": ("maps.pairing:_MOST_BLOCKS", 1),
-    "Columns in a text": ("inputs.files.delimited:MOST_COLUMNS", 1),
-    "Characters": ("inputs.files.delimited:LONGEST_LINE", 1),
-    "Lines searched": ("inputs.files.sheet:HEADER_SEARCH_ROWS", 1),
-    "A pipe": ("inputs.files.formats:MOST_IN_MEMORY", GIB),
-    "A saved model's classifier": ("models.storage:MAX_UNPACKED", GIB),
-    "A saved model's description": ("models.storage:_MAX_DESCRIPTION", MIB),
-    "Text that decides": ("inputs.files.formats:_BYTES_TO_JUDGE", MIB),
+    "Classes |": ("validation.column_summary:MAX_CLASSES", 1),
+    "Classes for weighted kappa": ("data.classes:MAX_ORDERED_CLASSES", 1),
+    "Classes in training": ("training.data.training_set:MAX_CLASSES", 1),
+    "Segments": ("validation.column_summary:MAX_SEGMENTS", 1),
+    "Groups |": ("validation.column_summary:MAX_GROUPS", 1),
+    "Strata": ("validation.column_summary:MAX_STRATA", 1),
+    "Models": ("evaluation.compare:MAX_MODELS", 1),
+    "Rows of a confusion table": ("evaluation.evaluate:_LARGEST_SAMPLE", 1),
+    "Blocks": ("maps.raster_pair:_MOST_BLOCKS", 1),
+    "Columns in a text": ("io.files.delimited:MOST_COLUMNS", 1),
+    "Characters": ("io.files.delimited:LONGEST_LINE", 1),
+    "Lines searched": ("io.files.raw_table:HEADER_SEARCH_ROWS", 1),
+    "A pipe": ("io.files.formats:MOST_IN_MEMORY", GIB),
+    "A saved model's classifier": ("training.saved_model.model_file:MAX_UNPACKED", GIB),
+    "A saved model's description": ("training.saved_model.model_file:_MAX_DESCRIPTION", MIB),
+    "Text that decides": ("io.files.formats:_BYTES_TO_JUDGE", MIB),
     "Distinct scores": ("tally.tallies:MOST_DISTINCT", 1),
-    "Groups kept apart": ("inputs.partitions:MAX_UNITS", 1),
-    "Categories": ("inputs.features:MAX_CATEGORIES", 1),
-    "Fingerprint bits": ("models.encoding:_MOST_DENSE_BITS", 1),
-    "Classes in JSON": ("analysis.evaluation:MAX_DENSE_CLASSES", 1),
+    "Groups kept apart": ("validation.sampling.groups_and_segments:MAX_UNITS", 1),
+    "Categories": ("validation.features:MAX_CATEGORIES", 1),
+    "Fingerprint bits": ("training.estimators.feature_encoding:_MOST_DENSE_BITS", 1),
+    "Classes in JSON": ("evaluation.results.evaluation:MAX_DENSE_CLASSES", 1),
 }
 
 

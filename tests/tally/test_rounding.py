@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 import beyondchance as bc
-from beyondchance.analysis.precision_lost import with_rounding_notes
-from beyondchance.inputs.classes import Classes
-from beyondchance.inputs.dataset import Rows
-from beyondchance.metrics.ranking import ks, roc_auc
+from beyondchance.data.classes import Classes
+from beyondchance.evaluation.findings.rounding import with_rounding_notes
+from beyondchance.metrics.scores.ranking import ks, roc_auc
 from beyondchance.tally.rounding import rounded_down
 from beyondchance.tally.scores import ScoreTally
 from beyondchance.tally.shares import ShareTally
 from beyondchance.tally.tallies import Tallies
+from beyondchance.validation.row_coder import Rows
 from tests.checks import codes
 from tests.oracles import made_up_shares, multinomial
 
@@ -99,7 +99,7 @@ def test_a_large_map_states_how_far_rounding_may_have_moved_it(
 ):
     from tests.maps.rasters import write
 
-    monkeypatch.setattr("beyondchance.analysis.passes.MOST_DISTINCT", 1)
+    monkeypatch.setattr("beyondchance.evaluation.accumulator.MOST_DISTINCT", 1)
     observed, predicted = made_up_shares(0, n)
     observed = np.eye(3)[observed.argmax(axis=1)] if hard else observed
     exact = bc.evaluate(observed, y_score=predicted, interval="none")[name]

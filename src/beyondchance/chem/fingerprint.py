@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
+from beyondchance._utils.errors import InputError
 from beyondchance.chem.structures import structures_or_error
-from beyondchance.errors import InputError
 
 
 class MorganFingerprint(TransformerMixin, BaseEstimator):  # type: ignore[misc]

@@ -6,11 +6,11 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.model_selection import BaseCrossValidator
 
-from beyondchance.arrays import Ints
+from beyondchance._utils.arrays import Ints
 from beyondchance.chem.structures import structures_or_error
-from beyondchance.inputs.coding import factorize
-from beyondchance.inputs.columns import check_aligned, split_columns
-from beyondchance.inputs.dealing import deal_groups, linked_groups
+from beyondchance.data.group_assignment import deal_groups, linked_groups
+from beyondchance.io.columns.column import check_aligned, split_columns
+from beyondchance.io.columns.factorize import factorize
 
 
 class ScaffoldKFold(BaseCrossValidator):  # type: ignore[misc]

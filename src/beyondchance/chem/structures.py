@@ -11,12 +11,12 @@ from rdkit import Chem, rdBase
 from rdkit.Chem import rdFingerprintGenerator
 from scipy import sparse
 
-from beyondchance.arrays import Bools, Ints
-from beyondchance.errors import InputError
-from beyondchance.inputs.coding import factorize
-from beyondchance.inputs.columns import Column, split_columns
-from beyondchance.inputs.features import Flaw
-from beyondchance.progress import progress
+from beyondchance._utils.arrays import Bools, Ints
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.progress import progress
+from beyondchance.io.columns.column import Column, split_columns
+from beyondchance.io.columns.factorize import factorize
+from beyondchance.validation.features import Flaw
 
 _CHUNK = 1_000
 _WORTH_PROCESSES = 6_000  # molecules; starting the workers takes as long as parsing thousands

@@ -4,14 +4,14 @@ from typing import Annotated
 
 import typer
 
-from beyondchance.cli.compare import compare
-from beyondchance.cli.cv import cv
-from beyondchance.cli.evaluate import evaluate
+from beyondchance.cli.commands.compare import compare
+from beyondchance.cli.commands.cv import cv
+from beyondchance.cli.commands.evaluate import evaluate
+from beyondchance.cli.commands.maps import maps
+from beyondchance.cli.commands.predict import predict
+from beyondchance.cli.commands.threshold import threshold
+from beyondchance.cli.commands.tune import tune
 from beyondchance.cli.help_page import PlainCommand
-from beyondchance.cli.maps import maps
-from beyondchance.cli.predict import predict
-from beyondchance.cli.threshold import threshold
-from beyondchance.cli.tune import tune
 
 app = typer.Typer(
     add_completion=False,

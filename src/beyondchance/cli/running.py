@@ -14,18 +14,18 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from beyondchance.errors import InputError
-from beyondchance.extras import MissingExtraError
-from beyondchance.output import check_destinations, replacing
-from beyondchance.table_output import check_table_name, write_table
-from beyondchance.wording import command_line_terms, in_sentence, join, printable
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.extras import MissingExtraError
+from beyondchance._utils.messages import command_line_terms, in_sentence, join, printable
+from beyondchance.io.output.atomic import check_destinations, replacing
+from beyondchance.io.output.tables import check_table_name, write_table
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from beyondchance.analysis.evaluation import Evaluation
-    from beyondchance.analysis.result import Result
-    from beyondchance.inputs.files import Files
+    from beyondchance.evaluation.results.evaluation import Evaluation
+    from beyondchance.evaluation.results.result import Result
+    from beyondchance.io.files.file_set import Files
 
 
 @contextmanager
@@ -56,7 +56,7 @@ def open_inputs(
     table: Path | None = None,
 ) -> "Files":
     """The files to read, once it is clear that all outputs can be written and overwrite none."""
-    from beyondchance.inputs.files import Files
+    from beyondchance.io.files.file_set import Files
 
     files = Files(tuple(patterns), encoding, sheet)
     if table is not None:
@@ -121,7 +121,7 @@ def _for_terminal(result: "Result", everything: bool) -> str:
     from rich.console import Console
 
     from beyondchance.report.layouts import lay_out
-    from beyondchance.report.terminal import show
+    from beyondchance.report.renderers.terminal import show
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

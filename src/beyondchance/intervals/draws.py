@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from beyondchance.arrays import Floats
+from beyondchance._utils.arrays import Floats
 
 _NUMBERS_AT_ONCE = 120_000
 

@@ -8,8 +8,8 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from beyondchance.errors import InputError
-from beyondchance.wording import listing, option, p_value, quote
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.messages import listing, option, p_value, quote
 
 IntervalKind = Literal["auto", "classical", "bootstrap", "none"]
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from beyondchance.arrays import Floats, ratio
-from beyondchance.intervals.designs import Spread
+from beyondchance._utils.arrays import Floats, ratio
+from beyondchance.intervals.designs.design import Spread
 from beyondchance.intervals.estimate import Limits
 
 LARGE_SAMPLE = "large-sample"

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from beyondchance.arrays import Floats, blocks, ratio
-from beyondchance.inputs.dataset import Rows
-from beyondchance.intervals.designs import Independent, Spread
+from beyondchance._utils.arrays import Floats, blocks, ratio
+from beyondchance.intervals.designs.design import Independent, Spread
 from beyondchance.metrics import Metric
 from beyondchance.tally.cells import effective_rows
 from beyondchance.tally.tallies import Tallies
+from beyondchance.validation.row_coder import Rows
 
 
 def class_sizes(metric: Metric, tallies: Tallies) -> Floats:

@@ -6,17 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from beyondchance.arrays import Floats, Label, ratio
+from beyondchance._utils.arrays import Floats, Label, ratio
 from beyondchance.intervals import formulas
-from beyondchance.intervals.designs import Design, weight_per_row
+from beyondchance.intervals.designs.design import Design, weight_per_row
+from beyondchance.intervals.designs.stratified import Stratified
 from beyondchance.intervals.draws import widest
 from beyondchance.intervals.estimate import Estimate, Limits, Settings
-from beyondchance.intervals.posterior import posterior_draws
-from beyondchance.intervals.stratified import Stratified
-from beyondchance.intervals.usual import proportion_errors, standard_errors, usual_limits
+from beyondchance.intervals.methods.table_posterior import posterior_draws
+from beyondchance.intervals.methods.wald import proportion_errors, standard_errors, usual_limits
 from beyondchance.metrics import Metric
 from beyondchance.metrics.declaration import Proportion
-from beyondchance.tally.table import Table
+from beyondchance.tally.confusion_counts import Table
 
 _ONE_CLASS = "The truth has only one class, so this is 0 however few the mistakes are."
 _MOST_CLASSES_TO_PAIR = 1_000

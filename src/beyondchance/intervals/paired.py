@@ -6,20 +6,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from beyondchance.arrays import Floats
-from beyondchance.intervals import formulas, significance, usual
-from beyondchance.intervals.coarse import Bins
-from beyondchance.intervals.curve_posterior import curve_draws
-from beyondchance.intervals.designs import Design, Independent, Spread
+from beyondchance._utils.arrays import Floats
+from beyondchance.intervals import formulas, significance
+from beyondchance.intervals.designs.design import Design, Independent, Spread
 from beyondchance.intervals.draws import scatter
 from beyondchance.intervals.estimate import Difference, Estimate, Limits, Settings
-from beyondchance.intervals.linked import Linked
-from beyondchance.intervals.posterior import posterior_draws
+from beyondchance.intervals.joint_sample import Linked
+from beyondchance.intervals.methods import wald as usual
+from beyondchance.intervals.methods.curve_posterior import curve_draws
+from beyondchance.intervals.methods.table_posterior import posterior_draws
 from beyondchance.intervals.scores import from_draws
 from beyondchance.intervals.significance import Outcome, difference
 from beyondchance.metrics import Metric
-from beyondchance.metrics.agreement import accuracy
-from beyondchance.tally.table import Table
+from beyondchance.metrics.labels.agreement import accuracy
+from beyondchance.tally.confusion_counts import Table
+from beyondchance.tally.score_bins import Bins
 
 _REDRAWS, _BOOTSTRAP, _WALD = "paired redraws", "paired bootstrap", "paired Wald"
 

@@ -6,19 +6,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from beyondchance.arrays import Floats
-from beyondchance.inputs.classes import Classes
+from beyondchance._utils.arrays import Floats
+from beyondchance.data.classes import Classes
 from beyondchance.intervals import formulas
-from beyondchance.intervals.auc import auc_limits
-from beyondchance.intervals.curve_posterior import curve_draws
-from beyondchance.intervals.designs import Spread, pulled
+from beyondchance.intervals.designs.design import Spread, pulled
 from beyondchance.intervals.draws import scatter, widest
 from beyondchance.intervals.estimate import Estimate, Limits, Settings
 from beyondchance.intervals.influence import class_sizes, score_spread
-from beyondchance.intervals.linked import Linked
-from beyondchance.intervals.usual import percentiles
+from beyondchance.intervals.joint_sample import Linked
+from beyondchance.intervals.methods.curve_posterior import curve_draws
+from beyondchance.intervals.methods.newcombe_delong import auc_limits
+from beyondchance.intervals.methods.wald import percentiles
 from beyondchance.metrics import Metric
-from beyondchance.metrics.ranking import roc_auc
+from beyondchance.metrics.scores.ranking import roc_auc
 from beyondchance.tally.tallies import Tallies
 
 _UNBOUNDED = "No interval: its denominator may be zero."

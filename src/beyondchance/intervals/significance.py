@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 import numpy as np
 from scipy import special
 
-from beyondchance.arrays import Floats
+from beyondchance._utils.arrays import Floats
 from beyondchance.intervals.estimate import Difference, Limits, Settings
 from beyondchance.intervals.formulas import critical
 from beyondchance.metrics import Metric

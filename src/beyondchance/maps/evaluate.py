@@ -6,29 +6,30 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from beyondchance.analysis import passes, requirements
-from beyondchance.analysis.evaluation import Evaluation, fields_of
-from beyondchance.arrays import Label
-from beyondchance.errors import InputError
-from beyondchance.extras import need
-from beyondchance.findings import Finding
-from beyondchance.inputs.batch import TRUTH, Role
-from beyondchance.inputs.cluster import connected
-from beyondchance.inputs.columns import Column
-from beyondchance.inputs.dataset import Dataset
-from beyondchance.inputs.feed import Feed
-from beyondchance.inputs.files import Files
-from beyondchance.inputs.files.formats import is_named_like_a_table
-from beyondchance.inputs.headers import is_row_names
-from beyondchance.inputs.scheme import Options
-from beyondchance.inputs.sources import as_files
+from beyondchance._utils.arrays import Label
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.extras import need
+from beyondchance._utils.findings import Finding
+from beyondchance._utils.messages import option, percent, plural, quote
+from beyondchance.evaluation import accumulator as passes
+from beyondchance.evaluation.results.evaluation import Evaluation, fields_of
+from beyondchance.evaluation.verdicts import requirements
 from beyondchance.intervals.estimate import IntervalKind, Settings
+from beyondchance.io.columns.column import Column
+from beyondchance.io.columns.headers import is_row_names
+from beyondchance.io.files.file_set import Files
+from beyondchance.io.files.formats import is_named_like_a_table
+from beyondchance.io.output.atomic import check_destination
+from beyondchance.io.sources.arguments import as_files
+from beyondchance.io.sources.batch_source import Feed
+from beyondchance.io.sources.cluster import connected
 from beyondchance.maps.map_evaluation import MapEvaluation
-from beyondchance.output import check_destination
-from beyondchance.wording import option, percent, plural, quote
+from beyondchance.validation.batch import TRUTH, Role
+from beyondchance.validation.labels.encoding import Options
+from beyondchance.validation.row_coder import Dataset
 
 if TYPE_CHECKING:
-    from beyondchance.maps.pairing import Pairing
+    from beyondchance.maps.raster_pair import Pairing
 
 _USUAL_NODATA = (0, -1, -99, 127, -128, 255, -9999, 32767, -32768, 65535)
 
@@ -137,9 +138,9 @@ def _of_rasters(
     cluster: Any,
 ) -> MapEvaluation:
     need("rasterio")
-    from beyondchance.maps.agreement import Agreement
-    from beyondchance.maps.matching import matched
-    from beyondchance.maps.pairing import Pairing
+    from beyondchance.maps.agreement_map import Agreement
+    from beyondchance.maps.band_matching import matched
+    from beyondchance.maps.raster_pair import Pairing
 
     pairing = Pairing.of(str(paths[0]), str(paths[1]), block_size)
     if agreement_map is not None:

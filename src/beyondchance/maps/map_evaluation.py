@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from beyondchance.analysis.evaluation import Evaluation
-from beyondchance.arrays import Floats
+from beyondchance._utils.arrays import Floats
+from beyondchance.evaluation.results.evaluation import Evaluation
 
 
 class Pictures(NamedTuple):

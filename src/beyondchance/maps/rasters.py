@@ -13,11 +13,11 @@ from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.windows import Window
 
-from beyondchance.arrays import Bools, Floats, Label
-from beyondchance.errors import InputError
-from beyondchance.inputs.coding import Coded, factorize
-from beyondchance.inputs.columns import Column, Origin
-from beyondchance.wording import listing, option
+from beyondchance._utils.arrays import Bools, Floats, Label
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.messages import listing, option
+from beyondchance.io.columns.column import Column, Origin
+from beyondchance.io.columns.factorize import Coded, factorize
 
 _VALUES_PER_WINDOW = 2_000_000
 _CACHE = 64 << 20  # GDAL would otherwise fill a twentieth of the machine's memory

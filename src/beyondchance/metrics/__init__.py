@@ -1,15 +1,9 @@
 """Pure formulas on tallies, each declared once. Importing this package declares them all."""
 
-from beyondchance.metrics import (
-    agreement,
-    classwise,
-    disagreement,
-    multiclass,
-    multinomial,
-    ranking,
-    scoring_rules,
-)
 from beyondchance.metrics.declaration import METRICS, Metric
+from beyondchance.metrics.labels import agreement, classwise, disagreement
+from beyondchance.metrics.probabilities import multiclass_auc, multinomial
+from beyondchance.metrics.scores import ranking, scoring_rules
 
 __all__ = [
     "METRICS",
@@ -17,7 +11,7 @@ __all__ = [
     "agreement",
     "classwise",
     "disagreement",
-    "multiclass",
+    "multiclass_auc",
     "multinomial",
     "ranking",
     "scoring_rules",

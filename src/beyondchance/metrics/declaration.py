@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, TypedDict, Unpack
 
-from beyondchance.arrays import Floats, Ints, Label, ratio
-from beyondchance.tally.table import Table
+from beyondchance._utils.arrays import Floats, Ints, Label, ratio
+from beyondchance.tally.confusion_counts import Table
 
 Kind = Literal["labels", "score", "probabilities", "shares"]
 Needs = Literal["positive", "order", "penalties", "probability"]

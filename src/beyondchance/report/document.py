@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from beyondchance.analysis.verdict import Verdict
-from beyondchance.findings import Finding
+from beyondchance._utils.findings import Finding
+from beyondchance.evaluation.verdicts.against_chance import Verdict
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from beyondchance.arrays import Floats, Ints, ascending, ratio, sum_by
+from beyondchance._utils.arrays import Floats, Ints, ascending, ratio, sum_by
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from beyondchance.arrays import Floats, Ints
+from beyondchance._utils.arrays import Floats, Ints
 from beyondchance.tally.cells import Cells
 from beyondchance.tally.rounding import EXACT, Rounding, rounded_down
 from beyondchance.tally.scores import Curve, ScoreTally

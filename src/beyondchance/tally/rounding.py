@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from beyondchance.arrays import Floats
+from beyondchance._utils.arrays import Floats
 from beyondchance.tally.cells import Cells
 
 _FRACTION_BITS = 52

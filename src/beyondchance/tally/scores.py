@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from beyondchance.arrays import Bools, Floats, Ints, blocks
+from beyondchance._utils.arrays import Bools, Floats, Ints, blocks
 from beyondchance.tally.cells import Cells
 from beyondchance.tally.rounding import EXACT, Rounding, distinct
 

@@ -5,14 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from beyondchance.arrays import Floats
-from beyondchance.inputs.classes import Classes
-from beyondchance.inputs.dataset import Rows
-from beyondchance.inputs.scheme import Scoring
-from beyondchance.tally.confusion import ConfusionMatrix, cells_of, count_labels, table_of
+from beyondchance._utils.arrays import Floats
+from beyondchance.data.classes import Classes
+from beyondchance.evaluation.confusion_matrix import (
+    ConfusionMatrix,
+    cells_of,
+    count_labels,
+    table_of,
+)
 from beyondchance.tally.probabilities import ProbabilityTally
 from beyondchance.tally.scores import ScoreTally
 from beyondchance.tally.shares import ShareTally
+from beyondchance.validation.labels.encoding import Scoring
+from beyondchance.validation.row_coder import Rows
 
 MOST_DISTINCT = 4_000_000  # per tally, unless the rows were in memory to begin with
 

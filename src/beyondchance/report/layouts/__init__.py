@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from beyondchance.analysis.result import Result
+from beyondchance.evaluation.results.result import Result
 from beyondchance.report.document import Document
 
 # By name, so that showing an evaluation does not load what the other results need.

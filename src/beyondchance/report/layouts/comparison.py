@@ -6,22 +6,22 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from beyondchance.analysis.comparison import Comparison, Pair
-from beyondchance.analysis.standings import is_clear, shared_deciding_metrics
-from beyondchance.findings import Finding
+from beyondchance._utils.findings import Finding
+from beyondchance._utils.messages import join, p_value, quote
+from beyondchance.evaluation.results.comparison import Comparison, Pair
+from beyondchance.evaluation.verdicts.between_models import is_clear, shared_deciding_metrics
 from beyondchance.intervals.estimate import Difference
 from beyondchance.intervals.significance import CORRECTED
 from beyondchance.metrics import Metric
 from beyondchance.report.document import Cell, Document, Grid, Plot, Section, Text
-from beyondchance.report.layouts.cells import interval_title, number, span, with_span
-from beyondchance.report.layouts.frame import facts, findings_around, titled
-from beyondchance.report.layouts.methods import methods_section, tests_paragraphs
-from beyondchance.report.layouts.metrics import metric_title, shown_first
-from beyondchance.report.layouts.scores import MOST_CURVES, ranking_plots
-from beyondchance.report.layouts.segments import short_names
 from beyondchance.report.plots import forest
+from beyondchance.report.sections.cells import interval_title, number, span, with_span
+from beyondchance.report.sections.facts import facts, findings_around, titled
+from beyondchance.report.sections.methods import methods_section, tests_paragraphs
+from beyondchance.report.sections.metrics import metric_title, shown_first
+from beyondchance.report.sections.scores import MOST_CURVES, ranking_plots
+from beyondchance.report.sections.segments import short_names
 from beyondchance.tally.scores import Curve
-from beyondchance.wording import join, p_value, quote
 
 _MOST_PAIRS = 15
 

@@ -4,17 +4,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from beyondchance.analysis.evaluation import Evaluation
-from beyondchance.analysis.threshold_choice import ThresholdChoice
-from beyondchance.intervals.cutoffs import FOLDS, REPEATS
-from beyondchance.metrics.agreement import kappa
+from beyondchance._utils.messages import class_name, in_sentence, percent
+from beyondchance.evaluation.assessment.cross_fitting import FOLDS, REPEATS
+from beyondchance.evaluation.results.evaluation import Evaluation
+from beyondchance.evaluation.results.threshold_choice import ThresholdChoice
+from beyondchance.metrics.labels.agreement import kappa
 from beyondchance.report.document import Document, Grid, Plot, Section
-from beyondchance.report.layouts.cells import amount, number, size_title
-from beyondchance.report.layouts.classes import class_sections
-from beyondchance.report.layouts.frame import facts, findings_around, titled
-from beyondchance.report.layouts.metrics import metric_grid
 from beyondchance.report.plots import cutoffs as plots
-from beyondchance.wording import class_name, in_sentence, percent
+from beyondchance.report.sections.cells import amount, number, size_title
+from beyondchance.report.sections.classes import class_sections
+from beyondchance.report.sections.facts import facts, findings_around, titled
+from beyondchance.report.sections.metrics import metric_grid
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 
-from beyondchance.analysis.evaluation import Evaluation
-from beyondchance.analysis.requirements import Requirement
+from beyondchance.evaluation.results.evaluation import Evaluation
+from beyondchance.evaluation.verdicts.requirements import Requirement
 from beyondchance.report.document import Cell, Document, Grid, Section, Text
-from beyondchance.report.layouts.cells import interval_title, number
-from beyondchance.report.layouts.classes import class_sections
 from beyondchance.report.layouts.cutoffs import gains_sections
-from beyondchance.report.layouts.frame import facts, findings_around, titled
-from beyondchance.report.layouts.land_cover import (
+from beyondchance.report.sections.cells import interval_title, number
+from beyondchance.report.sections.classes import class_sections
+from beyondchance.report.sections.facts import facts, findings_around, titled
+from beyondchance.report.sections.land_cover import (
     area_sections,
     disagreement_sections,
     multinomial_sections,
 )
-from beyondchance.report.layouts.methods import methods_section
-from beyondchance.report.layouts.metrics import metric_section
-from beyondchance.report.layouts.scores import score_sections
-from beyondchance.report.layouts.segments import segment_sections
+from beyondchance.report.sections.methods import methods_section
+from beyondchance.report.sections.metrics import metric_section
+from beyondchance.report.sections.scores import score_sections
+from beyondchance.report.sections.segments import segment_sections
 
 
 def lay_out(result: Evaluation, own: Sequence[Section] = (), *methods: str) -> Document:

@@ -4,15 +4,15 @@ import math
 from dataclasses import replace
 from functools import partial
 
-from beyondchance.analysis.verdict import deciding_metrics
-from beyondchance.models.cross_validation import CrossValidation
-from beyondchance.models.inspection import FoldInspection
+from beyondchance._utils.messages import in_sentence, plural, printable
+from beyondchance.evaluation.verdicts.against_chance import deciding_metrics
 from beyondchance.report.document import Cell, Document, Grid, Plot, Section, Text
 from beyondchance.report.layouts import evaluation
-from beyondchance.report.layouts.cells import number
-from beyondchance.report.layouts.frame import features_fact, findings_around, titled
 from beyondchance.report.plots import training as plots
-from beyondchance.wording import in_sentence, plural, printable
+from beyondchance.report.sections.cells import number
+from beyondchance.report.sections.facts import features_fact, findings_around, titled
+from beyondchance.training.model_selection.fold_inspection import FoldInspection
+from beyondchance.training.results.cross_validation import CrossValidation
 
 _MOST_CLASSES, _MOST_FOLDS = 6, 25
 _NOT_AN_INTERVAL = "The spread is not an interval: the folds share their training rows."

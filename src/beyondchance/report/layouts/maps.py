@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
+from beyondchance._utils.messages import plural
 from beyondchance.maps.map_evaluation import MapEvaluation, Pictures
 from beyondchance.report.document import Document, Plot, Section
 from beyondchance.report.layouts import evaluation
-from beyondchance.report.layouts.frame import titled
 from beyondchance.report.plots import maps as plots
-from beyondchance.wording import plural
+from beyondchance.report.sections.facts import titled
 
 
 def lay_out(result: MapEvaluation) -> Document:

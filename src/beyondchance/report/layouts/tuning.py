@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from beyondchance.models.tuning_result import Tuning
+from beyondchance._utils.messages import in_sentence, join, plural, printable
 from beyondchance.report.document import Document, Grid, Plot, Section
 from beyondchance.report.layouts import evaluation
-from beyondchance.report.layouts.cells import number
-from beyondchance.report.layouts.frame import features_fact, titled
 from beyondchance.report.plots import training as plots
-from beyondchance.wording import in_sentence, join, plural, printable
+from beyondchance.report.sections.cells import number
+from beyondchance.report.sections.facts import features_fact, titled
+from beyondchance.training.results.tuning import Tuning
 
 _MOST_PARAMETERS, _MOST_TRIALS = 10, 200
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from beyondchance.arrays import Floats, ratio
+from beyondchance._utils.arrays import Floats, ratio
 from beyondchance.report.plots.palette import BLUE, INK, ORANGE, name
 
 if TYPE_CHECKING:

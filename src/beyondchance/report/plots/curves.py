@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from beyondchance.arrays import Floats, Ints, ratio, sum_by
+from beyondchance._utils.arrays import Floats, Ints, ratio, sum_by
 from beyondchance.intervals.formulas import clopper_pearson
-from beyondchance.metrics import ranking
+from beyondchance.metrics.scores import ranking
 from beyondchance.report.plots.palette import INK, REFERENCE, legend, name, series
 from beyondchance.tally.scores import Curve
 

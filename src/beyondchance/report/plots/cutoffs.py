@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from beyondchance.arrays import Floats
+from beyondchance._utils.arrays import Floats
 from beyondchance.report.plots.curves import rates, thinned
 from beyondchance.report.plots.palette import BLUE, ORANGE, REFERENCE, legend, series
 from beyondchance.tally.scores import Curve

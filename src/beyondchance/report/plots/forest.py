@@ -4,9 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from beyondchance._utils.messages import printable
 from beyondchance.intervals.estimate import Estimate
 from beyondchance.report.plots.palette import COLOURS, INK, REFERENCE
-from beyondchance.wording import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from beyondchance.arrays import Floats
+from beyondchance._utils.arrays import Floats
 from beyondchance.report.plots.palette import COLOURS, ORANGE, legend, name
 
 if TYPE_CHECKING:

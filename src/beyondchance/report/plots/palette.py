@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from beyondchance.wording import printable
+from beyondchance._utils.messages import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

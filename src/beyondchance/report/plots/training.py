@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from beyondchance.arrays import Floats, Ints
+from beyondchance._utils.arrays import Floats, Ints
+from beyondchance._utils.messages import printable
 from beyondchance.report.plots.palette import (
     BLUE,
     COLOURS,
@@ -16,7 +17,6 @@ from beyondchance.report.plots.palette import (
     legend,
     name,
 )
-from beyondchance.wording import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -1,0 +1,1 @@
+"""Errors, findings, messages and array helpers, which every layer uses."""

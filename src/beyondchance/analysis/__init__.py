@@ -1,1 +1,0 @@
-"""Evaluations and comparisons: result types, verdicts and findings."""

@@ -1,0 +1,43 @@
+"""Findings about a set of structures."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from beyondchance._utils.arrays import Ints
+from beyondchance._utils.findings import Finding
+from beyondchance._utils.messages import percent, plural, quote
+from beyondchance.chem.structures import Structures, identities
+
+
+def structure_findings(
+    structures: Structures, truth: Ints, place: Callable[[int], str]
+) -> Iterator[Finding]:
+    """Duplicates, conflicting labels, and salts or mixtures."""
+    _, first, identity = np.unique(identities(structures), return_index=True, return_inverse=True)
+    original = first[identity]
+
+    def example(rows: np.ndarray) -> str:
+        row = int(rows.argmax())
+        return f"{quote(structures.smiles[row])} {place(row)}"
+
+    if (repeats := original != np.arange(len(truth))).any():
+        yield Finding(
+            "duplicate_structures",
+            f"The structure of {plural(repeats.sum(), 'row')} also stands in an earlier row, as "
+            f"with {example(repeats)}. A copy in training makes its twin easy to predict, unless "
+            "the folds go by scaffold.",
+        )
+    if (differs := truth != truth[original]).any():
+        yield Finding(
+            "conflicting_labels",
+            f"The copies of {plural(len(set(identity[differs])), 'structure')} have different "
+            f"classes, as with {example(differs)}. No model can get them all right.",
+        )
+    if (several := np.array(["." in text for text in structures.smiles])).any():
+        yield Finding(
+            "salts_or_mixtures",
+            f"There is a salt or mixture in {plural(several.sum(), 'row')} "
+            f"({percent(several.mean())}), such as {example(several)}. Every fragment goes into "
+            "the fingerprint, so a model may learn from the counter-ions.",
+        )

@@ -1,0 +1,1 @@
+"""Value types that every layer shares: classes, coded rows, strata and options."""

@@ -1,0 +1,128 @@
+"""The classes of a problem: their labels, their order and which one is positive."""
+
+import math
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from beyondchance._utils.arrays import Floats, Label
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.messages import join, listing, option, quote, suggestion
+from beyondchance.io.columns.column import split_columns
+from beyondchance.io.columns.factorize import factorize, plain_label
+
+MAX_ORDERED_CLASSES = 2_000  # weighted kappa holds a weight for every pair of classes
+
+
+@dataclass(frozen=True)
+class Classes:
+    """Labels in the order of their codes."""
+
+    labels: tuple[Label, ...]
+    declared: bool = False  # the user gave this list, so its order means something
+    positive: int | None = None
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @property
+    def positive_label(self) -> Label | None:
+        """The label of the positive class, if there is one."""
+        return None if self.positive is None else self.labels[self.positive]
+
+    def with_positive(self, positive: Label | None) -> "Classes":
+        """Set the positive class. With None, infer it where convention leaves no doubt."""
+        found = set(self.labels)
+        conventional = found <= {0, 1} or found <= {-1, 1}
+        if positive is None and not conventional:
+            return self
+        wanted = 1 if positive is None else positive
+        if wanted in found:
+            return replace(self, positive=self.labels.index(wanted))
+        if conventional and wanted == 1 and len(self) == 1:
+            return Classes((*self.labels, type(self.labels[0])(1)), self.declared, 1)
+        raise InputError(
+            f"{option('positive', positive)} is not one of the labels, which are "
+            f"{listing(self.labels)}.{suggestion(positive, self.labels)} If that class happens to "
+            f"have no rows here, list it in {option('labels')}."
+        )
+
+    def require_positive(self, purpose: str, otherwise: str = "") -> None:
+        """Raise unless there is a positive class."""
+        if self.positive is None:
+            examples = join((option("positive", label) for label in self.labels), 3, "or")
+            raise InputError(
+                f"{purpose} needs a positive class, and the labels {listing(self.labels)} don't "
+                f"say which it is. Name it, as in {examples}{otherwise}."
+            )
+
+    def scale(self) -> Floats:
+        """Where each class lies on an ordinal scale: numbers by value, the rest evenly spaced."""
+        if len(self) > MAX_ORDERED_CLASSES:
+            raise InputError(
+                f"Weighted kappa takes up to {MAX_ORDERED_CLASSES:,} classes, and there are "
+                f"{len(self):,}. Merge neighbouring grades."
+            )
+        numbers = [label for label in self.labels if not isinstance(label, str)]
+        if len(numbers) == len(self):
+            # Subtracting first keeps large integers apart.
+            values = np.array([x - numbers[0] for x in numbers], np.float64)
+            if (np.diff(values) > 0).all() or (np.diff(values) < 0).all():
+                return values
+        elif not self.declared:
+            raise InputError(
+                f"Weighted kappa needs an order, and the text labels {listing(self.labels)} have "
+                f"none. List them from lowest to highest in {option('labels')}."
+            )
+        return np.arange(len(self), dtype=np.float64)
+
+
+def sort_labels(labels: Iterable[Label]) -> tuple[Label, ...]:
+    """Distinct labels in order. Booleans stay booleans only among themselves."""
+    labels = list(labels)
+    if not all(isinstance(label, bool) for label in labels):
+        labels = [int(label) if isinstance(label, bool) else label for label in labels]
+    return tuple(sorted(set(labels), key=lambda label: (isinstance(label, str), label)))
+
+
+def declared_labels(labels: Any) -> list[Label]:
+    """Check the list that a user passed as `labels`."""
+    if isinstance(labels, str):
+        raise InputError(f"labels is the text {quote(labels)}. Pass a list, one entry per class.")
+    coded = factorize(split_columns("labels", labels)[0])
+    found = [coded.levels[code] for code in coded.codes]
+    if None in found or not found:
+        raise InputError(f"{option('labels')} is empty or has a blank entry. List every class.")
+    return [label for label in found if label is not None]
+
+
+def check_distinct(labels: Sequence[Label], name: str) -> None:
+    """Refuse a list of classes that has one of them twice, or that mixes text with numbers."""
+    seen: set[Label] = set()
+    for label in labels:
+        if label in seen:
+            raise InputError(f"{name} has {quote(label)} twice. Give each class once.")
+        seen.add(label)
+    check_one_kind(labels, name)
+
+
+def check_one_kind(labels: Collection[Label], name: str) -> None:
+    """Refuse text among numbers, where 1 and '1' would silently be two classes."""
+    text = [label for label in labels if isinstance(label, str)]
+    numbers = [label for label in labels if not isinstance(label, str)]
+    if text and numbers:
+        raise InputError(
+            f"{name} mixes numbers, such as {numbers[0]}, with text, such as {quote(text[0])}. "
+            "Convert it to one type."
+        )
+    if any(isinstance(number, float) and math.isinf(number) for number in numbers):
+        raise InputError(f"{name} has an infinite value, which can't be a class. Correct it.")
+
+
+def one_label(value: Any, name: str) -> Label | None:
+    """Check an option that names one class."""
+    if isinstance(value, list | tuple | set | dict | np.ndarray):
+        raise InputError(f"{option(name)} takes one label, not {quote(value)}.")
+    return plain_label(value)

@@ -1,0 +1,1 @@
+"""The public tasks, a file each: evaluate, compare, threshold and the accumulator."""

@@ -1,0 +1,206 @@
+"""The tally of true against predicted labels."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beyondchance._utils.arrays import Ints, Label
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.messages import listing, plural
+from beyondchance.data.classes import Classes, check_one_kind, one_label, sort_labels
+from beyondchance.io.sources.arguments import gather
+from beyondchance.tally.cells import Cells
+from beyondchance.tally.confusion_counts import Table
+from beyondchance.validation.batch import TRUTH, WEIGHT, Role
+from beyondchance.validation.labels.encoding import Options
+from beyondchance.validation.labels.rules import check_overlap
+from beyondchance.validation.matrices.labelled_matrix import to_counts
+from beyondchance.validation.row_coder import Dataset, Rows
+
+
+class ConfusionMatrix:
+    """How often each true class was predicted as each class, with the truth in rows.
+
+    Matrices add up by label, so batches can be counted apart and evaluated together.
+
+    Parameters
+    ----------
+    counts : array-like of shape (n_classes, n_classes), pandas frame or path
+        Whole numbers of rows. A frame or a file brings its own labels, and may have totals.
+    labels : sequence, optional
+        The classes, in order. By default 0, 1, 2 and so on.
+
+    Examples
+    --------
+    >>> import beyondchance as bc
+    >>> monday = bc.ConfusionMatrix([[40, 10], [5, 45]], labels=["no", "yes"])
+    >>> tuesday = bc.ConfusionMatrix.from_labels(["no", "yes"], ["yes", "yes"])
+    >>> (monday + tuesday).counts.tolist()
+    [[40, 11], [5, 46]]
+    """
+
+    __slots__ = ("_cells", "_classes", "_n")
+    _cells: Cells
+    _classes: Classes
+    _n: int
+
+    def __init__(self, counts: Any, labels: Sequence[Label] | None = None) -> None:
+        square = to_counts(counts, labels)
+        flat = square.values.ravel()
+        keys = np.flatnonzero(flat)
+        self._cells = Cells(keys, flat[keys], flat[keys])
+        named = square.labels is not None
+        self._classes = Classes(square.labels or tuple(range(len(square.values))), declared=named)
+        self._n = int(flat.sum())
+
+    @classmethod
+    def from_labels(
+        cls, y_true: Any, y_pred: Any, *, labels: Any = None, sample_weight: Any = None
+    ) -> "ConfusionMatrix":
+        """Count rows, under the same input rules as `evaluate`."""
+        arguments = {TRUTH: y_true, Role("y_pred"): y_pred, WEIGHT: sample_weight}
+        if y_pred is None:
+            raise InputError("Pass the predicted classes as y_pred.")
+        dataset = Dataset(gather(arguments), Options(labels, whole=False, infer_positive=False))
+        classes = dataset.scheme.classes
+        return dataset.reduce(lambda _, rows: {0: count_labels(rows[""], classes)})[None][0]
+
+    @property
+    def labels(self) -> list[Label]:
+        """The classes, in the order of the rows and columns."""
+        return list(self._classes.labels)
+
+    @property
+    def n(self) -> int:
+        """The number of rows counted, whatever their weights."""
+        return self._n
+
+    @property
+    def counts(self) -> NDArray[Any]:
+        """A new dense array: integers, or sums of weights if the rows had any."""
+        dense = np.zeros(
+            len(self._classes) ** 2, dtype=np.float64 if is_weighted(self) else np.int64
+        )
+        dense[self._cells.keys] = self._cells.weight
+        return dense.reshape(len(self._classes), -1)
+
+    def transpose(self) -> "ConfusionMatrix":
+        """Swap truth and prediction, for a table that was written with the truth in columns."""
+        rows, columns = np.divmod(self._cells.keys, len(self._classes))
+        return matrix_of(
+            self._classes, self._cells.rekeyed(columns * len(self._classes) + rows), self._n
+        )
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.asarray(self.counts, dtype=dtype)
+
+    def __add__(self, other: "ConfusionMatrix") -> "ConfusionMatrix":
+        if not isinstance(other, ConfusionMatrix):
+            return NotImplemented
+        classes = _union(self._classes, other._classes)
+        return matrix_of(
+            classes, _recoded(self, classes) + _recoded(other, classes), self._n + other._n
+        )
+
+    def __radd__(self, other: int) -> "ConfusionMatrix":
+        return self if other == 0 else NotImplemented  # so that sum() works
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, ConfusionMatrix):
+            return NotImplemented
+        return (
+            self.labels == other.labels
+            and np.array_equal(self._cells.keys, other._cells.keys)
+            and np.array_equal(self._cells.weight, other._cells.weight)
+        )
+
+    def __repr__(self) -> str:
+        if len(self._classes) > 12:
+            return f"<ConfusionMatrix of {plural(self.n, 'row')} in {len(self._classes):,} classes>"
+        return f"ConfusionMatrix({self.counts.tolist()}, labels={self.labels})"
+
+
+# Functions, not methods, so that the public class shows only what is promised.
+
+
+def count_labels(rows: Rows, classes: Classes) -> ConfusionMatrix:
+    """Tally coded rows."""
+    return matrix_of(
+        classes,
+        Cells.count(cell_keys(rows, len(classes)), rows.weight, len(classes) ** 2),
+        len(rows),
+    )
+
+
+def cell_keys(rows: Rows, size: int) -> Ints:
+    """The cell of the confusion table that each row falls in."""
+    assert rows.predicted is not None
+    keys = np.multiply(rows.truth, size, dtype=np.int64)
+    keys += rows.predicted
+    return keys
+
+
+def cells_of(matrix: ConfusionMatrix) -> Cells:
+    """The non-empty cells, keyed by true class times the number of classes plus predicted class."""
+    return matrix._cells
+
+
+def classes_of(matrix: ConfusionMatrix) -> Classes:
+    """The classes of the rows and columns."""
+    return matrix._classes
+
+
+def table_of(matrix: ConfusionMatrix) -> Table:
+    """The matrix as formulas take it."""
+    rows, columns = np.divmod(matrix._cells.keys, len(matrix._classes))
+    return Table(
+        matrix._cells.weight, rows, columns, len(matrix._classes), matrix._classes.positive
+    )
+
+
+def is_weighted(matrix: ConfusionMatrix) -> bool:
+    """Do the cells hold anything but numbers of rows?"""
+    cells = matrix._cells
+    return not np.array_equal(cells.weight, cells.square) or bool((cells.weight % 1).any())
+
+
+def as_whole_input(matrix: ConfusionMatrix, positive: Any) -> ConfusionMatrix:
+    """Apply the rules that a batch was spared, and set the positive class."""
+    table, classes = table_of(matrix), matrix._classes
+    if not len(matrix._cells):
+        raise InputError("The confusion table has no rows: every count is zero.")
+    if not classes.declared and isinstance(classes.labels[0], str):
+        sides = (
+            [classes.labels[i] for i in np.unique(side)] for side in (table.rows, table.columns)
+        )
+        check_overlap(("The truth", "the predictions"), *sides)
+    classes = classes.with_positive(one_label(positive, "positive"))
+    return matrix_of(classes, _recoded(matrix, classes), matrix._n)
+
+
+def matrix_of(classes: Classes, cells: Cells, n: int) -> ConfusionMatrix:
+    """A matrix of cells that are already checked."""
+    matrix = object.__new__(ConfusionMatrix)
+    matrix._classes, matrix._cells, matrix._n = classes, cells, n
+    return matrix
+
+
+def _recoded(matrix: ConfusionMatrix, classes: Classes) -> Cells:
+    if classes.labels == matrix._classes.labels:
+        return matrix._cells
+    at = {label: code for code, label in enumerate(classes.labels)}
+    codes = np.array([at[label] for label in matrix._classes.labels])
+    table = table_of(matrix)
+    return matrix._cells.rekeyed(codes[table.rows] * len(classes) + codes[table.columns])
+
+
+def _union(first: Classes, second: Classes) -> Classes:
+    """Every class of both. A declared order survives only if it covers them all."""
+    if first == second:
+        return first
+    labels = sort_labels(first.labels + second.labels)
+    check_one_kind(labels, f"The sum of matrices of {listing(labels)}")
+    covering = (c for c in (first, second) if c.declared and len(c) == len(labels))
+    return next(covering, Classes(labels))

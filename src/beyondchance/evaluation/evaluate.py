@@ -1,0 +1,197 @@
+"""Evaluate one model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from beyondchance._utils.arrays import Label
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.messages import join, option
+from beyondchance.evaluation import accumulator as passes
+from beyondchance.evaluation.accumulation.small_integers import count_if_plain
+from beyondchance.evaluation.assessment.assess import Candidate, Evidence, assess
+from beyondchance.evaluation.assessment.problem import Problem
+from beyondchance.evaluation.confusion_matrix import (
+    ConfusionMatrix,
+    as_whole_input,
+    classes_of,
+    is_weighted,
+    table_of,
+)
+from beyondchance.evaluation.results.evaluation import Evaluation
+from beyondchance.evaluation.verdicts import requirements
+from beyondchance.intervals.estimate import IntervalKind, Settings
+from beyondchance.io.sources.arguments import feeding
+from beyondchance.tally.tallies import Tallies
+from beyondchance.validation.batch import GROUP, SEGMENT, STRATUM, TRUTH, WEIGHT, Role
+from beyondchance.validation.labels.encoding import Options
+from beyondchance.validation.row_coder import Dataset
+from beyondchance.validation.sampling.strata import StrataSizes
+
+_LARGEST_SAMPLE = 10_000_000
+
+
+def evaluate(
+    y_true: Any,
+    y_pred: Any = None,
+    y_score: Any = None,
+    *,
+    data: Any = None,
+    positive: Label | None = None,
+    labels: Sequence[Label] | None = None,
+    ordinal: bool = False,
+    kappa_weights: Any = None,
+    threshold: float | None = None,
+    lower_is_positive: bool = False,
+    sample_weight: Any = None,
+    groups: Any = None,
+    by: Any = None,
+    strata: Any = None,
+    strata_sizes: Any = None,
+    strata_size_column: str | None = None,
+    finite_population: bool = False,
+    drop_invalid: bool = False,
+    interval: IntervalKind = "auto",
+    level: float = 0.95,
+    require: str | Sequence[str] | None = None,
+    scheduler: Any = None,
+    seed: int = 0,
+) -> Evaluation:
+    """How much better than chance is this classifier, and how sure can we be?
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,) or (n_rows, n_classes), or ConfusionMatrix
+        The true classes, from a list, NumPy, pandas, Polars, Arrow or Dask; or each class's
+        observed share. Metrics of labels then go by each row's largest share, and a tie there or
+        among probabilities goes to the class that comes first in the result's `labels`.
+    y_pred : array-like of shape (n_rows,), optional
+        The predicted classes. Without it, they come from `y_score`.
+    y_score : array-like of shape (n_rows,) or (n_rows, n_classes), optional
+        A score for the positive class, or a probability for each class.
+    data : data frame, path, glob or list of paths, optional
+        If given, the arguments that hold a value per row name its columns instead.
+    positive : label, optional
+        The class that a score is for, and that precision and recall are about. It is inferred
+        for 0/1, -1/1 and booleans, and from a score column named after a class.
+    labels : sequence, optional
+        Every class, in order.
+    ordinal : bool
+        Add linear and quadratic weighted kappa.
+    kappa_weights : "linear", "quadratic", matrix or path, optional
+        Add `kappa_weighted`. A matrix has the truth in rows, and holds penalties (zeros on the
+        diagonal) or credit (ones on the diagonal).
+    threshold : float, optional
+        Predict positive where `y_score >= threshold`. For a probability it is 0.5 by default.
+    lower_is_positive : bool
+        Low scores mean positive, as with credit scores. The threshold then tests `<=`.
+    sample_weight : array-like of shape (n_rows,), optional
+        Sampling weights, not counts: scaling them all changes no metric and no interval.
+    groups : array-like of shape (n_rows,), optional
+        Rows of one group (a patient, a scaffold, a document) are not independent.
+    by : array-like of shape (n_rows,), optional
+        Also evaluate each segment.
+    strata : array-like of shape (n_rows,), optional
+        For a stratified reference sample, the stratum that each row was drawn from. Estimates are
+        then for the whole population, and include each class's area. A ConfusionMatrix needs
+        only the sizes: its strata are its predicted classes.
+    strata_sizes : dict, pandas series, frame or path
+        Each stratum's size. A table has the stratum in its first column.
+    strata_size_column : str, optional
+        That table's column of sizes; by default the second.
+    finite_population : bool
+        Narrow the intervals by the share of each stratum that was sampled. The sizes must then
+        count the units that were sampled, such as pixels.
+    drop_invalid : bool
+        Leave out rows with a missing value, and report how many, instead of raising.
+    interval : {"auto", "classical", "bootstrap", "none"}
+        The default holds its level on small and imbalanced samples, where the others don't.
+    level : float
+        The confidence level of the intervals.
+    require : str or list of str, optional
+        Conditions such as `"kappa>=0.6"`, each held against the cautious end of the interval for
+        all rows together. The outcomes are in the result's `requirements`; nothing is raised.
+    scheduler : str or distributed.Client, optional
+        A running Dask cluster, whose workers then read the files; they must see them under the
+        same paths. Dask frames and arrays go to the current client without this.
+    seed : int
+        The same input and seed give the same result.
+
+    Raises
+    ------
+    InputError
+        If the input can't give a trustworthy answer.
+
+    Examples
+    --------
+    >>> import beyondchance as bc
+    >>> result = bc.evaluate(bc.ConfusionMatrix([[40, 10], [5, 45]], labels=["no", "yes"]))
+    >>> f"{result['kappa']:.1f}"
+    '0.7 (95% interval 0.5 to 0.8)'
+    """
+    settings = Settings(interval, level, seed)
+    conditions = requirements.parse(require, settings)
+    columns = {
+        Role("y_pred"): y_pred,
+        Role("y_score"): y_score,
+        WEIGHT: sample_weight,
+        GROUP: groups,
+        SEGMENT: by,
+        STRATUM: strata,
+    }
+    sizes = StrataSizes.of(strata_sizes, strata_size_column, finite_population)
+    if isinstance(y_true, ConfusionMatrix):
+        given = {role.keyword: value for role, value in columns.items()}
+        refuse_for_counts(**given, data=data, threshold=threshold, labels=labels)
+        refuse_for_counts(lower_is_positive=lower_is_positive or None, scheduler=scheduler)
+        if sizes is not None:
+            labels = y_true.labels
+            y_true, y_pred = _sample_behind(y_true)
+            columns |= {Role("y_pred"): y_pred, STRATUM: y_pred}
+    others = (y_score, sample_weight, groups, by, strata, sizes, data, labels, threshold, scheduler)
+    matrix = None
+    if isinstance(y_true, ConfusionMatrix):
+        matrix = as_whole_input(y_true, positive)
+    elif all(other is None for other in others) and not lower_is_positive:
+        matrix = count_if_plain(y_true, y_pred, positive)
+    if matrix is not None:
+        problem = Problem.of(classes_of(matrix), settings, ordinal, kappa_weights)
+        problem = replace(problem, weighted=is_weighted(matrix))
+        result = assess(Candidate(problem, Tallies(matrix.n, matrix)), Evidence())
+    elif y_pred is None and y_score is None:
+        raise InputError(
+            f"There is nothing to hold against the truth. Pass predictions as {option('y_pred')}, "
+            f"scores as {option('y_score')}, or both."
+        )
+    else:
+        options = Options(
+            labels, positive, threshold, lower_is_positive, drop_invalid, strata_sizes=sizes
+        )
+        with feeding({TRUTH: y_true, **columns}, data, scheduler) as feed:
+            dataset = Dataset(feed, options)
+            problem = passes.problem_of(dataset, settings, ordinal, kappa_weights)
+            result = passes.evaluation(dataset, problem)
+    return replace(result, requirements=requirements.tested(conditions, result.metrics))
+
+
+def _sample_behind(matrix: ConfusionMatrix) -> tuple[Any, Any]:
+    """The true and the predicted class of each row that was counted."""
+    if is_weighted(matrix) or matrix.n > _LARGEST_SAMPLE:
+        raise InputError(
+            f"With {option('strata_sizes')}, a confusion table must count the rows of a sample: "
+            f"unweighted, and at most {_LARGEST_SAMPLE:,}."
+        )
+    table, labels = table_of(matrix), np.array(matrix.labels, object)
+    truth, predicted = (np.repeat(x, table.cells.astype(int)) for x in (table.rows, table.columns))
+    return labels[truth], labels[predicted]
+
+
+def refuse_for_counts(**options: Any) -> None:
+    """Raise if any of these options, which are about rows, was given with a confusion table."""
+    if given := [option(name) for name, value in options.items() if value is not None]:
+        raise InputError(
+            f"A confusion table is already counted and labelled, so {join(given)} can't apply "
+            "to it. Leave that out, or pass the rows instead."
+        )

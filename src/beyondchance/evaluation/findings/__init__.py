@@ -1,0 +1,1 @@
+"""What is legal but changes how a result should be read."""

@@ -1,0 +1,245 @@
+"""Findings that explain one model's figures."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from beyondchance._utils.arrays import Bools, Floats, Label, chosen, largest
+from beyondchance._utils.findings import Finding
+from beyondchance._utils.messages import class_name, join, listing, option, percent, plural
+from beyondchance.evaluation.assessment.cross_fitting import BINS_PER_CLASS, Choosing
+from beyondchance.evaluation.assessment.problem import Problem
+from beyondchance.intervals.estimate import Estimate
+from beyondchance.intervals.joint_sample import Linked
+from beyondchance.metrics.labels import agreement
+from beyondchance.metrics.scores.scoring_rules import CLIP
+from beyondchance.tally.cells import effective_rows
+from beyondchance.tally.confusion_counts import Table
+from beyondchance.tally.score_bins import PER_CLASS
+from beyondchance.tally.scores import ScoreTally
+from beyondchance.tally.tallies import Tallies
+from beyondchance.validation.sampling.strata import Strata
+
+FEW_ROWS = FEW_GROUPS = 10
+_LEAST_SHARPNESS = 0.1
+_WORTH_MOVING = 0.05  # the gain in kappa that makes another threshold worth a finding
+
+
+def diagnose(
+    problem: Problem, tallies: Tallies, linked: Linked, estimates: Mapping[str, Estimate]
+) -> Iterator[Finding]:
+    """Every finding that applies, those about the data first."""
+    labels = problem.classes.labels
+    weight, square = tallies.class_totals(problem.classes)
+    yield from _class_sizes(effective_rows(weight, square), labels, problem.weighted)
+    predicted = problem.table(tallies.confusion).predicted if tallies.confusion else 0
+    yield from _absent_classes(weight + predicted == 0, labels)
+    if problem.strata is None:
+        yield from _weights(float(effective_rows(weight.sum(), square.sum())), tallies.n)
+    if linked.truth is not None and not linked.has_one_group:
+        yield from _groups(linked, labels, problem.nouns[1])
+    if problem.scale is not None:
+        yield from _scale(problem.scale, labels)
+    if tallies.confusion is not None and weight.any():
+        table = problem.table(tallies.confusion)
+        yield from _unused_classes(table, labels)
+        yield from _imbalance(table, labels, estimates)
+        yield from _ceiling(table, labels, estimates)
+    if tallies.scores is not None:
+        yield from _score(tallies, estimates["roc_auc"])
+        if "kappa" in estimates and not math.isnan(estimates["roc_auc"].value):
+            yield from _threshold(problem, tallies.scores, linked, estimates["kappa"])
+    if tallies.shares is not None and weight.any():
+        yield from _unreadable_ranking(estimates)
+    if problem.strata is not None:
+        yield from _thin_strata(problem.strata)
+    if "log_loss" in estimates and weight.any():
+        yield from _certainty(tallies)
+
+
+def _class_sizes(rows: Floats, labels: Sequence[Label], weighted: bool) -> Iterator[Finding]:
+    small = [i for i in np.argsort(rows, kind="stable") if 0 < rows[i] < FEW_ROWS]
+    if small:
+        sizes = join((f"{class_name(labels[i])} has {plural(rows[i], 'row')}" for i in small), 5)
+        yield Finding(
+            "few_rows_in_class",
+            f"Too few rows to judge every class: {'in effect, ' * weighted}{sizes}. One row more "
+            "or less moves such a class's figures, and the averages over classes, a long way, "
+            "and the intervals can't allow for a class so rare that the sample missed it.",
+        )
+
+
+def _absent_classes(absent: Bools, labels: Sequence[Label]) -> Iterator[Finding]:
+    if absent.any() and not absent.all():
+        names = join(map(class_name, chosen(labels, absent)), last="or")
+        yield Finding(
+            "class_has_no_rows",
+            f"There are no rows of {names}, so nothing here says how well that is found, and the "
+            "intervals may not hold where it does occur.",
+        )
+
+
+def _groups(linked: Linked, labels: Sequence[Label], noun: str) -> Iterator[Finding]:
+    groups = linked.groups_by_class(len(labels))
+    if few := [i for i in np.argsort(groups, kind="stable") if 0 < groups[i] < FEW_GROUPS - 0.5]:
+        sizes = (f"{class_name(labels[i])} rests on {plural(groups[i], noun)}" for i in few)
+        yield Finding(
+            "few_groups",
+            f"In effect, {join(sizes, 5)}. So few say little about how {noun}s vary: the intervals "
+            f"are wide, and may still miss a kind of {noun} that was not sampled.",
+        )
+
+
+def _weights(effective: float, n: int) -> Iterator[Finding]:
+    if 0 < effective < n / 2:
+        yield Finding(
+            "uneven_weights",
+            f"The weights are so uneven that {plural(n, 'row')} carry as much information as "
+            f"{effective:,.0f} equal ones, and the intervals allow for that. Weights are read as "
+            "sampling weights; if they are counts of rows, pass a confusion table instead.",
+        )
+
+
+def _thin_strata(strata: Strata) -> Iterator[Finding]:
+    if lone := chosen(strata.names, (strata.rows == 1) & (strata.unsampled > 1e-6)):
+        yield Finding(
+            "stratum_has_one_row",
+            f"Only one row was drawn from the stratum {listing(lone)}, which can't show how that "
+            "varies. The standard errors assume that it varies widely; merging strata is safer.",
+        )
+
+
+def _unreadable_ranking(estimates: Mapping[str, Estimate]) -> Iterator[Finding]:
+    sharpness = estimates["kappa_loc"]
+    if sharpness.value < _LEAST_SHARPNESS or sharpness.low <= 0:
+        gap = estimates["multinomial_pmax"].value - estimates["multinomial_pe"].value
+        value = estimates["kappa_prob"].value
+        why = "is negative, which turns its sense around" if gap < 0 else "is near zero"
+        shown, why = ("undefined", "is zero") if math.isnan(value) else (f"{value:z.2f}", why)
+        yield Finding(
+            "kappa_prob_unreadable",
+            f"kappa_prob ({shown}) can't be read: its denominator, "
+            f"pmax - pe = {gap:z.3f}, {why}. Probabilities this flat would gain little or nothing "
+            "over chance even if every class were ranked rightly. Go by the Brier skill score.",
+        )
+
+
+def _scale(scale: Floats, labels: Sequence[Label]) -> Iterator[Finding]:
+    steps = np.diff(scale)
+    if len(steps) and not np.allclose(steps, steps[0]):
+        yield Finding(
+            "uneven_scale",
+            f"The grades {listing(labels)} are spaced by their values, so the steps between them "
+            "are unequal. Tools that space grades by rank give another weighted kappa; to match "
+            "them, number the grades 1, 2, 3 and so on.",
+        )
+
+
+def _unused_classes(table: Table, labels: Sequence[Label]) -> Iterator[Finding]:
+    if (never := (table.actual > 0) & (table.predicted == 0)).any():
+        names = join(map(class_name, chosen(labels, never)), last="or")
+        yield Finding(
+            "class_never_predicted",
+            f"The model never predicts {names}, "
+            f"which is {percent(table.actual[never].sum() / table.total)} of the truth.",
+        )
+    if (extra := (table.actual == 0) & (table.predicted > 0)).any():
+        yield Finding(
+            "class_not_in_truth",
+            f"The model predicts {join(map(class_name, chosen(labels, extra)))}, which the truth "
+            "never has. Those rows count as mistakes; check that the labels are spelled alike.",
+        )
+
+
+def _imbalance(
+    table: Table, labels: Sequence[Label], estimates: Mapping[str, Estimate]
+) -> Iterator[Finding]:
+    accuracy, kappa = estimates["accuracy"].value, estimates["kappa"].value
+    share = table.actual.max() / table.total
+    if share >= 0.65 and accuracy >= 0.7 and accuracy - kappa >= 0.3:
+        yield Finding(
+            "accuracy_misleads",
+            f"Accuracy ({percent(accuracy)}) is high and kappa ({kappa:z.2f}) is not, because "
+            f"{class_name(largest(labels, table.actual))} is {percent(share)} of the truth. "
+            "The same predictions, shuffled, would be right "
+            f"{percent(estimates['chance_agreement'].value)} of the time. Go by kappa.",
+        )
+
+
+def _ceiling(
+    table: Table, labels: Sequence[Label], estimates: Mapping[str, Estimate]
+) -> Iterator[Finding]:
+    ceiling = estimates["kappa_max"].value
+    if 0 < ceiling < 0.8:
+        at = int(np.argmax(table.actual - table.predicted))
+        yield Finding(
+            "kappa_ceiling",
+            f"Kappa can't pass {ceiling:.2f} (kappa_max) while classes are predicted in other "
+            f"shares than they occur: {class_name(labels[at])} is "
+            f"{percent(table.actual[at] / table.total)} of the truth but "
+            f"{percent(table.predicted[at] / table.total)} of the predictions. Another threshold, "
+            "or class weights in training, may lift it.",
+        )
+
+
+def _score(tallies: Tallies, area: Estimate) -> Iterator[Finding]:
+    assert tallies.scores is not None
+    curve = tallies.scores.curve
+    if area.high < 0.5 or area.value < 0.25:
+        remedy = (
+            f"If high scores mean positive, leave {option('lower_is_positive')} out"
+            if curve.flipped
+            else f"If low scores mean positive, pass {option('lower_is_positive', True)}"
+        )
+        yield Finding(
+            "score_reversed",
+            f"The score ranks the classes the wrong way round (AUC {area.value:.3f}). {remedy}; "
+            f"if it is a score for the other class, change {option('positive')}.",
+        )
+    if len(curve.scores) == 2:
+        yield Finding(
+            "score_has_two_values",
+            "The score has only two values, so its AUC is just the balanced accuracy of a yes or "
+            "no. Pass the scores from before the threshold, if you have them.",
+        )
+
+
+def _threshold(
+    problem: Problem, scores: ScoreTally, linked: Linked, in_use: Estimate
+) -> Iterator[Finding]:
+    sweep = problem.sweep(agreement.kappa)
+    per_class = PER_CLASS if problem.groups else BINS_PER_CLASS  # groups were tallied coarsely
+    choosing = Choosing(sweep, *linked.coarse(scores, per_class))
+    enough = in_use.value + max(_WORTH_MOVING, in_use.se)
+    if choosing.best() < enough or linked.has_one_group:
+        return
+    if (expected := choosing.cross_fitted(problem.settings.random())) >= enough:
+        curve, positive = scores.curve, class_name(problem.classes.positive_label)
+        best = curve.typed(curve.as_given(curve.scores[int(sweep.best(sweep(curve)))]))
+        yield Finding(
+            "threshold_costs",
+            f"The threshold in use costs much. Predicting {positive} if score {curve.test} {best} "
+            f"would lift kappa from {in_use.value:z.2f} to about {expected:.2f}, as measured on "
+            "rows that had no part in choosing it.",
+        )
+
+
+def _certainty(tallies: Tallies) -> Iterator[Finding]:
+    if tallies.scores is not None:
+        curve = tallies.scores.curve
+        low, high = np.searchsorted(curve.probabilities, [CLIP, np.nextafter(1 - CLIP, 1)])
+        wrong = float(curve.positives[:low].sum() + curve.negatives[high:].sum())
+        total = float(curve.positive_total + curve.negative_total)
+    else:
+        assert tallies.probabilities is not None
+        columns = enumerate(tallies.probabilities.columns)
+        wrong = sum(c.weight @ ((c.truth == own) & (c.values < CLIP)) for own, c in columns)
+        total = tallies.probabilities.actual.sum()
+    if wrong:
+        yield Finding(
+            "certain_and_wrong",
+            f"In {percent(wrong / total)} of the rows the true class has a probability of "
+            f"practically 0. Log loss clips it at {CLIP:.2g}, so those rows add "
+            f"{-np.log(CLIP) * wrong / total:.3f} to it.",
+        )

@@ -1,0 +1,373 @@
+"""Single metrics as plain floats, with scikit-learn's argument order.
+
+They follow the same input rules as `evaluate`. An undefined value is NaN, with a warning.
+"""
+
+import math
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, Literal
+
+from beyondchance._utils.arrays import Floats, Label
+from beyondchance._utils.errors import InputError, UndefinedMetricWarning
+from beyondchance._utils.messages import quote
+from beyondchance.data.classes import Classes
+from beyondchance.evaluation.accumulation.small_integers import count_if_plain
+from beyondchance.evaluation.confusion_matrix import (
+    ConfusionMatrix,
+    as_whole_input,
+    classes_of,
+    table_of,
+)
+from beyondchance.evaluation.evaluate import refuse_for_counts
+from beyondchance.io.columns.column import split_columns
+from beyondchance.io.sources.arguments import gather
+from beyondchance.metrics import Metric
+from beyondchance.metrics.labels import agreement, classwise
+from beyondchance.metrics.probabilities import multiclass_auc as multiclass
+from beyondchance.metrics.probabilities import multinomial
+from beyondchance.metrics.scores import ranking
+from beyondchance.tally.confusion_counts import Table
+from beyondchance.tally.shares import ShareTally
+from beyondchance.tally.tallies import Tallies
+from beyondchance.validation.batch import TRUTH, WEIGHT, Role
+from beyondchance.validation.labels.encoding import Options
+from beyondchance.validation.matrices.kappa_weights import to_penalties
+from beyondchance.validation.row_coder import Dataset
+
+Average = Literal["binary", "macro", "weighted", "micro"]
+Labels = Sequence[Label] | None
+
+
+def kappa(
+    y_true: Any,
+    y_pred: Any = None,
+    *,
+    weights: Any = None,
+    labels: Labels = None,
+    sample_weight: Any = None,
+) -> float:
+    """How much of the agreement that chance leaves open was reached? Cohen's kappa.
+
+    Parameters
+    ----------
+    y_true, y_pred : array-like of shape (n_rows,)
+        In this and the other functions of labels, a ConfusionMatrix may stand for both.
+    weights : "linear", "quadratic" or array-like of shape (n_classes, n_classes), optional
+        For weighted kappa. A matrix has the truth in rows, and holds penalties (zeros on the
+        diagonal) or credit (ones on the diagonal).
+    labels : sequence, optional
+        Every class, in order. Weighted kappa of text labels needs it.
+    sample_weight : array-like of shape (n_rows,), optional
+
+    Examples
+    --------
+    >>> kappa([0, 0, 1, 1], [0, 1, 1, 1])
+    0.5
+    """
+    table, classes = _table(y_true, y_pred, labels, None, sample_weight)
+    if weights is None:
+        return plain_value(agreement.kappa, table, classes)
+    table = replace(table, penalties=to_penalties(weights, classes, "weights"))
+    return plain_value(agreement.kappa_weighted, table, classes)
+
+
+def accuracy(
+    y_true: Any, y_pred: Any = None, *, labels: Labels = None, sample_weight: Any = None
+) -> float:
+    """What share of the rows is right?
+
+    Examples
+    --------
+    >>> accuracy([0, 0, 1, 1], [0, 1, 1, 1])
+    0.75
+    """
+    return plain_value(agreement.accuracy, *_table(y_true, y_pred, labels, None, sample_weight))
+
+
+def balanced_accuracy(
+    y_true: Any, y_pred: Any = None, *, labels: Labels = None, sample_weight: Any = None
+) -> float:
+    """What share of each class is found, on average over the classes in the truth?
+
+    Examples
+    --------
+    >>> balanced_accuracy([0, 0, 0, 1], [0, 0, 0, 0])
+    0.5
+    """
+    return plain_value(
+        classwise.balanced_accuracy, *_table(y_true, y_pred, labels, None, sample_weight)
+    )
+
+
+def mcc(
+    y_true: Any, y_pred: Any = None, *, labels: Labels = None, sample_weight: Any = None
+) -> float:
+    """How strongly do the predictions correlate with the truth? NaN if either is constant.
+
+    Examples
+    --------
+    >>> round(mcc([0, 0, 1, 1], [0, 1, 1, 1]), 3)
+    0.577
+    """
+    return plain_value(agreement.mcc, *_table(y_true, y_pred, labels, None, sample_weight))
+
+
+def precision(
+    y_true: Any,
+    y_pred: Any = None,
+    *,
+    average: Average = "binary",
+    positive: Label | None = None,
+    labels: Labels = None,
+    sample_weight: Any = None,
+) -> float:
+    """What share of the rows called positive are positive?
+
+    With `average="binary"` it is for the `positive` class against the rest; otherwise it is
+    averaged over classes as scikit-learn does.
+
+    Examples
+    --------
+    >>> precision(["ham", "spam", "ham"], ["spam", "spam", "ham"], positive="spam")
+    0.5
+    """
+    table, classes = _table(y_true, y_pred, labels, positive, sample_weight)
+    return plain_value(
+        _averaged(classwise.precision, classwise.PRECISION, average, classes), table, classes
+    )
+
+
+def recall(
+    y_true: Any,
+    y_pred: Any = None,
+    *,
+    average: Average = "binary",
+    positive: Label | None = None,
+    labels: Labels = None,
+    sample_weight: Any = None,
+) -> float:
+    """What share of the positives is found? The options are those of `precision`.
+
+    Examples
+    --------
+    >>> recall([0, 1, 1], [0, 1, 0])
+    0.5
+    """
+    table, classes = _table(y_true, y_pred, labels, positive, sample_weight)
+    return plain_value(
+        _averaged(classwise.recall, classwise.RECALL, average, classes), table, classes
+    )
+
+
+def f1(
+    y_true: Any,
+    y_pred: Any = None,
+    *,
+    average: Average = "binary",
+    positive: Label | None = None,
+    labels: Labels = None,
+    sample_weight: Any = None,
+) -> float:
+    """How good are precision and recall together? The options are those of `precision`.
+
+    Examples
+    --------
+    >>> f1([0, 0, 1, 1], [0, 1, 1, 1])
+    0.8
+    """
+    table, classes = _table(y_true, y_pred, labels, positive, sample_weight)
+    by_class = partial(classwise.f_beta, beta=1)
+    return plain_value(_averaged(classwise.f1, by_class, average, classes), table, classes)
+
+
+def fbeta(
+    y_true: Any,
+    y_pred: Any = None,
+    *,
+    beta: float,
+    average: Average = "binary",
+    positive: Label | None = None,
+    labels: Labels = None,
+    sample_weight: Any = None,
+) -> float:
+    """Like `f1`, with recall counting `beta` times as much as precision.
+
+    Examples
+    --------
+    >>> round(fbeta([0, 0, 1, 1], [0, 1, 1, 1], beta=2), 3)
+    0.909
+    """
+    if isinstance(beta, str) or not 0 <= beta < math.inf:
+        raise InputError(f"beta must be a finite number that is zero or more, not {quote(beta)}.")
+    table, classes = _table(y_true, y_pred, labels, positive, sample_weight)
+    by_class = partial(classwise.f_beta, beta=beta)
+    metric = _averaged(replace(classwise.f1, title="F-beta"), by_class, average, classes)
+    return plain_value(metric, table, classes)
+
+
+def roc_auc(
+    y_true: Any,
+    y_score: Any,
+    *,
+    positive: Label | None = None,
+    labels: Labels = None,
+    lower_is_positive: bool = False,
+    multi_class: Literal["ovr", "ovo"] = "ovr",
+    sample_weight: Any = None,
+) -> float:
+    """How often does a positive row score above a negative one? A tie counts half.
+
+    With a probability per class, it is the mean of each class against the rest (`"ovr"`), or
+    Hand and Till's mean over pairs of classes (`"ovo"`).
+
+    Examples
+    --------
+    >>> roc_auc([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.8])
+    0.75
+    """
+    if multi_class not in ("ovr", "ovo"):
+        raise InputError(f"multi_class must be 'ovr' or 'ovo', not {quote(multi_class)}.")
+    options = Options(labels, positive, lower_is_positive=lower_is_positive)
+    tallies, classes = _scores(y_true, y_score, options, sample_weight)
+    for_matrix = multiclass.roc_auc_ovr if multi_class == "ovr" else multiclass.roc_auc_ovo
+    if positive is not None and len(classes) > 2:
+        raise InputError(
+            "For one class against the rest, pass only that class's column as y_score."
+        )
+    if tallies.scores and len(tallies.scores.negatives) and len(tallies.scores.positives):
+        return ranking.roc_auc.in_range(ranking.area_of(tallies.scores))
+    metric = ranking.roc_auc if tallies.scores else for_matrix
+    return plain_value(metric, tallies.of_kind(metric.kind), classes)
+
+
+def ks(
+    y_true: Any,
+    y_score: Any,
+    *,
+    positive: Label | None = None,
+    labels: Labels = None,
+    sample_weight: Any = None,
+) -> float:
+    """How far apart are the two classes' score distributions at their widest? Two-sided.
+
+    Examples
+    --------
+    >>> ks([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.8])
+    0.5
+    """
+    tallies, classes = _scores(y_true, y_score, Options(labels, positive), sample_weight)
+    if tallies.scores is None:
+        raise InputError("KS compares two classes on one score. Pass one column, with positive.")
+    return plain_value(ranking.ks, tallies.scores.curve, classes)
+
+
+def multinomial_kappa(
+    observed: Any, predicted: Any, *, labels: Labels = None, sample_weight: Any = None
+) -> float:
+    """How much of the overlap that chance leaves open do the predicted shares reach?
+
+    Douma et al. (2017), with the overlap by chance computed exactly. It is not Cohen's kappa, and
+    it rewards overconfidence: `evaluate` gives it with its two factors and its baselines.
+
+    Parameters
+    ----------
+    observed, predicted : array-like of shape (n_rows, n_classes) or (n_rows,)
+        Each class's share or probability, or else one class per row.
+
+    Examples
+    --------
+    >>> round(multinomial_kappa([0, 1], [[0.8, 0.2], [0.4, 0.6]]), 3)
+    0.4
+    """
+    columns = () if predicted is None else split_columns("predicted", predicted)
+    role = Role("y_score" if len(columns) > 1 else "y_pred")
+    dataset = _dataset(
+        observed, role, predicted, Options(labels, infer_positive=False), sample_weight
+    )
+    size = len(dataset.scheme.classes)
+    tally = dataset.reduce(lambda _, rows: {0: ShareTally.count(rows[""], size)})[None][0]
+    return plain_value(multinomial.multinomial_kappa, tally, dataset.scheme.classes)
+
+
+def _table(
+    y_true: Any, y_pred: Any, labels: Labels, positive: Label | None, sample_weight: Any
+) -> tuple[Table, Classes]:
+    if isinstance(y_true, ConfusionMatrix):
+        refuse_for_counts(y_pred=y_pred, labels=labels, sample_weight=sample_weight)
+        matrix = as_whole_input(y_true, positive)
+    elif (
+        labels is None
+        and sample_weight is None
+        and (plain := count_if_plain(y_true, y_pred, positive))
+    ):
+        matrix = plain
+    else:
+        tallies, _ = _count(
+            y_true, Role("y_pred"), y_pred, Options(labels, positive), sample_weight
+        )
+        assert tallies.confusion is not None
+        matrix = tallies.confusion
+    return table_of(matrix), classes_of(matrix)
+
+
+def _scores(
+    y_true: Any, y_score: Any, options: Options, sample_weight: Any
+) -> tuple[Tallies, Classes]:
+    return _count(y_true, Role("y_score"), y_score, replace(options, predict=False), sample_weight)
+
+
+def _dataset(y_true: Any, role: Role, output: Any, options: Options, sample_weight: Any) -> Dataset:
+    if output is None:
+        raise InputError(f"There is nothing to hold against the truth. Pass {role.keyword}.")
+    return Dataset(gather({TRUTH: y_true, role: output, WEIGHT: sample_weight}), options)
+
+
+def _count(
+    y_true: Any, role: Role, output: Any, options: Options, sample_weight: Any
+) -> tuple[Tallies, Classes]:
+    dataset = _dataset(y_true, role, output, options, sample_weight)
+    if dataset.scheme.has_mixed_truth:
+        raise InputError(
+            "y_true has several columns of shares, but this metric needs one class per row. Class "
+            "probabilities go in y_score; for observed shares, use evaluate or multinomial_kappa."
+        )
+    classes, scoring = dataset.scheme.classes, dataset.scheme.scorings.get("")
+    totals = dataset.reduce(lambda _, rows: {0: Tallies.count(rows[""], classes, scoring)})
+    return totals[None][0], classes
+
+
+def _averaged(
+    binary: Metric, by_class: Callable[[Table], Floats], average: Average, classes: Classes
+) -> Metric:
+    if average == "binary":
+        classes.require_positive(
+            binary.title, ", or pass average='macro' for the mean over classes"
+        )
+        return replace(binary, formula=lambda table: by_class(table)[classes.positive])
+    if average == "micro":
+        return agreement.accuracy
+    if average not in ("macro", "weighted"):
+        raise InputError(
+            f"average must be 'binary', 'macro', 'weighted' or 'micro', not {quote(average)}. "
+            "For each class's value, see evaluate(...).per_class."
+        )
+    mean = classwise.macro if average == "macro" else classwise.weighted
+    note = partial(classwise.average_note, by_class, average == "macro")
+    return replace(binary, formula=lambda table: mean(table, by_class(table)), note=note)
+
+
+def plain_value(metric: Metric, tally: Any, classes: Classes) -> float:
+    """A metric as a float, with a warning if it is undefined or a convention applied."""
+    value = float(metric(tally))
+    if math.isnan(value):
+        message = f"{metric.title} is undefined: {metric.why_undefined(tally)}."
+    elif note := metric.note and metric.note(tally, classes.labels):
+        message = f"{metric.title}: {note}"
+    else:
+        message = ""
+    if message:
+        warnings.warn(message, UndefinedMetricWarning, stacklevel=3)
+    return metric.in_range(value)

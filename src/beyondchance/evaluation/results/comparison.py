@@ -1,0 +1,151 @@
+"""The result of comparing models on the same rows."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, overload
+
+import numpy as np
+
+from beyondchance._utils.arrays import Label
+from beyondchance._utils.findings import Finding
+from beyondchance._utils.messages import listing, suggestion
+from beyondchance.evaluation.results.evaluation import Evaluation, estimates_frame
+from beyondchance.evaluation.results.result import SCHEMA, Result
+from beyondchance.evaluation.verdicts.against_chance import Verdict
+from beyondchance.evaluation.verdicts.between_models import judge_models
+from beyondchance.intervals.estimate import Difference
+from beyondchance.intervals.significance import holm
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two models, and each metric's value for `a` less that for `b`."""
+
+    a: str
+    b: str
+    differences: dict[str, Difference]
+
+    def __getitem__(self, metric: str) -> Difference:
+        if metric not in self.differences:
+            raise KeyError(
+                f"This pair has no {metric!r}.{suggestion(metric, self.differences)} "
+                f"It has: {', '.join(self.differences)}."
+            )
+        return self.differences[metric]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields as strict JSON values."""
+        differences = {name: own.to_dict() for name, own in self.differences.items()}
+        return {"a": self.a, "b": self.b, "differences": differences}
+
+
+def shared_findings(models: Mapping[str, Evaluation]) -> list[Finding]:
+    """Those that every model has, and so are about the data."""
+    first, *others = (own.findings for own in models.values())
+    return [finding for finding in first if all(finding in other for other in others)]
+
+
+def with_holm(pairs: Sequence[Pair]) -> list[Pair]:
+    """Adjust each metric's p-values for the number of pairs that it was tested on."""
+    adjusted = [dict(pair.differences) for pair in pairs]
+    for name in {name for own in adjusted for name in own}:
+        family = [own for own in adjusted if name in own]
+        for own, p in zip(family, holm(np.array([x[name].p for x in family])), strict=True):
+            own[name] = replace(own[name], p_holm=float(p))
+    return [replace(pair, differences=own) for pair, own in zip(pairs, adjusted, strict=True)]
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Comparison(Result):
+    """Which model is better. `result["a"]` is one's evaluation, and `result["a", "b"]` a Pair.
+
+    Attributes
+    ----------
+    models : dict of str to Evaluation
+    pairs : list of Pair
+        Every pair once, in the order in which the models were given.
+    findings : list of Finding
+        Those about the data and the comparison. Each model has its own as well.
+    segments : dict of label to Comparison
+        With `by`, the same comparison in each segment.
+    """
+
+    models: Mapping[str, Evaluation]
+    pairs: list[Pair]
+    findings: list[Finding] = field(default_factory=list)
+    segments: dict[Label, "Comparison"] = field(default_factory=dict)
+
+    @property
+    def n(self) -> int:
+        """The number of rows used."""
+        return self._first.n
+
+    @property
+    def dropped(self) -> int:
+        """The number of rows that `drop_invalid` left out, for every model alike."""
+        return self._first.dropped
+
+    @property
+    def verdict(self) -> str:
+        """The conclusion, in a few plain sentences."""
+        return str(self._verdict)
+
+    @property
+    def _first(self) -> Evaluation:
+        return next(iter(self.models.values()))
+
+    @cached_property
+    def _verdict(self) -> Verdict:
+        return judge_models(self.models, lambda a, b: self[a, b].differences)
+
+    @overload
+    def __getitem__(self, key: str) -> Evaluation: ...
+    @overload
+    def __getitem__(self, key: tuple[str, str]) -> Pair: ...
+    def __getitem__(self, key: str | tuple[str, str]) -> Evaluation | Pair:
+        # Names are kept as text, so models given as 1 and 2 are found as such.
+        names = tuple(map(str, key)) if isinstance(key, tuple) else str(key)
+        if isinstance(names, str) and names in self.models:
+            return self.models[names]
+        for pair in self.pairs:
+            if names == (pair.a, pair.b):
+                return pair
+            if names == (pair.b, pair.a):
+                return Pair(pair.b, pair.a, {name: -d for name, d in pair.differences.items()})
+        raise KeyError(
+            f"{key!r} is not a model or a pair of models.{suggestion(key, self.models)} "
+            f"The models are {listing(self.models, 30)}."
+        )
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.models)
+
+    def to_dict(self) -> dict[str, Any]:
+        segments = {str(name): own.to_dict() for name, own in self.segments.items()}
+        return {
+            "schema": SCHEMA,
+            "verdict": self.verdict,
+            "n": self.n,
+            "dropped": self.dropped,
+            "labels": list(self._first.labels),
+            "positive": self._first.positive,
+            "models": {name: own.to_dict() for name, own in self.models.items()},
+            "pairs": [pair.to_dict() for pair in self.pairs],
+            "findings": [asdict(finding) for finding in self.findings],
+            **({"segments": segments} if segments else {}),
+        }
+
+    def to_frame(self) -> "pl.DataFrame":
+        """One row per pair and metric. With `by`, `segment` is null for all rows together."""
+        parts = [(None, self), *((str(name), own) for name, own in self.segments.items())]
+        rows = [
+            {"segment": segment, "a": pair.a, "b": pair.b, "metric": name, **own.to_dict()}
+            for segment, comparison in parts
+            for pair in comparison.pairs
+            for name, own in pair.differences.items()
+        ]
+        return estimates_frame(rows).drop([] if self.segments else "segment")

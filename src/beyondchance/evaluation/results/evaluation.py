@@ -1,0 +1,174 @@
+"""The result of evaluating one model."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field, fields, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from beyondchance._utils.arrays import Label
+from beyondchance._utils.findings import Finding
+from beyondchance._utils.messages import suggestion
+from beyondchance.evaluation.assessment.problem import Problem
+from beyondchance.evaluation.confusion_matrix import ConfusionMatrix, is_weighted, table_of
+from beyondchance.evaluation.results.result import SCHEMA, Result
+from beyondchance.evaluation.verdicts.against_chance import Verdict
+from beyondchance.evaluation.verdicts.requirements import Requirement
+from beyondchance.intervals.estimate import Estimate
+from beyondchance.metrics import Metric
+from beyondchance.tally.tallies import Tallies
+
+if TYPE_CHECKING:
+    import polars as pl
+
+MAX_DENSE_CLASSES = 1_000
+
+
+@dataclass(frozen=True)
+class Workings:
+    """What reports and comparisons need beyond the public fields."""
+
+    problem: Problem
+    tallies: Tallies
+    metrics: Mapping[str, Metric]
+    verdict: Verdict
+
+    def by_chance(self, metric: Metric) -> float:
+        """What shuffled predictions would get, for a metric that is defined here."""
+        return metric.by_chance(self.tallies.of_kind(metric.kind))
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Evaluation(Result):
+    """How much better than chance one model is. Index it by metric: `result["kappa"]`.
+
+    Attributes
+    ----------
+    n, dropped : int
+        The number of rows used, and of those that `drop_invalid` left out.
+    labels : list
+        The classes, in order.
+    positive : label or None
+    threshold : float or None
+        The cut-off that turned scores into predictions, if one did.
+    ks_threshold : float or None
+        The cut-off at which KS peaks.
+    confusion : ConfusionMatrix or None
+        None if there are scores but no predictions.
+    metrics : dict of str to Estimate
+    per_class : dict of label to dict
+        Each class's `support` (its rows, or their weight), and an Estimate under `precision`,
+        `recall`, `specificity`, `f1` and, with a probability per class, `roc_auc`. For a map,
+        precision is user's accuracy and recall producer's, and the four kinds of disagreement
+        are here too.
+    gains : list of dict
+        With one score, the gains table: about ten bands from the most suspect rows down, each
+        with `band`, `score_from`, `score_to`, `count`, `events`, `event_rate` and `lift`, and, down
+        to its end, `cumulative_share`, `capture`, `cumulative_lift` and `ks`.
+    areas : dict of label to Estimate
+        With `strata`, each class's true area, in the unit of the strata's sizes.
+    findings : list of Finding
+    requirements : list of Requirement
+        The outcome of each condition in `require`.
+    segments : dict of label to Evaluation
+        With `by`, the same evaluation of each segment.
+    """
+
+    n: int
+    dropped: int
+    labels: list[Label]
+    positive: Label | None
+    threshold: float | None
+    ks_threshold: float | None
+    confusion: ConfusionMatrix | None
+    metrics: dict[str, Estimate]
+    per_class: dict[Label, dict[str, Any]]
+    gains: list[dict[str, float]]
+    areas: dict[Label, Estimate]
+    findings: list[Finding]
+    requirements: list[Requirement] = field(default_factory=list)
+    segments: dict[Label, "Evaluation"] = field(default_factory=dict)
+    _workings: Workings
+
+    @property
+    def verdict(self) -> str:
+        """The conclusion, in a few plain sentences."""
+        return str(self._workings.verdict)
+
+    def _from(self, source: str) -> "Evaluation":
+        """With this file named in its report's title."""
+        problem = replace(self._workings.problem, source=source)
+        return replace(self, _workings=replace(self._workings, problem=problem))
+
+    def __getitem__(self, metric: str) -> Estimate:
+        if metric not in self.metrics:
+            raise KeyError(
+                f"This result has no {metric!r}.{suggestion(metric, self.metrics)} "
+                f"It has: {', '.join(self.metrics)}."
+            )
+        return self.metrics[metric]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.metrics)
+
+    def to_dict(self) -> dict[str, Any]:
+        optional = {
+            "gains": [dict(band) for band in self.gains],
+            "areas": {str(label): own.to_dict() for label, own in self.areas.items()},
+            "requirements": [own.to_dict() for own in self.requirements],
+            "segments": {str(name): own.to_dict() for name, own in self.segments.items()},
+        }
+        return {
+            "schema": SCHEMA,
+            "verdict": self.verdict,
+            "n": self.n,
+            "dropped": self.dropped,
+            "labels": list(self.labels),
+            "positive": self.positive,
+            "threshold": self.threshold,
+            "ks_threshold": self.ks_threshold,
+            **_confusion_entries(self.confusion),
+            "metrics": {name: estimate.to_dict() for name, estimate in self.metrics.items()},
+            "per_class": {
+                str(label): {
+                    k: v.to_dict() if isinstance(v, Estimate) else v for k, v in own.items()
+                }
+                for label, own in self.per_class.items()
+            },
+            "findings": [asdict(finding) for finding in self.findings],
+            **{name: part for name, part in optional.items() if part},
+        }
+
+    def to_frame(self) -> "pl.DataFrame":
+        """One row per metric. With `by`, a `segment` column is null for all rows together."""
+        parts = [(None, self), *((str(name), own) for name, own in self.segments.items())]
+        rows = [
+            {"segment": segment, "metric": name, **estimate.to_dict()}
+            for segment, own in parts
+            for name, estimate in own.metrics.items()
+        ]
+        return estimates_frame(rows).drop([] if self.segments else "segment")
+
+
+def fields_of(evaluation: Evaluation) -> dict[str, Any]:
+    """What a result that extends an evaluation takes over from it."""
+    return {own.name: getattr(evaluation, own.name) for own in fields(Evaluation)}
+
+
+def estimates_frame(rows: list[dict[str, Any]]) -> "pl.DataFrame":
+    """A frame whose column types don't depend on which values happen to be undefined."""
+    import polars as pl
+
+    text = {"segment", "metric", "method", "note", "a", "b", "test"}
+    return pl.DataFrame(rows, {name: pl.String if name in text else pl.Float64 for name in rows[0]})
+
+
+def _confusion_entries(matrix: ConfusionMatrix | None) -> dict[str, Any]:
+    if matrix is None:
+        return {"confusion": None}
+    table = table_of(matrix)
+    if table.size <= MAX_DENSE_CLASSES:
+        return {"confusion": matrix.counts.tolist()}
+    counts = table.cells if is_weighted(matrix) else table.cells.astype(np.int64)
+    cells = zip(table.rows.tolist(), table.columns.tolist(), counts.tolist(), strict=True)
+    return {"confusion": None, "confusion_cells": [list(cell) for cell in cells]}

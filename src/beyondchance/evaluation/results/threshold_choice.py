@@ -1,0 +1,131 @@
+"""The result of choosing a threshold."""
+
+import math
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from beyondchance._utils.arrays import Floats, Ints
+from beyondchance._utils.findings import Finding
+from beyondchance._utils.messages import class_name, in_sentence
+from beyondchance.evaluation.results.evaluation import Evaluation
+from beyondchance.evaluation.results.result import SCHEMA, Result
+from beyondchance.evaluation.verdicts.against_chance import Tone, Verdict
+from beyondchance.intervals.estimate import Estimate, json_value
+from beyondchance.metrics import Metric
+from beyondchance.tally.scores import Curve
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_MOST_POINTS = 500
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class ThresholdChoice(Result):
+    """The best place to cut a score. `float(result)` is the threshold.
+
+    Attributes
+    ----------
+    metric : str
+    threshold : float
+        Predict positive where the score is at least this (at most, with `lower_is_positive`).
+    threshold_low, threshold_high : float
+        How stable it is: the range in which the best threshold of a resample usually falls.
+    value : float
+        The metric at the threshold, on the rows that chose it. This is optimistic.
+    expected : Estimate
+        The metric to expect on new rows, from rows that had no part in the choice.
+    default_value : float
+        The metric at a threshold of 0.5; NaN if the score is not a probability.
+    evaluation : Evaluation
+        Every metric at the threshold, as optimistic as `value`.
+    findings : list of Finding
+    """
+
+    metric: str
+    threshold: float
+    threshold_low: float
+    threshold_high: float
+    value: float
+    expected: Estimate
+    default_value: float
+    evaluation: Evaluation
+    findings: list[Finding]
+    _curve: Curve
+    _values: Floats
+
+    def __float__(self) -> float:
+        return self.threshold
+
+    @property
+    def verdict(self) -> str:
+        """The conclusion, in a few plain sentences."""
+        return str(self._verdict)
+
+    @property
+    def _declared(self) -> Metric:
+        return self.evaluation._workings.metrics[self.metric]
+
+    @property
+    def _verdict(self) -> Verdict:
+        title, shown = in_sentence(self._declared.title), self._curve.typed(self.threshold)
+        reasons = [
+            f"Expect {title} {self.expected} on new rows. On the rows that chose the threshold it "
+            f"is {self.value:z.3f}, which is optimistic."
+        ]
+        tone: Tone = "good"
+        if not math.isnan(self.default_value):
+            reasons.append(f"The usual threshold, 0.5, gets {self.default_value:z.3f}.")
+            gain = self.expected.value - self.default_value
+            if (gain if self._declared.better == "higher" else -gain) < 0.005:
+                tone, reasons[-1] = "unsure", f"{reasons[-1]} Moving it is not expected to help."
+        if self.evaluation["roc_auc"].low <= 0.5:
+            tone = "unsure"
+            reasons.append(
+                f"The score does not rank clearly better than chance: ROC AUC is "
+                f"{self.evaluation['roc_auc']}."
+            )
+        low, high = (self._curve.typed(end) for end in (self.threshold_low, self.threshold_high))
+        where = f"is {low}" if low == high else f"lies from {low} to {high}"
+        reasons.append(
+            f"In {self.expected.level * 100:g}% of resamples, the best threshold {where}."
+        )
+        rule = f"{class_name(self.evaluation.positive)} if score {self._curve.test} {shown}"
+        return Verdict(tone, f"For the best {title}, predict {rule}.", reasons)
+
+    def _sweep(self, most: int | None = None) -> tuple[Floats, Floats]:
+        """Thresholds in the user's units and ascending, with the metric at each."""
+        scores, sign = self._curve.scores, -1 if self._curve.flipped else 1
+        at: Ints = np.arange(len(scores))
+        if most is not None and len(scores) > most:
+            by_rank = np.linspace(0, len(scores) - 1, most // 2).astype(int)
+            wanted = np.append(np.linspace(scores[0], scores[-1], most // 2), sign * self.threshold)
+            at = np.union1d(by_rank, self._curve.locate(wanted))
+        return sign * scores[at[::sign]] + 0.0, self._values[at[::sign]]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything, as strict JSON values. `sweep` is thinned to about 500 thresholds."""
+        points = zip(*(column.tolist() for column in self._sweep(_MOST_POINTS)), strict=True)
+        return {
+            "schema": SCHEMA,
+            "verdict": self.verdict,
+            "metric": self.metric,
+            "threshold": self.threshold,
+            "threshold_low": self.threshold_low,
+            "threshold_high": self.threshold_high,
+            "value": self.value,
+            "expected": self.expected.to_dict(),
+            "default_value": json_value(self.default_value),
+            "findings": [asdict(finding) for finding in self.findings],
+            "evaluation": self.evaluation.to_dict(),
+            "sweep": [{"threshold": at, "value": json_value(value)} for at, value in points],
+        }
+
+    def to_frame(self) -> "pl.DataFrame":
+        """The whole sweep: each distinct score as a `threshold`, and the metric's `value` there."""
+        import polars as pl
+
+        thresholds, values = self._sweep()
+        return pl.DataFrame({"threshold": thresholds, "value": values}, nan_to_null=True)

@@ -1,0 +1,92 @@
+"""Say in plain words whether a model beats chance."""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from beyondchance._utils.arrays import Label, largest
+from beyondchance._utils.messages import class_name, percent
+from beyondchance.intervals.estimate import Estimate
+from beyondchance.metrics import Metric
+from beyondchance.tally.confusion_counts import Table
+
+Tone = Literal["good", "unsure", "bad"]
+
+# What can settle the question, best first.
+_KAPPAS, _AREAS = (
+    ("kappa_weighted", "kappa_quadratic", "kappa"),
+    ("roc_auc", "roc_auc_ovo", "multinomial_kappa"),
+)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A conclusion and the facts behind it."""
+
+    tone: Tone
+    headline: str
+    reasons: Sequence[str]
+
+    def __str__(self) -> str:
+        return " ".join([self.headline, *self.reasons])
+
+
+def deciding_metrics(names: Collection[str]) -> list[str]:
+    """The metrics that verdicts rest on: one of the predictions, then one of the scores."""
+    found = ([name for name in family if name in names] for family in (_KAPPAS, _AREAS))
+    return [name for family in found for name in family[:1]]
+
+
+def judge(
+    estimates: Mapping[str, Estimate],
+    metrics: Mapping[str, Metric],
+    table: Table | None,
+    labels: Sequence[Label],
+) -> Verdict:
+    """The verdict on one model."""
+    lead, *areas = deciding_metrics(estimates)
+    tone, headline = _conclusion(estimates[lead], metrics[lead].by_chance(None))
+    reasons = [_against_chance(metrics[lead], estimates[lead])]
+    if table is not None and table.total > 0:
+        if lead != "kappa":
+            reasons.append(f"Unweighted kappa is {estimates['kappa']}.")
+        if np.count_nonzero(table.actual) == 1 and estimates[lead].value == 0:
+            tone, headline = "unsure", "With one class in the truth, nothing can beat chance."
+        if np.count_nonzero(table.predicted) == 1 and np.count_nonzero(table.actual) > 1:
+            only = class_name(largest(labels, table.predicted))
+            tone, headline = "bad", f"No better than chance: every row is predicted as {only}."
+        reasons.append(
+            f"Accuracy is {percent(estimates['accuracy'].value)}; always guessing "
+            f"{class_name(largest(labels, table.actual))} would get "
+            f"{percent(table.actual.max() / table.total)}."
+        )
+        if areas == ["multinomial_kappa"]:
+            reasons.append(
+                "Those figures are for each row's largest class. On the shares themselves, "
+                f"multinomial kappa is {estimates[areas[0]]}."
+            )
+        elif tone != "good" and areas and (area := estimates[areas[0]]).low > 0.5:
+            title = metrics[areas[0]].title
+            reasons.append(f"The scores do rank better than chance: {title} is {area}.")
+    return Verdict(tone, headline, reasons)
+
+
+def _conclusion(estimate: Estimate, chance: float) -> tuple[Tone, str]:
+    if math.isnan(estimate.value):
+        return "unsure", "These rows can't be compared with chance."
+    if math.isnan(estimate.low):
+        return "unsure", "With no interval, there is no verdict."
+    if estimate.low > chance:
+        return "good", "Better than chance."
+    if estimate.high < chance:
+        return "bad", "Worse than chance."
+    return "unsure", "Not clearly better than chance."
+
+
+def _against_chance(metric: Metric, estimate: Estimate) -> str:
+    if math.isnan(estimate.value):
+        return f"{metric.title} is {(estimate.note or '').replace('Undefined', 'undefined', 1)}"
+    return f"{metric.title} is {estimate}; chance gets {metric.by_chance(None):g}."

@@ -1,0 +1,100 @@
+"""Conditions for a release, such as 'kappa>=0.6', held against the cautious end of an interval."""
+
+import math
+import operator
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.messages import option, quote, suggestion
+from beyondchance.intervals.estimate import Estimate, Settings, json_value
+from beyondchance.metrics import METRICS
+
+_OPERATORS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
+_FORM = re.compile(r"\s*(\w+)\s*([<>]=?)\s*([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*(%?)\s*")
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """A condition on a metric, and whether the data show that it holds.
+
+    Attributes
+    ----------
+    metric, operator, target : str, str, float
+        As in `"kappa"`, `">="` and `0.6`.
+    limit : float
+        The end of the interval that was tested: the lower for `>=` and `>`, else the upper.
+    met : bool
+        False also if the metric or its interval is undefined.
+    """
+
+    metric: str
+    operator: str
+    target: float
+    limit: float = math.nan
+    met: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.metric} {self.operator} {self.target:.15g}"
+
+    def _shown_limit(self) -> str:
+        """The limit, in enough digits to show which side of the target it is on."""
+        if math.isnan(self.limit):
+            return "undefined"
+        digits = next((n for n in range(3, 12) if abs(self.limit - self.target) > 10**-n), 3)
+        return f"{self.limit:z.{digits}f}"
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields as strict JSON values."""
+        return {name: json_value(value) for name, value in asdict(self).items()}
+
+
+def parse(require: str | Sequence[str] | None, settings: Settings) -> list[Requirement]:
+    """Read the conditions before any work is done."""
+    is_several = isinstance(require, Iterable) and not isinstance(require, str | Mapping)
+    texts = [] if require is None else list(require) if is_several else [require]
+    if texts and settings.kind == "none":
+        raise InputError(
+            f"{option('require')} tests the end of an interval, so it can't go with "
+            f"{option('interval', 'none')}."
+        )
+    return list(map(_parse_one, texts))
+
+
+def _parse_one(text: object) -> Requirement:
+    if not (parts := _FORM.fullmatch(str(text).lower())):
+        raise InputError(
+            f"{option('require')} has {quote(text)}. It takes a metric, one of >= > <= <, and a "
+            f"number, as in {option('require', 'kappa>=0.6')}. A shell needs the quotes."
+        )
+    name, target = parts[1], float(parts[3]) / (100 if parts[4] else 1)
+    if not (ranges := [metric.bounds for metric in METRICS if metric.name == name]):
+        raise InputError(
+            f"{option('require')} names {quote(name)}, which is not a metric."
+            f"{suggestion(name, (metric.name for metric in METRICS))}"
+        )
+    low, high = max(ranges)
+    if not low <= target <= high:
+        raise InputError(
+            f"{option('require')} has {quote(text)}, but {name} lies from {low:g} to {high:g}. "
+            "Give a target in that range."
+        )
+    return Requirement(name, parts[2], target)
+
+
+def tested(
+    requirements: Sequence[Requirement], estimates: Mapping[str, Estimate]
+) -> list[Requirement]:
+    """Each condition with its outcome."""
+    found = []
+    for own in requirements:
+        if (estimate := estimates.get(own.metric)) is None:
+            raise InputError(
+                f"{option('require')} names {own.metric}, which this input does not give. "
+                f"It gives {', '.join(estimates)}."
+            )
+        limit = estimate.low if own.operator.startswith(">") else estimate.high
+        found.append(replace(own, limit=limit, met=_OPERATORS[own.operator](limit, own.target)))
+    return found

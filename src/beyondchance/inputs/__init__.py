@@ -1,1 +1,0 @@
-"""Arrays, frames and files become checked, label-coded batches of rows."""

@@ -1,0 +1,175 @@
+"""One column of input, whichever library holds it, and where its rows came from."""
+
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from beyondchance._utils.arrays import Bools, Ints, blocks
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.messages import quote
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a run of rows came from, so that a message can point at one of them."""
+
+    file: str | None = None
+    unit: str = "position"
+    numbers: Ints | None = None  # each row's line or row number, if not its position
+    decimal_comma: bool = False  # a comma can't be the separator here, so it may be a decimal mark
+    first: int = 0  # the number of the first row, if `numbers` is not needed
+    kept: Bools | None = None  # which rows are left, if some were dropped
+    partition: int | None = None  # of a Dask collection
+
+    def place(self, row: int) -> str:
+        """As in 'at position 2' or 'on line 418 of scores.csv'."""
+        if self.kept is not None:
+            row = int(np.flatnonzero(self.kept)[row])
+        within = self.file if self.partition is None else f"partition {self.partition}"
+        return self._place(row) + (f" of {within}" if within else "")
+
+    def _place(self, row: int) -> str:
+        number = self.first + row if self.numbers is None else self.numbers[row]
+        return f"{ {'position': 'at', 'line': 'on'}.get(self.unit, 'in') } {self.unit} {number}"
+
+    def keep(self, rows: Bools) -> "Origin":
+        """The origin of the rows that are left after a filter."""
+        return replace(self, kept=rows)
+
+
+@dataclass(frozen=True)
+class Column:
+    """Unchecked values: a NumPy array, a list, a series, or an ordered Arrow dictionary."""
+
+    name: str  # as messages call it: "y_true" or "column 'obs'"
+    values: Any
+    header: str | None = None
+    origin: Origin = Origin()
+
+
+def library(values: object) -> str:
+    """Which library an object is from, without importing any."""
+    for cls in type(values).__mro__:
+        package = cls.__module__.partition(".")[0]
+        if package in ("numpy", "pandas", "polars", "pyarrow"):
+            return package
+    return ""
+
+
+def value_at(column: Column, row: int) -> Any:
+    """One value, by position, as it was given."""
+    return getattr(column.values, "iloc", column.values)[row]
+
+
+def is_frame(values: object) -> bool:
+    """Is this a table with named columns?"""
+    return bool(library(values)) and hasattr(type(values), "columns")
+
+
+def frame_headers(frame: Any) -> list[Any]:
+    """The column names of a pandas, Polars or Arrow table."""
+    return list(frame.column_names if library(frame) == "pyarrow" else frame.columns)
+
+
+def frame_column(frame: Any, position: int) -> Any:
+    """One column of a pandas, Polars or Arrow table."""
+    if library(frame) == "pandas":
+        return frame.iloc[:, position]
+    return frame.column(position) if library(frame) == "pyarrow" else frame.to_series(position)
+
+
+def split_columns(name: str, values: Any) -> tuple[Column, ...]:
+    """Turn an argument into its columns: one for a vector, several for a matrix or a frame."""
+    if isinstance(values, Mapping):
+        named = list(values.items())
+    elif is_frame(values):
+        named = [(key, frame_column(values, i)) for i, key in enumerate(frame_headers(values))]
+    else:
+        array = _as_array(name, values)
+        if getattr(array, "ndim", 1) == 1:
+            header = getattr(values, "name", None)
+            return (Column(name, array, header if isinstance(header, str) else None),)
+        named = list(enumerate(_by_column(array)))
+    # Columns numbered 0, 1, 2 have been given no names.
+    unnamed = [key for key, _ in named] == list(range(len(named)))
+    return tuple(
+        Column(
+            f"{name} column {quote(key)}" if len(named) > 1 else name,
+            _as_array(name, column),
+            None if unnamed else str(key),
+        )
+        for key, column in named
+    )
+
+
+def _by_column(matrix: np.ndarray) -> np.ndarray:
+    """The transpose. In a matrix stored by row, one column takes as long to read as all."""
+    if matrix.flags.f_contiguous or np.ma.isMaskedArray(matrix):
+        return matrix.T
+    columns = np.empty(matrix.shape[::-1], matrix.dtype)
+    for rows in blocks(len(matrix), 1024):
+        columns[:, rows] = matrix[rows].T
+    return columns
+
+
+def _as_array(name: str, values: Any) -> Any:
+    source = library(values)
+    if source == "pyarrow":
+        return _from_arrow(values)
+    if source == "polars" and hasattr(values, "dtype"):
+        return _as_array(name, values.to_list()) if values.dtype.is_nested() else values
+    if source == "pandas":
+        return values
+    if isinstance(values, str | bytes):
+        raise InputError(
+            f"{name} is the text {quote(values)}, not a column of values. "
+            "To name a column, also pass the table or its path as data."
+        )
+    if isinstance(values, Sequence):
+        if not (len(values) and isinstance(values[0], list | tuple | np.ndarray)):
+            # NumPy would turn a mixed list into text, and round large integers beside a float.
+            return list(values)
+        lengths = [len(row) if hasattr(row, "__len__") else 1 for row in values]
+        if len(set(lengths)) > 1:
+            row = next(i for i, length in enumerate(lengths) if length != lengths[0])
+            raise InputError(
+                f"{name} has {lengths[0]} values in row 0 but {lengths[row]} in row {row}. "
+                "Every row needs the same number."
+            )
+        values = np.array(values, dtype=object)
+    if isinstance(values, Set) or not hasattr(values, "__array__"):
+        raise InputError(
+            f"{name} is of type {type(values).__name__}. Pass a list, an array or a series."
+        )
+    array = values if np.ma.isMaskedArray(values) else np.asarray(values)
+    if array.ndim not in (1, 2):
+        raise InputError(f"{name} has shape {array.shape}. Pass one value or one row per sample.")
+    return array
+
+
+def _from_arrow(values: Any) -> Any:
+    import polars as pl
+
+    # Polars would drop the order of a dictionary.
+    return values if getattr(values.type, "ordered", False) else _as_array("", pl.Series(values))
+
+
+def check_aligned(columns: Sequence[Column]) -> None:
+    """Refuse columns that can't describe the same rows in the same order."""
+    first = columns[0]
+    for column in columns[1:]:
+        if len(column.values) != len(first.values):
+            raise InputError(
+                f"{first.name} has {len(first.values):,} rows but {column.name} has "
+                f"{len(column.values):,}. They must describe the same rows."
+            )
+    indexed = [c for c in columns if library(c.values) == "pandas" and hasattr(c.values, "iloc")]
+    for column in indexed[1:]:
+        if not column.values.index.equals(indexed[0].values.index):
+            raise InputError(
+                f"The pandas indexes of {indexed[0].name} and {column.name} differ, so it is "
+                "unclear which rows belong together. To match rows by index, use "
+                ".reindex(other.index); to match them by position, use .to_numpy()."
+            )

@@ -1,0 +1,221 @@
+"""Open a file as what its content says it is."""
+
+import gzip
+import io
+import math
+import sys
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import IO, Any
+
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.messages import option
+from beyondchance.io.columns.column import Origin
+from beyondchance.io.columns.numbers import clues_to_marks
+from beyondchance.io.files.delimited import read_delimited
+from beyondchance.io.files.excel import read_excel
+from beyondchance.io.files.raw_table import Sheet, positions_to_read
+
+VALUES_PER_BATCH = 4_000_000
+MOST_IN_MEMORY = 2 << 30  # bytes of a pipe, a workbook, or a Parquet file inside gzip
+_BYTES_TO_JUDGE = 32 << 20
+
+_TEXT, _GZIP, _PARQUET, _WORKBOOK = "text", "gzip data", "Parquet data", "a workbook or zip archive"
+_SIGNATURES = {
+    b"\x1f\x8b": _GZIP,
+    b"PAR1": _PARQUET,
+    b"PK\x03\x04": _WORKBOOK,
+    b"\xd0\xcf\x11\xe0": _WORKBOOK,
+}
+_SUFFIXES = {
+    **dict.fromkeys([".csv", ".tsv"], _TEXT),
+    **dict.fromkeys([".parquet", ".pq"], _PARQUET),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], _WORKBOOK),
+}
+
+
+@dataclass(frozen=True)
+class File:
+    """A table, or some rows of one, that can be read any number of times and on any worker."""
+
+    name: str
+    source: Path | bytes  # a pipe can be read only once, so its content is kept
+    kind: str
+    encoding: str | None
+    sheet: str | None
+    rows: range | None = None  # of a Parquet file
+
+    @classmethod
+    def open(cls, path: Path, encoding: str | None, sheet: str | None) -> "File":
+        """Find out what a file is, and refuse it if its name says otherwise."""
+        name = "standard input" if str(path) == "-" else str(path)
+        with _plain_errors(name):
+            if str(path) == "-":
+                source: Path | bytes = _whole(sys.stdin.buffer, name)
+            elif path.is_file():
+                source = path.absolute()
+            else:
+                with path.open("rb") as pipe:
+                    source = _whole(pipe, name)
+            with _unpacked(source) as stream:
+                kind = _kind(start := stream.read(4))
+                if kind == _PARQUET and isinstance(stream, gzip.GzipFile):
+                    source = start + _whole(stream, name)
+        if not start:
+            raise InputError(f"{name} is empty: it has no header and no rows.")
+        if (promised := _SUFFIXES.get(_suffix(path), kind)) != kind:
+            raise InputError(
+                f"{name} is not what its name says: it holds {kind}, not {promised}. "
+                "Correct its extension, or export it again."
+            )
+        if sheet is not None and kind != _WORKBOOK:
+            raise InputError(f"{option('sheet')} is for Excel files, and {name} holds {kind}.")
+        return cls(name, source, kind, encoding, sheet)
+
+    def parts(self, columns: int) -> list["File"]:
+        """Runs of rows that can be read apart from one another. Only Parquet has several."""
+        if self.kind != _PARQUET or self.rows is not None:
+            return [self]
+        import polars as pl
+
+        with self._parquet() as table:
+            count, step = table.select(pl.len()).collect().item(), _rows_per_batch(columns)
+        return [replace(self, rows=range(at, at + step)) for at in range(0, count or 1, step)]
+
+    def batches(self, wanted: Sequence[str], everything: bool) -> Iterator[Sheet]:
+        """The `wanted` columns, or `everything`, in one or more runs of rows."""
+
+        @cache
+        def clues(position: int) -> list[str]:
+            sheets = replace(self, rows=None)._read(wanted, everything)
+            return clues_to_marks(sheet.series[position] for sheet in sheets)
+
+        return (replace(sheet, clues=clues) for sheet in self._read(wanted, everything))
+
+    def _read(self, wanted: Sequence[str], everything: bool) -> Iterator[Sheet]:
+        if self.kind == _PARQUET:
+            with self._parquet() as table:
+                headers = table.collect_schema().names()
+            positions = positions_to_read(headers, wanted, everything)
+            yield from (own._slice(headers, positions) for own in self.parts(len(positions)))
+            return
+        with _plain_errors(self.name), _unpacked(self.source) as stream:
+            if self.kind == _WORKBOOK:
+                yield read_excel(
+                    _whole(stream, self.name), self.name, wanted, everything, self.sheet
+                )
+                return
+            encoding = self.encoding or _encoding(stream.read(_BYTES_TO_JUDGE), self.name)
+            stream.seek(0)
+            try:
+                with io.TextIOWrapper(stream, encoding, newline="") as text:
+                    if text.read(1) != "\ufeff":
+                        text.seek(0)
+                    yield from read_delimited(text, self.name, wanted, everything)
+            except (LookupError, UnicodeError) as error:
+                remedy = f" Name its encoding, as in {option('encoding', 'cp1252')}."
+                how = f"with {option('encoding', encoding)}" if self.encoding else "to its end"
+                raise InputError(
+                    f"Can't read {self.name} {how}: {error}.{'' if self.encoding else remedy}"
+                ) from None
+
+    @contextmanager
+    def _parquet(self) -> Iterator[Any]:
+        import polars as pl
+
+        source = io.BytesIO(self.source) if isinstance(self.source, bytes) else self.source
+        try:
+            yield pl.scan_parquet(source, glob=False, hive_partitioning=False)
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+            raise _damaged(self.name, str(error).partition("\n")[0]) from None
+
+    def _slice(self, headers: list[str], positions: list[int]) -> Sheet:
+        import polars as pl
+
+        assert self.rows is not None
+        with self._parquet() as table:
+            # By position, because Polars reads a name such as ^x$ or * as a pattern.
+            frame = table.select(pl.nth(positions)).slice(self.rows.start, len(self.rows)).collect()
+        series = dict(zip(positions, frame, strict=True))
+        return Sheet(headers, series, Origin(self.name, "row", first=self.rows.start + 1))
+
+
+def _rows_per_batch(columns: int) -> int:
+    return max(VALUES_PER_BATCH // max(columns, 2), 1)
+
+
+def _encoding(start: bytes, name: str) -> str:
+    from charset_normalizer import from_bytes
+
+    if len(start) == _BYTES_TO_JUDGE:
+        end = start.rfind(b"\n")
+        start = start[: end + end % 2]  # not within a character, of one byte or of two
+    # Tables are not prose, and judging them as prose misreads short ones. A sample of one
+    # byte leaves validity to decide: a byte-order mark, else UTF-8, else Windows-1252.
+    guess = from_bytes(
+        start,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        preemptive_behaviour=False,
+    ).best()
+    if guess is None or "\0" in str(guess):
+        raise InputError(
+            f"{name} is not text in UTF-8, UTF-16 or Windows-1252. If it is a table in another "
+            f"encoding, name that, as in {option('encoding', 'utf-16-le')}."
+        )
+    return guess.encoding
+
+
+@contextmanager
+def _unpacked(source: Path | bytes) -> Iterator[Any]:
+    with ExitStack() as stack:
+        stream = stack.enter_context(
+            io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
+        )
+        is_packed = _kind(stream.read(4)) == _GZIP
+        stream.seek(0)
+        yield stack.enter_context(gzip.GzipFile(fileobj=stream)) if is_packed else stream
+
+
+def _whole(stream: IO[bytes] | gzip.GzipFile, name: str) -> bytes:
+    content = io.BytesIO()
+    while block := stream.read(1 << 24):
+        if content.write(block) and content.tell() > MOST_IN_MEMORY:
+            raise InputError(
+                f"{name} must be held in memory, and is over the limit of {MOST_IN_MEMORY >> 30} "
+                "GiB. Save it as a CSV or Parquet file, which is read in batches."
+            )
+    return content.getvalue()
+
+
+@contextmanager
+def _plain_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise _damaged(name, error) from None
+    except OSError as error:
+        raise InputError(f"Can't read {name}: {error.strerror}.") from None
+
+
+def _damaged(name: str, cause: object) -> InputError:
+    return InputError(f"{name} is truncated or damaged ({cause}). Export it again.")
+
+
+def _suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gzip").removesuffix(".gz")).suffix
+
+
+def is_named_like_a_table(path: Path) -> bool:
+    """Where a file could also be a raster, its name decides."""
+    return str(path) == "-" or _suffix(path) in (*_SUFFIXES, ".txt")
+
+
+def _kind(start: bytes) -> str:
+    return next((kind for mark, kind in _SIGNATURES.items() if start.startswith(mark)), _TEXT)

@@ -1,0 +1,1 @@
+"""Where batches of rows come from: arguments, frames, files or Dask."""

@@ -1,0 +1,66 @@
+"""Where batches of rows come from, and how a summary is taken over all of them."""
+
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Protocol, Self, TypeAlias, TypeVar
+
+from beyondchance._utils.progress import progress
+from beyondchance.validation.batch import RawBatch
+
+# Reads one share of the input, anew on each call: a file, a raster window or a Dask partition.
+Piece: TypeAlias = Callable[[], Iterable[RawBatch]]
+
+
+class Addable(Protocol):
+    """A summary of some rows that merges with that of others."""
+
+    def __add__(self, other: Self, /) -> Self: ...
+
+
+Summary = TypeVar("Summary", bound=Addable)
+
+
+@dataclass(frozen=True)
+class Feed:
+    """The whole input, in pieces."""
+
+    pieces: Sequence[Piece]
+    in_memory: bool = False  # then nothing is gained by keeping a tally small
+    cluster: Any = None  # a Dask client, whose workers then read the pieces
+
+    @classmethod
+    def of(cls, batches: Sequence[RawBatch]) -> "Feed":
+        """Rows that are at hand."""
+        return cls([partial(iter, batches)], in_memory=True)
+
+    def __iter__(self) -> Generator[RawBatch, None, None]:
+        """Every batch in turn, read here."""
+        if self.in_memory:
+            yield from self.pieces[0]()
+            return
+        with progress("Reading", len(self.pieces) if len(self.pieces) > 1 else None) as advance:
+            for piece in self.pieces:
+                yield from piece()
+                advance(1)
+
+    def fold(self, summarise: Callable[[RawBatch], Summary]) -> Summary:
+        """The sum of each batch's summary, in the order of the rows."""
+        # An error's traceback would keep the file open, and the progress bar over the message.
+        if self.cluster is None:
+            with closing(self.__iter__()) as batches:
+                return total(map(summarise, batches))
+        from beyondchance.io.sources.cluster import summaries
+
+        with closing(summaries(self.cluster, self.pieces, summarise)) as arriving:
+            return total(arriving)
+
+
+def total(summaries: Iterable[Summary]) -> Summary:
+    """Add up one or more summaries, holding only two at a time."""
+    remaining = iter(summaries)
+    so_far = next(remaining)
+    for summary in remaining:
+        so_far = so_far + summary
+    return so_far

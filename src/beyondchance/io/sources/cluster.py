@@ -1,0 +1,136 @@
+"""Have the workers of a Dask cluster read the pieces. They return summaries, never rows."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from typing import Any
+
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.extras import need
+from beyondchance._utils.messages import command_line_terms, is_on_command_line, option, quote
+from beyondchance._utils.progress import progress
+from beyondchance.io.sources.batch_source import Piece, Summary, total
+from beyondchance.validation.batch import RawBatch
+
+_PATIENCE = 10  # seconds to wait for a scheduler, and for its first worker
+
+
+@contextmanager
+def connected(scheduler: Any) -> Iterator[Any]:
+    """A client for an address, or the client that was given, or None."""
+    if scheduler is None or hasattr(scheduler, "submit"):
+        yield scheduler
+        return
+    if isinstance(scheduler, str) and not scheduler.strip():
+        raise InputError(f"{option('scheduler')} is blank. Give an address, or leave it out.")
+    need("distributed")
+    from distributed import Client
+
+    try:
+        client = Client(scheduler, timeout=_PATIENCE, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise InputError(
+            f"Can't reach a Dask scheduler at {quote(scheduler)} ({error}). Start one with `dask "
+            f"scheduler`, and pass the address that it prints as {option('scheduler')}."
+        ) from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=3 * _PATIENCE)
+        except TimeoutError:
+            raise InputError(
+                f"The Dask scheduler at {quote(scheduler)} has no workers. Start some with "
+                "`dask worker`."
+            ) from None
+        yield client
+
+
+@contextmanager
+def plain_failures() -> Iterator[None]:
+    """Turn the ways in which a cluster breaks down into errors that a command reports."""
+    from distributed import KilledWorker
+
+    try:
+        yield
+    except KilledWorker as error:
+        raise OSError(f"A piece of the work keeps killing workers. {error}") from None
+    except CancelledError:
+        raise OSError("The Dask scheduler was lost, or cancelled the work. Run it again.") from None
+
+
+def current_client() -> Any:
+    """The client that Dask itself would use, if there is one."""
+    import dask.base
+
+    return getattr(dask.base.get_scheduler(), "__self__", None)
+
+
+@dataclass(frozen=True)
+class Partition:
+    """A piece whose rows Dask computes: `columns` turns the `parts` into a batch."""
+
+    columns: Callable[..., RawBatch]
+    parts: Sequence[Any]  # delayed
+
+    def __call__(self) -> Iterator[RawBatch]:
+        import dask
+
+        yield self.columns(*dask.compute(*self.parts))
+
+
+@dataclass(frozen=True)
+class _Task:
+    """Summarises a piece on a worker, with messages in the caller's terms."""
+
+    summarise: Callable[[RawBatch], Any]
+    on_command_line: bool
+
+
+def _run(task: _Task, piece: Any, *parts: Any) -> Any:
+    try:
+        with command_line_terms() if task.on_command_line else nullcontext():
+            return total(map(task.summarise, [piece(*parts)] if parts else piece()))
+    except InputError as error:
+        # Raised there, it would also fill the worker's log. Its traceback holds the file open.
+        return error.with_traceback(None)
+
+
+def summaries(
+    client: Any, pieces: Sequence[Piece], summarise: Callable[[RawBatch], Summary]
+) -> Generator[Summary, None, None]:
+    """Each piece's summary, in order, so that sums round as they do on one machine."""
+    # As a task, not scattered data, so that it can be made again if its worker dies.
+    task = client.submit(_Task, _Opaque(summarise), is_on_command_line(), pure=False)
+    ahead = 2 * max(sum(client.nthreads().values()), 1)  # more would only pile up in memory
+    waiting: deque[Any] = deque()
+    with progress("Reading", len(pieces)) as advance, plain_failures():
+        try:
+            for at in range(len(pieces) + ahead):
+                if at < len(pieces):
+                    waiting.append(_submit(client, task, pieces[at]))
+                if at >= ahead and waiting:
+                    if isinstance(summary := waiting.popleft().result(), InputError):
+                        raise summary
+                    yield summary
+                    advance(1)
+        finally:
+            if waiting and client.status == "running":
+                client.cancel(list(waiting))
+
+
+def _submit(client: Any, task: Any, piece: Piece) -> Any:
+    if isinstance(piece, Partition):
+        parts = client.compute(list(piece.parts))
+        return client.submit(_run, task, _Opaque(piece.columns), *parts, pure=False)
+    return client.submit(_run, task, _Opaque(piece), pure=False)
+
+
+class _Opaque:
+    """A function that Dask passes on as it is, without searching it for tasks."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.function(*arguments)

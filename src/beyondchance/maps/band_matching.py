@@ -1,0 +1,106 @@
+"""Say which class each band of a raster is for."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from rasterio.windows import Window
+
+from beyondchance._utils.arrays import Label
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.findings import Finding
+from beyondchance._utils.messages import join, listing, option, quote
+from beyondchance.data.classes import declared_labels
+from beyondchance.data.spelling import Spelling
+from beyondchance.maps.raster_pair import Pairing
+from beyondchance.maps.rasters import Raster
+from beyondchance.validation.labels.encoding import Options
+from beyondchance.validation.labels.share_columns import readings
+
+
+def matched(pairing: Pairing, options: Options) -> tuple[Pairing, Options, list[Finding]]:
+    """The rasters and options with one name for each class, and a finding on any guess."""
+    sides = pairing.observed, pairing.predicted
+    if all(own.has_shares for own in sides) and options.labels is None:
+        pairing, findings = _bands_with_bands(pairing)
+        return pairing, options, findings
+    if sides[0].has_shares == sides[1].has_shares:
+        return pairing, options, []
+    coded, banded = sorted(sides, key=lambda own: own.has_shares)
+    described = list(map(_as_label, banded.headers))
+    findings = []
+    if options.labels is not None:
+        codes = _given_codes(options.labels, coded, banded)
+    elif _are_codes(described):
+        codes = described
+    else:
+        codes = _likely_codes(coded, banded, pairing.windows)
+        findings = [_guessed(coded, banded, codes)]
+    names = described if all(isinstance(x, str) for x in described) else codes
+    name_of = dict(zip(codes, names, strict=True))
+    first, second = (replace(own, names=name_of) if own is coded else own for own in sides)
+    positive = name_of.get(_as_label(options.positive), options.positive)
+    options = replace(options, labels=names, positive=positive)
+    return replace(pairing, observed=first, predicted=second), options, findings
+
+
+def _bands_with_bands(pairing: Pairing) -> tuple[Pairing, list[Finding]]:
+    """Bands with no descriptions take those of the other map, or else their numbers."""
+    sides = pairing.observed, pairing.predicted
+    if not (bare := [own.path for own in sides if not any(own.headers)]):
+        return pairing, []
+    numbers = tuple(map(str, sides[0].bands))
+    headers = next((own.headers for own in sides if any(own.headers)), numbers)
+    first, second = (replace(own, headers=headers) for own in sides)
+    finding = Finding(
+        "matched_by_order",
+        f"The bands of {join(dict.fromkeys(bare))} are not each described by a class, so the two "
+        "maps' bands were matched in order.",
+    )
+    return replace(pairing, observed=first, predicted=second), [finding]
+
+
+def _as_label(value: Any) -> Any:
+    return None if value is None else Spelling(from_file=True, as_numbers=True).read(value)
+
+
+def _are_codes(labels: Sequence[Any]) -> bool:
+    return all(isinstance(x, int) for x in labels) and len(set(labels)) == len(labels)
+
+
+def _given_codes(labels: Any, coded: Raster, banded: Raster) -> list[Any]:
+    codes = list(map(_as_label, declared_labels(labels)))
+    if len(codes) != len(banded.bands) or not _are_codes(codes):
+        raise InputError(
+            f"{banded.path} has {len(banded.bands)} bands, but {option('labels')} lists "
+            f"{listing(codes)}. Give the code that each band's class has in {coded.path}, in the "
+            "order of the bands."
+        )
+    return codes
+
+
+def _likely_codes(coded: Raster, banded: Raster, parts: Sequence[Window]) -> list[Any]:
+    count, found = len(banded.bands), set[Any]()
+    for window in parts:
+        found |= set(coded.read(window)[0].values.present)
+        if len(found) > count:
+            break
+    numbered = (list(map(_as_label, own)) for own in readings(banded.headers))  # as in class_20
+    for codes in (*filter(_are_codes, numbered), range(1, count + 1), range(count), sorted(found)):
+        if len(codes) == count and found <= set(codes):
+            return list(codes)
+    raise InputError(
+        f"{coded.path} has the classes {listing(sorted(found))}, and nothing says which of the "
+        f"{count} bands of {banded.path} is for which. Give their codes in {option('labels')}, "
+        "and mark any code that is no class as nodata."
+    )
+
+
+def _guessed(coded: Raster, banded: Raster, codes: Sequence[Label]) -> Finding:
+    bands = (quote(x) if x else f"band {at}" for at, x in enumerate(banded.headers, 1))
+    pairs = join((f"{code} is {band}" for code, band in zip(codes, bands, strict=True)), 6)
+    return Finding(
+        "matched_by_order",
+        f"The classes of {coded.path} were matched with the bands like this: {pairs}. If that is "
+        f"wrong, give each band's code in {option('labels')}.",
+    )

@@ -1,0 +1,100 @@
+"""Two rasters as rows: each cell's observation, its prediction, and the block that it lies in."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from rasterio.windows import Window
+
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.messages import option, quote
+from beyondchance.io.columns.column import Column
+from beyondchance.io.columns.factorize import Coded
+from beyondchance.io.sources.batch_source import Feed
+from beyondchance.maps.rasters import Raster, check_same_grid, windows
+from beyondchance.validation.batch import GROUP, TRUTH, RawBatch, Role, parse
+
+_BLOCKS = 100
+_MOST_BLOCKS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """An observed and a predicted raster on one grid."""
+
+    observed: Raster
+    predicted: Raster
+    block_size: int
+
+    @classmethod
+    def of(cls, observed: str, predicted: str, block_size: int | None) -> "Pairing":
+        """By default, the blocks are squares of which about a hundred cover the map."""
+        first, second = Raster.of(observed), Raster.of(predicted)
+        check_same_grid(first, second)
+        cells = math.prod(first.shape)
+        if block_size is None:
+            block_size = max(
+                math.ceil(math.sqrt(cells / _BLOCKS)), math.ceil(max(first.shape) / _BLOCKS)
+            )
+        least = math.ceil(math.sqrt(cells / _MOST_BLOCKS))
+        if not isinstance(block_size, Integral) or block_size < least:
+            raise InputError(
+                f"{option('block_size')} must be a whole number of cells, {least} or more for this "
+                f"map, not {quote(block_size)}."
+            )
+        if first.has_shares and second.has_shares and len(first.bands) != len(second.bands):
+            raise InputError(
+                f"{first.path} has {len(first.bands)} bands but {second.path} has "
+                f"{len(second.bands)}. Each needs a band for every class, and no others."
+            )
+        return cls(first, second, int(block_size))
+
+    @property
+    def predicted_role(self) -> Role:
+        """Classes are predictions, and shares are probabilities."""
+        return Role("y_score" if self.predicted.has_shares else "y_pred")
+
+    @property
+    def windows(self) -> list[Window]:
+        """The windows in which the grid is read."""
+        return windows(self.observed, self.predicted)
+
+    def feed(self, cluster: Any = None) -> Feed:
+        """Every cell, a window at a time."""
+        return Feed([partial(self._piece, window) for window in self.windows], cluster=cluster)
+
+    def _piece(self, window: Window) -> Iterator[RawBatch]:
+        across = math.ceil(self.observed.shape[1] / self.block_size)
+        rows = (window.row_off + np.arange(window.height)) // self.block_size
+        columns = (window.col_off + np.arange(window.width)) // self.block_size
+        wide = int(columns[-1] - columns[0] + 1)
+        codes = np.add.outer((rows - rows[0]) * wide, columns - columns[0], dtype=np.int32)
+        blocks: list[Any] = (
+            np.add.outer(np.unique(rows) * across, np.unique(columns)).ravel().tolist()
+        )
+        yield {**self.read(window), GROUP: (Column("the blocks", Coded(codes.ravel(), blocks)),)}
+
+    def read(self, window: Window, shape: tuple[int, int] | None = None) -> RawBatch:
+        """Both sides of a window, thinned to `shape` if one is given."""
+        return {
+            TRUTH: self.observed.read(window, shape),
+            self.predicted_role: self.predicted.read(window, shape),
+        }
+
+    def check_overlap(self) -> None:
+        """Refuse maps that have no cell in common. The first window nearly always has one."""
+        if any(len(parse(self.read(window), {})) for window in self.windows):
+            return
+        for own in (self.observed, self.predicted):
+            if not any(len(parse({TRUTH: own.read(window)}, {})) for window in self.windows):
+                raise InputError(
+                    f"{own.path} has no data in any cell. Check its nodata value and its mask."
+                )
+        raise InputError(
+            f"No cell has data in both {self.observed.path} and {self.predicted.path}. Check "
+            "that they cover the same area."
+        )

@@ -1,0 +1,277 @@
+"""Metrics of one class against the rest, and their averages over classes."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from beyondchance._utils.arrays import Bools, Floats, Label, chosen, ratio
+from beyondchance._utils.messages import listing
+from beyondchance.metrics.declaration import Proportion, metric
+from beyondchance.metrics.labels.agreement import CORRECT
+from beyondchance.tally.confusion_counts import Table
+
+
+def _missed(table: Table) -> Floats:
+    return table.actual - table.agreed
+
+
+def _false_alarms(table: Table) -> Floats:
+    return table.predicted - table.agreed
+
+
+PRECISION = Proportion(lambda t: (t.agreed, _false_alarms(t)))
+RECALL = Proportion(lambda t: (t.agreed, _missed(t)))
+SPECIFICITY = Proportion(lambda t: (t.rejected, _false_alarms(t)))
+# F1 rises with the share of hits among the rows that either side puts in the class.
+F1 = Proportion(lambda t: (t.agreed, _missed(t) + _false_alarms(t)), lambda j: 2 * j / (1 + j))
+
+# Each per-class metric, and why it can be undefined for a class.
+PER_CLASS = {
+    "precision": (PRECISION, "the class is never predicted"),
+    "recall": (RECALL, "the class has no rows"),
+    "specificity": (SPECIFICITY, "there are no rows of any other class"),
+    "f1": (F1, "the class has no rows and is never predicted"),
+}
+
+
+def f_beta(table: Table, beta: float) -> Floats:
+    """Each class's F score, in which recall counts `beta` times as much as precision."""
+    return ratio((1 + beta**2) * table.agreed, beta**2 * table.actual + table.predicted)
+
+
+def _f1_by_chance(table: Table) -> Floats:
+    return ratio(2 * table.actual * table.predicted / table.total, table.actual + table.predicted)
+
+
+def macro(table: Table, by_class: Floats) -> Floats:
+    """The mean over the classes that occur on either side. Undefined values count as 0."""
+    return ratio(np.fmax(by_class, 0).sum(axis=-1), _occurs(table).sum(axis=-1))
+
+
+def weighted(table: Table, by_class: Floats) -> Floats:
+    """The mean over classes, weighted by their size in the truth."""
+    return ratio((np.fmax(by_class, 0) * table.actual).sum(axis=-1), table.total)
+
+
+def _occurs(table: Table) -> Bools:
+    return (table.actual > 0) | (table.predicted > 0)
+
+
+def _name(labels: Sequence[Label], which: Bools) -> str:
+    return f"{'classes' if which.sum() > 1 else 'class'} {listing(chosen(labels, which))}"
+
+
+def average_note(
+    of: Callable[[Table], Floats], is_macro: bool, table: Table, labels: Sequence[Label]
+) -> str | None:
+    """Say which classes an average left out or counted as 0."""
+    notes, occurs = [], _occurs(table)
+    if (zeroed := np.isnan(of(table)) & (occurs if is_macro else table.actual > 0)).any():
+        notes.append(f"Undefined for {_name(labels, zeroed)}, and counted there as 0.")
+    if is_macro and not occurs.all():
+        notes.append(f"Left out {_name(labels, ~occurs)}: no rows on either side.")
+    return " ".join(notes) or None
+
+
+def absent_note(actual: Floats, labels: Sequence[Label]) -> str | None:
+    """Say which classes an average over the truth left out."""
+    return None if actual.all() else f"Left out {_name(labels, actual == 0)}: no rows in the truth."
+
+
+@metric(
+    "labels",
+    "Balanced accuracy",
+    headline=True,
+    chance=lambda t: ratio(t.predicted @ (t.actual > 0), t.total * np.count_nonzero(t.actual)),
+    shape="redraw_by_class",
+    note=lambda table, labels: absent_note(table.actual, labels),
+)
+def balanced_accuracy(table: Table) -> Floats:
+    """What share of each class is found, on average?
+
+    The mean recall of the classes in the truth. Guessing gets 1 / their number.
+    """
+    return ratio(np.fmax(RECALL(table), 0).sum(axis=-1), (table.actual > 0).sum(axis=-1))
+
+
+def _of_positive(by_class: Proportion) -> Proportion:
+    def parts(table: Table) -> tuple[Floats, Floats]:
+        hits, misses = by_class.parts(table)
+        return hits[..., table.positive], misses[..., table.positive]
+
+    return Proportion(parts, by_class.transform)
+
+
+_PRECISION, _RECALL, _SPECIFICITY, _F1 = map(_of_positive, (PRECISION, RECALL, SPECIFICITY, F1))
+_NPV = _of_positive(Proportion(lambda t: (t.rejected, _missed(t))))
+_FALSE_POSITIVES = _of_positive(Proportion(lambda t: (_false_alarms(t), t.rejected)))
+_binary = partial(metric, "labels", needs="positive")
+
+
+@_binary(
+    "Precision",
+    undefined_when="no row is predicted positive",
+    headline=True,
+    chance=lambda t: t.actual[t.positive] / t.total,
+    proportion=_PRECISION,
+)
+def precision(table: Table) -> Floats:
+    """What share of the rows called positive are positive?
+
+    TP / (TP + FP). It is not specificity, and it falls as positives get rarer.
+    """
+    return _PRECISION(table)
+
+
+@_binary(
+    "Recall",
+    undefined_when="there are no positive rows",
+    headline=True,
+    chance=lambda t: t.predicted[t.positive] / t.total,
+    proportion=_RECALL,
+)
+def recall(table: Table) -> Floats:
+    """What share of the positives is found?
+
+    TP / (TP + FN). Also called sensitivity, or the true-positive rate.
+    """
+    return _RECALL(table)
+
+
+@_binary("Specificity", undefined_when="there are no negative rows", proportion=_SPECIFICITY)
+def specificity(table: Table) -> Floats:
+    """What share of the negatives is left alone?
+
+    TN / (TN + FP).
+    """
+    return _SPECIFICITY(table)
+
+
+@_binary(
+    "Negative predictive value", undefined_when="no row is predicted negative", proportion=_NPV
+)
+def npv(table: Table) -> Floats:
+    """What share of the rows called negative are negative?
+
+    TN / (TN + FN).
+    """
+    return _NPV(table)
+
+
+@_binary(
+    "False-positive rate",
+    better="lower",
+    undefined_when="there are no negative rows",
+    proportion=_FALSE_POSITIVES,
+)
+def false_positive_rate(table: Table) -> Floats:
+    """What share of the negatives raises a false alarm?
+
+    FP / (FP + TN), which is 1 - specificity and not 1 - precision.
+    """
+    return _FALSE_POSITIVES(table)
+
+
+@_binary(
+    "F1",
+    undefined_when="neither side has a positive row",
+    headline=True,
+    chance=lambda t: _f1_by_chance(t)[t.positive],
+    proportion=_F1,
+)
+def f1(table: Table) -> Floats:
+    """How good are precision and recall together?
+
+    2 TP / (2 TP + FP + FN), their harmonic mean. It ignores the true negatives.
+    """
+    return _F1(table)
+
+
+_macro = partial(metric, "labels", shape="redraw_by_class")
+
+
+@_macro("Macro precision", note=partial(average_note, PRECISION, True))
+def precision_macro(table: Table) -> Floats:
+    """What is the precision of the average class?
+
+    The mean over the classes on either side. A class that is never predicted counts as 0.
+    """
+    return macro(table, PRECISION(table))
+
+
+@_macro("Macro recall", note=partial(average_note, RECALL, True))
+def recall_macro(table: Table) -> Floats:
+    """What is the recall of the average class?
+
+    The mean over the classes on either side. A class that is only predicted counts as 0.
+    """
+    return macro(table, RECALL(table))
+
+
+@_macro(
+    "Macro F1",
+    headline=True,
+    chance=lambda t: macro(t, _f1_by_chance(t)),
+    note=partial(average_note, F1, True),
+)
+def f1_macro(table: Table) -> Floats:
+    """What is the F1 of the average class?
+
+    The mean of the classes' F1, not the harmonic mean of macro precision and macro recall.
+    """
+    return macro(table, f_beta(table, 1))
+
+
+@metric("labels", "Weighted precision", note=partial(average_note, PRECISION, False))
+def precision_weighted(table: Table) -> Floats:
+    """What is the precision of the average row's class?
+
+    The mean over classes, weighted by their size in the truth.
+    """
+    return weighted(table, PRECISION(table))
+
+
+@metric("labels", "Weighted recall", proportion=CORRECT)
+def recall_weighted(table: Table) -> Floats:
+    """What is the recall of the average row's class?
+
+    The mean over classes, weighted by their size in the truth. Always equal to accuracy.
+    """
+    return CORRECT(table)
+
+
+@metric("labels", "Weighted F1")
+def f1_weighted(table: Table) -> Floats:
+    """What is the F1 of the average row's class?
+
+    The mean over classes, weighted by their size in the truth.
+    """
+    return weighted(table, f_beta(table, 1))
+
+
+@metric("labels", "Micro precision", proportion=CORRECT)
+def precision_micro(table: Table) -> Floats:
+    """What is the precision with all classes pooled?
+
+    Equal to accuracy, because every row has one label.
+    """
+    return CORRECT(table)
+
+
+@metric("labels", "Micro recall", proportion=CORRECT)
+def recall_micro(table: Table) -> Floats:
+    """What is the recall with all classes pooled?
+
+    Equal to accuracy, because every row has one label.
+    """
+    return CORRECT(table)
+
+
+@metric("labels", "Micro F1", proportion=CORRECT)
+def f1_micro(table: Table) -> Floats:
+    """What is the F1 with all classes pooled?
+
+    Equal to accuracy, because every row has one label.
+    """
+    return CORRECT(table)

@@ -1,0 +1,86 @@
+"""Pontius's parts of the error rate: quantity and allocation, which is exchange and shift."""
+
+import numpy as np
+
+from beyondchance._utils.arrays import Floats, ratio, sum_by
+from beyondchance.metrics.declaration import metric
+from beyondchance.tally.confusion_counts import Table
+
+
+def _beyond_rounding(part: Floats, table: Table) -> Floats:
+    """Sums of weights that should cancel leave a trace, which would be shown as a tiny share."""
+    return np.where(part > 1e-14 * np.expand_dims(table.total, -1), part, 0)
+
+
+def _quantity(table: Table) -> Floats:
+    return _beyond_rounding(np.abs(table.actual - table.predicted), table)
+
+
+def _allocation(table: Table) -> Floats:
+    return _beyond_rounding(2 * (np.minimum(table.actual, table.predicted) - table.agreed), table)
+
+
+def _exchange(table: Table) -> Floats:
+    keys, mirrored = (
+        table.rows * table.size + table.columns,
+        table.columns * table.size + table.rows,
+    )
+    _, own, other = np.intersect1d(keys, mirrored, return_indices=True)
+    own, other = own[own != other], other[own != other]
+    swapped = np.minimum(table.cells[..., own], table.cells[..., other])
+    return 2 * sum_by(table.rows[own], swapped, table.size)
+
+
+def _shift(table: Table) -> Floats:
+    return _beyond_rounding(_allocation(table) - _exchange(table), table)
+
+
+# Each class's part, as a weight. Every mistake involves two classes, so these add up to twice
+# the overall figure.
+BY_CLASS = {
+    "quantity_disagreement": _quantity,
+    "allocation_disagreement": _allocation,
+    "exchange_disagreement": _exchange,
+    "shift_disagreement": _shift,
+}
+
+
+def _overall(by_class: Floats, table: Table) -> Floats:
+    return ratio(by_class.sum(axis=-1), 2 * table.total)
+
+
+@metric("labels", "Quantity disagreement", better="lower")
+def quantity_disagreement(table: Table) -> Floats:
+    """What share is wrong because classes are predicted too often or too rarely?
+
+    Half the sum of |true share - predicted share|. Pontius and Millones (2011).
+    """
+    return _overall(_quantity(table), table)
+
+
+@metric("labels", "Allocation disagreement", better="lower")
+def allocation_disagreement(table: Table) -> Floats:
+    """What share is wrong because classes are predicted in the wrong places?
+
+    The error rate less the quantity disagreement. Pontius and Millones (2011).
+    """
+    return _overall(_allocation(table), table)
+
+
+@metric("labels", "Exchange", better="lower")
+def exchange_disagreement(table: Table) -> Floats:
+    """What share is wrong because two classes are swapped?
+
+    The part of the allocation disagreement in which A is taken for B as often as B for A.
+    Pontius and Santacruz (2014).
+    """
+    return _overall(_exchange(table), table)
+
+
+@metric("labels", "Shift", better="lower")
+def shift_disagreement(table: Table) -> Floats:
+    """What share is misplaced among three or more classes?
+
+    The allocation disagreement less the exchange. Pontius and Santacruz (2014).
+    """
+    return _overall(_shift(table), table)

@@ -1,0 +1,1 @@
+"""Metrics of a probability per class."""

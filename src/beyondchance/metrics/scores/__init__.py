@@ -1,0 +1,1 @@
+"""Metrics of one score for the positive class."""

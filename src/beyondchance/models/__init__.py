@@ -1,1 +1,0 @@
-"""Folds, cross-validation, tuning and saved models."""

@@ -1,0 +1,1 @@
+"""Show a document as text, HTML or a figure."""

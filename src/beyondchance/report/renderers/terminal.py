@@ -1,0 +1,104 @@
+"""Show a document in a terminal. Everything goes in as `Text`, so no markup is ever read."""
+
+import math
+
+from rich import box
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text as Styled
+
+from beyondchance._utils.messages import printable
+from beyondchance.report.document import Bar, Cell, Document, Grid, Section, Text
+
+_TONES = {"good": "bold blue", "unsure": "bold yellow", "bad": "bold red"}
+_BAR_WIDTH = 21
+_MOST_TALL_ROWS = 12
+
+
+def show(document: Document, console: Console, everything: bool = False) -> None:
+    """Print a document. `everything` includes the parts that most readers don't need."""
+    width = min(console.width, 100)
+    console.print(_styled(document.verdict.headline, _TONES[document.verdict.tone]), width=width)
+    for reason in document.verdict.reasons:
+        console.print(_styled(reason), width=width)
+    console.print(_styled("; ".join(document.facts) + ".", "dim"), width=width)
+    for section in document.sections:
+        is_wanted = section.shown in ("always", "text") or (everything and section.shown != "page")
+        if is_wanted and (parts := _parts(section, console)):
+            console.print()
+            console.print(_styled(section.title, "bold"))
+            for part in parts:
+                is_grid = isinstance(part, Table)
+                console.print(
+                    Padding(part, (0, 0, 0, 2), expand=False), width=None if is_grid else width
+                )
+
+
+def _styled(text: str, style: str = "") -> Styled:
+    return Styled(printable(text), style)
+
+
+def _parts(section: Section, console: Console) -> list[RenderableType]:
+    parts: list[RenderableType] = [_styled(paragraph) for paragraph in section.paragraphs]
+    for grid in section.grids:
+        parts += [_table(grid, console), *(_styled(note, "dim") for note in grid.notes)]
+    for finding in section.findings:
+        bullet = Table.grid(padding=(0, 1))
+        bullet.add_row(Styled("-"), _styled(finding.message).append(f" [{finding.code}]", "dim"))
+        parts.append(Padding(bullet, 0, expand=False))
+    return parts
+
+
+def _table(grid: Grid, console: Console) -> Table:
+    """The fullest form of a grid that fits: asides beside, below or gone, and then no bars."""
+    roomy = console.options.update_width(10_000)
+    below = [("\n", True)] * (len(grid.rows) <= _MOST_TALL_ROWS)
+    for gap, bars in ((" ", True), *below, (None, True), (None, False)):
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+        kept = [
+            i
+            for i in range(len(grid.header))
+            if bars or not any(isinstance(r[i], Bar) for r in grid.rows)
+        ]
+        for i in kept:
+            title = grid.header[i]
+            if grid.axis and any(isinstance(row[i], Bar) for row in grid.rows):
+                title = grid.axis[0] + grid.axis[1].rjust(_BAR_WIDTH - len(grid.axis[0]))
+            is_text = i < grid.text_columns
+            table.add_column(
+                _styled(title),
+                header_style="dim",
+                justify="left" if is_text else "right",
+                overflow="fold",
+            )
+        for row in grid.rows:
+            table.add_row(
+                *(_cell(row[i], gap if i else None, console.options.ascii_only) for i in kept)
+            )
+        if console.measure(table, options=roomy).maximum <= console.width - 2:
+            break
+    return table
+
+
+def _cell(cell: Cell, gap: str | None, ascii_only: bool) -> Styled:
+    if isinstance(cell, Bar):
+        return _bar(cell, ".|-o" if ascii_only else "·|━●")
+    if not isinstance(cell, Text):
+        return _styled(cell)
+    text = _styled(cell.text, "bold" if cell.strong else "dim" if cell.faint else "")
+    return text + gap + _styled(cell.aside, "dim") if gap and cell.aside else text
+
+
+def _bar(bar: Bar, glyphs: str) -> Styled:
+    def slot(position: float) -> int:
+        return round(position * (_BAR_WIDTH - 1))
+
+    marks = [(glyphs[0], "dim")] * _BAR_WIDTH
+    if not math.isnan(bar.low):
+        for at in range(slot(bar.low), slot(bar.high) + 1):
+            marks[at] = (glyphs[2], "blue")
+    if not math.isnan(bar.mark):
+        marks[slot(bar.mark)] = (glyphs[1], "")
+    marks[slot(bar.value)] = (glyphs[3], "bold blue")
+    return Styled.assemble(*marks)

@@ -1,0 +1,92 @@
+"""Figures as table cells."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from beyondchance.evaluation.results.evaluation import Evaluation
+from beyondchance.intervals.estimate import Estimate
+from beyondchance.report.document import Bar, Cell, Text
+
+_MAP_TERMS = {
+    "Accuracy": "Overall accuracy",
+    "Precision": "User's accuracy",
+    "Recall": "Producer's accuracy",
+}
+
+
+def number(value: float, digits: int = 3) -> str:
+    """A metric's value. Being near 0 or 1 shows, so that rounding never claims perfection."""
+    if math.isnan(value):
+        return "undefined"
+    while digits < 6 and round(value, digits) == 1 != round(value, 9):
+        digits += 1
+    return f"{value:z.{digits}f}"
+
+
+def amount(count: float) -> str:
+    """A number of rows, or a sum of weights."""
+    return f"{count:,.0f}" if count % 1 == 0 or count >= 1000 else f"{count:.4g}"
+
+
+def span(estimate: Estimate, digits: int = 3) -> str:
+    """An interval's limits."""
+    if math.isnan(estimate.low):
+        return ""
+    return f"{number(estimate.low, digits)} to {number(estimate.high, digits)}"
+
+
+def with_span(estimate: Estimate, digits: int = 2) -> Text:
+    """A value with its interval beside it."""
+    limits = span(estimate, digits)
+    return Text(number(estimate.value, digits), limits and f"({limits.replace(' to ', ', ')})")
+
+
+def in_field_terms(title: str, result: Evaluation) -> str:
+    """A metric's title as the makers of maps know it, if the result is about a map."""
+    return _MAP_TERMS.get(title, title) if result._workings.problem.is_map else title
+
+
+def size_title(result: Evaluation) -> str:
+    """What a column of amounts holds."""
+    problem = result._workings.problem
+    return (
+        "Area"
+        if problem.strata
+        else "Weight"
+        if problem.weighted
+        else f"{problem.nouns[0].title()}s"
+    )
+
+
+def interval_title(level: float) -> str:
+    """As in '95% interval'."""
+    return f"{level * 100:g}% interval"
+
+
+@dataclass(frozen=True)
+class Axis:
+    """The stretch of values that a column of bars covers."""
+
+    start: float
+    end: float
+
+    @classmethod
+    def around(cls, estimates: Iterable[Estimate]) -> "Axis":
+        """From 0 to 1, or from further down if an interval reaches there."""
+        lowest = min(
+            (x for e in estimates for x in (e.value, e.low) if x < 0 and e.value >= -1), default=0
+        )
+        return cls(max(math.floor(lowest * 4) / 4, -1), 1)
+
+    @property
+    def ends(self) -> tuple[str, str]:
+        """The labels of the two ends."""
+        return f"{self.start:g}", f"{self.end:g}"
+
+    def bar(self, estimate: Estimate, mark: float = math.nan) -> Cell:
+        """An estimate drawn on this axis."""
+        if math.isnan(estimate.value):
+            return ""
+        values = (estimate.value, estimate.low, estimate.high, mark)
+        return Bar(*(min(max((x - self.start) / (self.end - self.start), 0), 1) for x in values))

@@ -1,0 +1,157 @@
+"""Where a model fails: the confusion matrix, and each class's figures."""
+
+from collections.abc import Iterator
+from functools import partial
+from string import ascii_lowercase
+
+import numpy as np
+
+from beyondchance._utils.arrays import Floats, Ints
+from beyondchance._utils.messages import percent, printable
+from beyondchance.evaluation.results.evaluation import Evaluation
+from beyondchance.metrics.labels.classwise import f_beta
+from beyondchance.report.document import Cell, Grid, Plot, Section, Text
+from beyondchance.report.plots import classes as plots
+from beyondchance.report.sections.cells import amount, in_field_terms, size_title, with_span
+from beyondchance.tally.confusion_counts import Table
+
+MOST_SHOWN = 20  # past this, a report shows the worst classes and the most confused pairs
+_WORST_SHOWN = 12
+_TITLES = {
+    "precision": "Precision",
+    "recall": "Recall",
+    "specificity": "Specificity",
+    "f1": "F1",
+    "roc_auc": "AUC",
+}
+
+
+def class_sections(result: Evaluation) -> Iterator[Section]:
+    """The parts of a report that go class by class."""
+    support = np.array([own["support"] for own in result.per_class.values()], dtype=float)
+    if not support.any():
+        return
+    if result.confusion is None:
+        yield Section("Classes", plots=[_balance(result, support, None)], shown="page")
+        return
+    table = result._workings.problem.table(result.confusion)
+    figures = [_heat_map(result, table), _balance(result, support, table.predicted)]
+    forms = (_matrix(result, table, x) for x in (False, True) if table.size <= MOST_SHOWN)
+    if matrix := next((form for form in forms if _width(form) <= 78), None):
+        yield Section("Confusion matrix", [matrix], shown="text")
+    elif (table.rows != table.columns).any():
+        yield Section("Most confused pairs", [_confused_pairs(result, table)])
+    yield Section("Where it goes wrong", plots=figures, shown="page")
+    everything = np.arange(table.size)
+    if table.size <= MOST_SHOWN:
+        yield Section("Each class", [_per_class(result, everything)])
+    else:
+        title = f"The {_WORST_SHOWN} worst of {table.size:,} classes, by F1"
+        yield Section(title, [_per_class(result, worst_classes(table)[:_WORST_SHOWN])])
+        if table.size <= 1000:
+            yield Section("Each class", [_per_class(result, everything)], shown="extra")
+
+
+def worst_classes(table: Table) -> Ints:
+    """The classes from the lowest F1 up; among equals, the largest first."""
+    return np.lexsort((-table.actual, f_beta(table, 1)))
+
+
+def _label(result: Evaluation, code: int) -> str:
+    return printable(result.labels[code], 40)
+
+
+def _dense(table: Table, codes: Ints) -> Floats:
+    at = np.full(table.size, -1)
+    at[codes] = np.arange(len(codes))
+    inside = (at[table.rows] >= 0) & (at[table.columns] >= 0)
+    dense = np.zeros((len(codes), len(codes)))
+    dense[at[table.rows[inside]], at[table.columns[inside]]] = table.cells[inside]
+    return dense
+
+
+def _matrix(result: Evaluation, table: Table, lettered: bool) -> Grid:
+    """If `lettered`, a letter stands for each class above its column, to save room."""
+    names = across = [_label(result, code) for code in range(table.size)]
+    if lettered:
+        across = [f"({letter})" for letter in ascii_lowercase[: table.size]]
+        names = [f"{letter} {name}" for letter, name in zip(across, names, strict=True)]
+    rows: list[list[Cell]] = [
+        [names[i], *(Text(amount(x), strong=i == j, faint=not x) for j, x in enumerate(row))]
+        for i, row in enumerate(_dense(table, np.arange(table.size)))
+    ]
+    return Grid(["True \\ predicted", *across], rows)
+
+
+def _width(grid: Grid) -> int:
+    columns = zip(grid.header, *grid.rows, strict=True)
+    return sum(max(len(getattr(cell, "text", cell)) for cell in own) + 2 for own in columns)
+
+
+def _mistakes(table: Table) -> Ints:
+    """The off-diagonal cells, the fullest first."""
+    wrong = np.flatnonzero(table.rows != table.columns)
+    return wrong[np.argsort(-table.cells[wrong], kind="stable")]
+
+
+def _confused_pairs(result: Evaluation, table: Table) -> Grid:
+    rows = [
+        [
+            _label(result, table.rows[cell]),
+            _label(result, table.columns[cell]),
+            amount(table.cells[cell]),
+            percent(table.cells[cell] / table.actual[table.rows[cell]]),
+        ]
+        for cell in _mistakes(table)[:10]
+    ]
+    return Grid(
+        ["True", "Predicted", size_title(result), "Of the true class"], rows, text_columns=2
+    )
+
+
+def _per_class(result: Evaluation, codes: Ints) -> Grid:
+    entries = list(result.per_class.values())
+    hidden = ("specificity", "roc_auc") if result._workings.problem.is_map else ()
+    names = [name for name in _TITLES if name in entries[0] and name not in hidden]
+    rows: list[list[Cell]] = [
+        [
+            _label(result, i),
+            amount(entries[i]["support"]),
+            *(with_span(entries[i][n]) for n in names),
+        ]
+        for i in codes
+    ]
+    return Grid(
+        ["Class", size_title(result), *(in_field_terms(_TITLES[x], result) for x in names)], rows
+    )
+
+
+def _heat_map(result: Evaluation, table: Table) -> Plot:
+    codes, title = np.arange(table.size), "Confusion matrix"
+    caption = (
+        "Each cell is shaded by its share of the true class. Right answers lie on the diagonal."
+    )
+    if table.size > MOST_SHOWN:
+        wrong = _mistakes(table)[:MOST_SHOWN]
+        involved = np.column_stack([table.rows[wrong], table.columns[wrong]]).ravel()
+        codes = np.array(list(dict.fromkeys([*involved, *worst_classes(table)[:16]]))[:16])
+        title = f"Confusion among the 16 most confused of {table.size:,} classes"
+    labels = [result.labels[code] for code in codes]
+    draw = partial(plots.confusion, _dense(table, codes), table.actual[codes], labels)
+    size = (4.6, 3.7) if len(codes) <= 8 else (9.0, 2.2 + 0.27 * len(codes))
+    return Plot("confusion", title, caption, draw, size)
+
+
+def _balance(result: Evaluation, actual: Floats, predicted: Floats | None) -> Plot:
+    codes, title = np.arange(len(actual)), "Class balance"
+    if len(actual) > MOST_SHOWN:
+        codes = np.argsort(-actual, kind="stable")[:_WORST_SHOWN]
+        title = f"The {_WORST_SHOWN} largest classes"
+    caption = "How common each class is."
+    if predicted is not None:
+        caption = "Kappa can reach 1 only if each class is predicted as often as it occurs."
+    total = actual.sum()
+    shares = actual[codes] / total, None if predicted is None else predicted[codes] / total
+    draw = partial(plots.balance, *shares, [result.labels[code] for code in codes])
+    size = (4.6, 3.7) if len(codes) <= 8 else (9.0, 1.2 + 0.24 * len(codes))
+    return Plot("balance", title, caption, draw, size)

@@ -1,0 +1,49 @@
+"""What every report has around its own sections: a title, the facts and the findings."""
+
+from collections.abc import Sequence
+
+from beyondchance._utils.findings import Finding
+from beyondchance._utils.messages import listing, plural, quote
+from beyondchance.evaluation.results.evaluation import Evaluation
+from beyondchance.report.document import Section
+
+
+def titled(what: str, result: Evaluation, preposition: str = "of") -> str:
+    """A title that names the files, if the rows came from any."""
+    source = result._workings.problem.source
+    return f"{what} {preposition} {source}" if source else what
+
+
+def facts(result: Evaluation, with_threshold: bool = True) -> list[str]:
+    """What was evaluated."""
+    problem, scores = result._workings.problem, result._workings.tallies.scores
+    row, group = problem.nouns
+    found = [
+        plural(result.n, f"weighted {row}" if problem.weighted and not problem.strata else row)
+    ]
+    if problem.groups:
+        found[0] += f" in {plural(problem.groups, group)}"
+    if problem.strata:
+        count = len(problem.strata.names)
+        found[0] += f" from {count:,} {'strata' if count > 1 else 'stratum'}"
+    if result.dropped:
+        found[0] += f" ({result.dropped:,} left out)"
+    found.append(plural(len(result.labels), "class"))
+    if result.positive is not None:
+        found.append(f"positive class {quote(result.positive)}")
+    if with_threshold and scores and result.threshold is not None:
+        found.append(f"predicted if score {scores.curve.test} {result.threshold:g}")
+    return found
+
+
+def features_fact(features: Sequence[str]) -> str:
+    """What a model learnt from."""
+    if not features:
+        return "from a sparse matrix"
+    return f"from {listing(features) if len(features) <= 3 else plural(len(features), 'feature')}"
+
+
+def findings_around(findings: Sequence[Finding], first: Section, *rest: Section) -> list[Section]:
+    """A page is long, so it has the findings after its first section; a terminal ends on them."""
+    on_page = Section("Findings", findings=findings, shown="page")
+    return [first, on_page, *rest, Section("Findings", findings=findings, shown="text")]

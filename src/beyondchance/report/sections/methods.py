@@ -1,0 +1,93 @@
+"""The note on methods that a referee would ask for, limited to those that a result used."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from beyondchance._utils.messages import in_sentence, join
+from beyondchance.evaluation.assessment.problem import Problem
+from beyondchance.intervals.estimate import Difference, Estimate
+from beyondchance.intervals.significance import CORRECTED
+from beyondchance.metrics import Metric
+from beyondchance.report.document import Section
+
+_METHODS = {
+    "Dirichlet posterior": "quantiles over redraws of the counts from a Dirichlet posterior. Its "
+    "prior is about one row in all, and leans towards mistakes for the cautious limit and towards "
+    "right answers for the other",
+    "Clopper-Pearson": "exact binomial limits (Clopper and Pearson 1934)",
+    "Newcombe-DeLong score": "a score interval with Newcombe's (2006) variance, which gives way to "
+    "DeLong's (1988) as the sample grows",
+    "gamma": "a gamma distribution matched to the mean loss and its variance, with allowance for "
+    "one bad row that the sample may have missed",
+    CORRECTED: "the mean of the folds' differences, with its variance widened for the training "
+    "rows that folds share (Nadeau and Bengio 2003)",
+    "MOVER": "each model's own limits, combined by how closely the two go together (Zou and "
+    "Donner 2008)",
+    "large-sample": "the value plus and minus a multiple of its standard error. This is too narrow "
+    "with few rows or a rare class",
+    "percentile bootstrap": "quantiles over resamples of the rows. This is too narrow with few "
+    "rows or a rare class",
+}
+
+
+def _sampled(problem: Problem) -> str:
+    if strata := problem.strata:
+        correction = "with" if strata.finite_population else "without"
+        return (
+            f"rows drawn at random within each of {len(strata.names):,} strata (Olofsson et al. "
+            f"2014; Stehman 2014), {correction} the finite-population correction"
+        )
+    if problem.block_size:
+        return (
+            f"{problem.groups:,} independent square blocks, {problem.block_size:,} cells a side "
+            "(if errors go together over longer distances, they are too narrow)"
+        )
+    what = (
+        f"{problem.groups:,} independent groups of rows" if problem.groups else "independent rows"
+    )
+    return what + ", with sampling weights" * problem.weighted
+
+
+def tests_paragraphs(
+    differences: Mapping[str, Difference], metrics: Mapping[str, Metric], pairs: int
+) -> list[str]:
+    """Which test gave each p-value."""
+    users = defaultdict(list)
+    for name, difference in differences.items():
+        if difference.test:
+            users[difference.test].append(in_sentence(metrics[name].title))
+    tests = "; ".join(f"{test} for {join(titles, 12)}" for test, titles in users.items())
+    holm = f" Holm's adjustment is for the {pairs} pairs, within each metric." * (pairs > 1)
+    bold = "A difference is in bold if both its test and its interval rule out zero."
+    return [f"Tests are two-sided: {tests}.{holm} {bold}"] if tests else []
+
+
+def methods_section(
+    problem: Problem, estimates: Mapping[str, Estimate], metrics: Mapping[str, Metric], *more: str
+) -> Section:
+    """How the rows were taken to be sampled, and how each headline interval was made."""
+    settings = problem.settings
+    retrained = any(estimate.method == CORRECTED for estimate in estimates.values())
+    paragraphs = [
+        f"Intervals are at the {settings.level * 100:g}% level. They treat the data as a sample of "
+        f"{_sampled(problem)}, and say how this model would do "
+        "on more rows from the same source. They don't cover a change in the data"
+        f"{'' if retrained else ', or retraining the model'}. "
+        f"Random draws used seed {settings.seed}."
+    ]
+    users = defaultdict(list)
+    for name, estimate in estimates.items():
+        if estimate.method and metrics[name].headline:
+            users[estimate.method].append(metrics[name].title)
+    paragraphs += [f"{join(titles, 12)}: {_METHODS.get(m, m)}." for m, titles in users.items()]
+    if problem.strata and settings.kind == "auto":
+        paragraphs.append(
+            "The limits of areas and accuracies allow for a row of a large stratum that the sample "
+            "happened to miss, so they are not the value plus and minus 1.96 standard errors. "
+            "Classical intervals are."
+        )
+    if "log_loss" in estimates:
+        paragraphs.append("Log loss clips probabilities at 2.2e-16.")
+    return Section(
+        "Methods", paragraphs=[*paragraphs[settings.kind == "none" :], *more], shown="page"
+    )

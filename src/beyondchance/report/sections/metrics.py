@@ -1,0 +1,76 @@
+"""The tables of metrics."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from beyondchance._utils.messages import join
+from beyondchance.evaluation.results.evaluation import Evaluation
+from beyondchance.metrics import Metric
+from beyondchance.report.document import Cell, Grid, Section, Text
+from beyondchance.report.sections.cells import Axis, in_field_terms, interval_title, number, span
+
+_FOR_MAPS = (
+    *("kappa", "kappa_linear", "kappa_quadratic", "kappa_weighted", "accuracy"),
+    *("quantity_disagreement", "allocation_disagreement", "precision", "recall", "f1_macro"),
+    "roc_auc_ovo",
+)
+
+
+def shown_first(result: Evaluation) -> list[Metric]:
+    """About ten metrics, for everyone."""
+    declared = result._workings.metrics
+    if result._workings.problem.is_map:
+        return [declared[name] for name in _FOR_MAPS if name in declared]
+    # With two classes and a positive one, the means over classes add nothing.
+    spare = {"f1_macro": "f1", "roc_auc_ovr": "roc_auc", "roc_auc_ovo": "roc_auc"}
+    hidden = [name for name in spare if spare[name] in declared and len(result.labels) == 2]
+    # Multinomial kappa has a section of its own, with its baselines.
+    hidden.append("multinomial_kappa")
+    return [metric for metric in declared.values() if metric.headline and metric.name not in hidden]
+
+
+def metric_section(result: Evaluation, headline: bool) -> Section:
+    """The metrics that are shown first, or the rest, which are shown on request."""
+    first = shown_first(result)
+    if headline:
+        return Section("Metrics", [metric_grid(result, first)])
+    rest = [metric for metric in result._workings.metrics.values() if metric not in first]
+    return Section("More metrics", [metric_grid(result, rest)] if rest else [], shown="extra")
+
+
+def metric_title(metric: Metric) -> Text:
+    """A metric's name, with the question that it answers."""
+    lower = " (lower is better)" * (metric.better == "lower" and metric.headline)
+    return Text(metric.title + lower, metric.question)
+
+
+def metric_grid(result: Evaluation, metrics: Sequence[Metric]) -> Grid:
+    """Each metric's value and interval, in figures and drawn."""
+    workings = result._workings
+    axis = Axis.around(result[metric.name] for metric in metrics)
+    rows: list[list[Cell]] = []
+    notes, marked = defaultdict(list), False
+    for metric in metrics:
+        estimate = result[metric.name]
+        chance = math.nan if math.isnan(estimate.value) else workings.by_chance(metric)
+        on_axis = metric.name != "log_loss" and not estimate.high > 1 and abs(estimate.value) <= 1
+        marked |= on_axis and not math.isnan(chance)
+        rows.append(
+            [
+                replace(title := metric_title(metric), text=in_field_terms(title.text, result)),
+                Text(number(estimate.value), strong=not math.isnan(estimate.value)),
+                span(estimate),
+                axis.bar(estimate, chance) if on_axis else "",
+            ]
+        )
+        if estimate.note:
+            notes[estimate.note].append(metric.title)
+    said = [f"{join(titles, 4)}. {note}" for note, titles in notes.items()]
+    if any(metric.name == "ks" for metric in metrics) and result.ks_threshold is not None:
+        said.append(f"KS peaks at a score of {result.ks_threshold:.6g}.")
+    if marked:
+        said.append("The upright line marks what chance gets.")
+    header = ["Metric", "Value", interval_title(workings.problem.settings.level), ""]
+    return Grid(header, rows, said, axis.ends)

@@ -1,0 +1,80 @@
+"""How good the scores are."""
+
+import math
+from collections.abc import Iterator, Mapping
+from functools import partial
+
+from beyondchance.evaluation.results.evaluation import Evaluation
+from beyondchance.report.document import Plot, Section
+from beyondchance.report.layouts.cutoffs import kappa_by_threshold
+from beyondchance.report.plots import curves as plots
+from beyondchance.tally.cells import effective_rows
+from beyondchance.tally.scores import Curve
+
+MOST_CURVES = 6
+_MOST_CALIBRATED_APART = 4  # with more, each class's own line is mostly noise
+
+
+def score_sections(result: Evaluation) -> Iterator[Section]:
+    """Plots of one score, or of each class's probability against the rest."""
+    tallies = result._workings.tallies
+    area = result.metrics.get("roc_auc", result.metrics.get("roc_auc_ovr"))
+    if area is None or math.isnan(area.value):
+        return
+    which = ""
+    if tallies.scores is None:
+        areas = {i: own["roc_auc"].value for i, own in enumerate(result.per_class.values())}
+        ranked = sorted((i for i in areas if not math.isnan(areas[i])), key=areas.__getitem__)
+        codes = sorted(ranked[:MOST_CURVES])
+        which = " Each class is set against the rest"
+        which += "." if len(codes) == len(ranked) else f"; these {len(codes)} have the lowest AUC."
+
+    def curves() -> Mapping[object, Curve]:
+        if tallies.scores is not None:
+            return {result.positive: tallies.scores.curve}
+        assert tallies.probabilities is not None
+        return {result.labels[code]: tallies.probabilities.curve(code) for code in codes}
+
+    figures = ranking_plots(curves, which)
+    if tallies.scores is not None:
+        negative = next(label for label in result.labels if label != result.positive)
+        caption = "KS is the widest gap between the two classes."
+        draw = partial(plots.ks, tallies.scores.curve, (result.positive, negative))
+        figures.append(Plot("ks", "Separation", caption, draw))
+    if "brier" in result.metrics:
+        figures.append(_calibration(result, curves))
+    if tallies.scores is not None:
+        figures.append(kappa_by_threshold(result))
+    yield Section("How good the scores are", plots=figures, shown="page")
+
+
+def _calibration(result: Evaluation, curves: plots.Curves) -> Plot:
+    problem, tallies = result._workings.problem, result._workings.tallies
+    caption = "Points on the diagonal mean that the probabilities can be taken at face value."
+    weight, square = tallies.class_totals(problem.classes)
+    rows, matrix = float(effective_rows(weight.sum(), square.sum())), tallies.probabilities
+    if bars := tallies.scores is not None and not problem.groups:
+        caption += " The bars are 95% intervals."
+    elif matrix is not None and len(result.labels) > _MOST_CALIBRATED_APART:
+        rows *= len(result.labels)
+
+        def curves() -> Mapping[object, Curve]:
+            return {"All classes": matrix.pooled()}
+
+    draw = partial(plots.calibration, curves, rows, tallies.scores is None, bars)
+    return Plot("calibration", "Calibration", caption, draw)
+
+
+def ranking_plots(curves: plots.Curves, remark: str = "") -> list[Plot]:
+    """ROC and precision-recall curves."""
+    roc = "What each cut-off finds, against the false alarms it raises."
+    precision = "How many alarms are real, as more of the positives are found."
+    return [
+        Plot("roc", "ROC curve", roc + remark, partial(plots.roc, curves)),
+        Plot(
+            "precision_recall",
+            "Precision and recall",
+            precision + remark,
+            partial(plots.precision_recall, curves),
+        ),
+    ]

@@ -1,0 +1,87 @@
+"""How a model does in each segment."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import TypeVar
+
+from beyondchance._utils.arrays import Label
+from beyondchance._utils.messages import listing, printable
+from beyondchance.evaluation.results.evaluation import Evaluation
+from beyondchance.evaluation.verdicts.against_chance import deciding_metrics
+from beyondchance.report.document import Cell, Grid, Plot, Section, Text
+from beyondchance.report.plots import forest
+from beyondchance.report.sections.cells import with_span
+
+MOST_SEGMENTS = 25
+
+Name = TypeVar("Name")
+
+
+def short_names(names: Iterable[Name], most: int) -> dict[Name, str]:
+    """Each name in `most` characters, cut where they still differ, or else numbered in order."""
+    whole = {name: printable(name) for name in names}
+    places = enumerate(zip(*whole.values(), strict=False))
+    shared = next((i for i, letters in places if len(set(letters)) > 1), 0)
+    cuts: list[Callable[[str], str]] = [
+        lambda text: text,
+        lambda text: f"{text[: most // 2 - 1]}…{text[-(most // 2) :]}",
+        lambda text: f"…{text[shared:]}",
+    ]
+    for cut in cuts:
+        short = {name: printable(cut(x), most) if x[most:] else x for name, x in whole.items()}
+        if len(set(short.values())) == len(short):
+            return short
+    return {name: f"{printable(name, most - 5)} ({i})" for i, name in enumerate(whole, 1)}
+
+
+def segment_sections(result: Evaluation) -> Iterator[Section]:
+    """Every segment, or the worst ones first if there are many."""
+    if not result.segments:
+        return
+    names, labels = deciding_metrics(result.metrics), list(result.segments)
+    title, shown = "Each segment", labels
+    if len(labels) > MOST_SEGMENTS:
+        values = {label: result.segments[label][names[0]].value for label in labels}
+        shown = sorted(labels, key=lambda x: (math.isnan(values[x]), values[x]))[:MOST_SEGMENTS]
+        title = f"The {MOST_SEGMENTS} lowest of {len(labels):,} segments"
+    series = {
+        result._workings.metrics[name].title: [result.segments[x][name] for x in shown]
+        for name in names
+    }
+    overall = [result[name].value for name in names]
+    plot = Plot(
+        "segments",
+        "By segment",
+        "Each value with its interval. A dashed line marks the value for all rows together.",
+        partial(
+            forest.forest,
+            list(short_names(shown, 40).values()),
+            series,
+            overall,
+            " and ".join(series),
+        ),
+        forest.size(len(shown), len(series)),
+    )
+    yield Section(title, [_grid(result, shown, names)], [plot])
+    if shown != labels:
+        yield Section("Each segment", [_grid(result, labels, names)], shown="extra")
+
+
+def _grid(result: Evaluation, labels: Sequence[Label], deciding: list[str]) -> Grid:
+    names = [*deciding, "accuracy" if "accuracy" in result.metrics else "ks"]
+    titles = [result._workings.metrics[name].title for name in names]
+
+    def row(title: Cell, own: Evaluation) -> list[Cell]:
+        return [title, f"{own.n:,}", *(with_span(own[name]) for name in names)]
+
+    noted = defaultdict(list)
+    for label in labels:
+        for name, title in zip(names, titles, strict=True):
+            if (estimate := result.segments[label][name]).note and math.isnan(estimate.low):
+                noted[title, estimate.note].append(label)
+    rows = [row(name, result.segments[x]) for x, name in short_names(labels, 40).items()]
+    notes = [f"{title} in {listing(own, 4)}. {note}" for (title, note), own in noted.items()]
+    everything = row(Text("All rows", strong=True), result)
+    return Grid(["Segment", "Rows", *titles], [*rows, everything], notes)

@@ -1,0 +1,248 @@
+"""Cross-validate one model, or several on the same folds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from itertools import combinations
+from operator import add
+from typing import Any, Literal, overload
+
+import numpy as np
+
+from beyondchance._utils.arrays import Label
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.findings import Finding
+from beyondchance._utils.messages import option, quote
+from beyondchance._utils.progress import progress
+from beyondchance.evaluation.results.comparison import Comparison, Pair, shared_findings, with_holm
+from beyondchance.evaluation.results.evaluation import Evaluation, fields_of
+from beyondchance.evaluation.verdicts.against_chance import deciding_metrics
+from beyondchance.intervals.estimate import Settings
+from beyondchance.intervals.significance import across_folds
+from beyondchance.training import findings as diagnosis
+from beyondchance.training.data.training_columns import find_columns
+from beyondchance.training.estimators.families import family
+from beyondchance.training.estimators.learners import Learner, Predictions
+from beyondchance.training.model_selection.fold_inspection import FoldInspection, inspect
+from beyondchance.training.model_selection.folds import Split, SplitKind, Splitting
+from beyondchance.training.model_selection.parallel import Workers
+from beyondchance.training.model_selection.scoring import evaluate_pooled, measure
+from beyondchance.training.results.cross_validation import CrossValidation, Fold, Tested
+from beyondchance.training.setup import Setup, check_classifier
+from beyondchance.validation.labels.encoding import Options
+
+
+@overload
+def cross_validate(
+    model: Mapping[str, Any] | list[Any], X: Any = ..., y: Any = ..., **options: Any
+) -> Comparison: ...
+@overload
+def cross_validate(model: Any, X: Any = ..., y: Any = ..., **options: Any) -> CrossValidation: ...
+def cross_validate(  # type: ignore[misc]
+    model: Any,
+    X: Any = None,
+    y: Any = None,
+    *,
+    cv: Any = 5,
+    groups: Any = None,
+    split: SplitKind = "stratified",
+    data: Any = None,
+    smiles: Any = None,
+    fingerprint: Literal["bits", "counts"] = "bits",
+    ignore: Sequence[str] | None = None,
+    positive: Label | None = None,
+    labels: Sequence[Label] | None = None,
+    ordinal: bool = False,
+    drop_invalid: bool = False,
+    n_jobs: int | None = -1,
+    scheduler: Any = None,
+    level: float = 0.95,
+    seed: int = 0,
+) -> CrossValidation | Comparison:
+    """How well does this kind of model do on rows that it was not trained on?
+
+    The options not described here are those of `evaluate`.
+
+    Parameters
+    ----------
+    model : classifier, str, or a dict or list of them
+        A scikit-learn classifier or pipeline, or "logistic", "forest", "boosting" or "xgboost",
+        which cope with text columns and blanks. A dict or list gives a `Comparison` on shared
+        folds, by the Nadeau-Bengio corrected test. Your own model gets an array or frame as you
+        gave it. From a file, or beside `smiles`, it gets the features encoded as numbers, unless it
+        starts with a `ColumnTransformer` or `MorganFingerprint`, which get a Polars frame.
+    X : array-like, sparse matrix or frame of shape (n_rows, n_features)
+        With `data`, the names of the features; by default every other column.
+    y : array-like of shape (n_rows,)
+    cv : int, splitter or iterable of (train, test) positions
+        If a row is tested more than once, the pooled evaluation takes its first prediction.
+    groups : array-like of shape (n_rows,), optional
+        Each group stays on one side of every fold, and intervals allow for it.
+    split : {"stratified", "shuffled", "ordered", "scaffold"}
+        How a number of folds is made. "shuffled" and "ordered" are plain K-fold.
+    data : data frame, path, glob or list of paths, optional
+    smiles : array-like of shape (n_rows,) or column name, optional
+        Structures, to be learnt from as Morgan fingerprints. With `data`, they are the only
+        feature unless `X` names more.
+    fingerprint : {"bits", "counts"}
+    ignore : list of str, optional
+        Columns that are not features.
+    positive : label, optional
+        Among three or more classes, this one is set against the rest.
+    n_jobs : int
+        The cores to use in all, for folds and for the models within them.
+    scheduler : str or distributed.Client, optional
+        A running Dask cluster to train the folds on.
+    seed : int
+        For the folds, the intervals, and any `random_state` that a model or splitter leaves open.
+
+    Examples
+    --------
+    >>> import beyondchance as bc
+    >>> from sklearn.datasets import load_iris
+    >>> result = bc.cross_validate("logistic", *load_iris(return_X_y=True))
+    >>> len(result.folds), round(result["kappa"].value, 1)
+    (5, 0.9)
+    """
+    models, workers = _named(model), Workers.of(n_jobs)
+    settings, splitting = Settings("auto", level, seed), Splitting.of(cv, split, seed)
+    tables = find_columns(X, y, groups, smiles, data, ignore)
+    options = Options(labels, positive, drop_invalid=drop_invalid)
+    setup = Setup.of(tables, models.values(), options, splitting, settings, ordinal)
+    counts = setup.uses_counts(fingerprint)
+    splits = splitting.splits(setup.examples)
+    inspection = inspect(splits, setup.grouped_targets, splitting)
+    shared = [*setup.findings, *inspection.findings, *diagnosis.leaks(setup.examples)]
+
+    results = {}
+    with (
+        workers.on(scheduler) as workers,
+        progress("Training folds", len(models) * len(splits)) as advance,
+    ):
+        for name, own in models.items():
+            is_ready = isinstance(own, str)
+            learner = family(own).learner(seed, counts) if is_ready else setup.learner(own, counts)
+            outcomes = []
+            task = partial(_run_fold, setup, learner)
+            for outcome in workers.run(task, splits, len(setup.examples.targets), is_ready):
+                outcomes.append(outcome)
+                advance(1)
+            results[name] = _result(name, setup, splits, outcomes, inspection, shared)
+    if not isinstance(model, Mapping | list | tuple):
+        return next(iter(results.values()))
+    pairs = [_pair(a, b, results, splits, settings) for a, b in combinations(results, 2)]
+    return Comparison(models=results, pairs=with_holm(pairs), findings=shared_findings(results))
+
+
+def _named(model: Any) -> dict[str, Any]:
+    if isinstance(model, Mapping):
+        entries = [(str(name), own) for name, own in model.items()]
+    else:
+        given = model if isinstance(model, list | tuple) else [model]
+        entries = [(model_name(own), own) for own in given]
+    models = dict(entries)
+    if isinstance(model, Mapping | list | tuple) and not 2 <= len(models) == len(entries):
+        raise InputError(
+            f"To compare models, {option('model')} needs two or more with different names, not "
+            f"{quote([name for name, _ in entries])}."
+        )
+    for own in models.values():
+        family(own) if isinstance(own, str) else check_classifier(own)
+    return models
+
+
+def model_name(model: Any) -> str:
+    """A ready model's name, or the class of the last step."""
+    return (
+        model
+        if isinstance(model, str)
+        else type(getattr(model, "steps", [[model]])[-1][-1]).__name__
+    )
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    predictions: Predictions
+    train: dict[str, float]
+    test: dict[str, float]
+
+
+def _run_fold(setup: Setup, learner: Learner, split: Split, threads: int) -> _Outcome:
+    examples, problem = setup.examples, setup.problem
+    fitted = learner.fit(examples, split[0], threads)
+    said = [fitted.predict(learner.rows(examples, rows)) for rows in split]
+    train, test = (
+        measure(problem, own.against(examples.targets.truth[rows], problem.classes))
+        for own, rows in zip(said, split, strict=True)
+    )
+    return _Outcome(said[1], train, test)
+
+
+def pool(
+    setup: Setup,
+    splits: Sequence[Split],
+    predictions: Sequence[Predictions],
+    findings: Sequence[Finding],
+    threshold: float | None = None,
+) -> tuple[Evaluation, Tested]:
+    """Evaluate each split's predictions for its test rows, all together."""
+    targets, problem = setup.grouped_targets, setup.problem
+    rows, said = np.concatenate([test for _, test in splits]), reduce(add, predictions)
+    fold = np.repeat(np.arange(1, len(splits) + 1), [len(test) for _, test in splits])
+    once, first = np.unique(rows, return_index=True)
+    evaluation = evaluate_pooled(
+        problem,
+        said.against(targets.truth[rows], problem.classes).take(first),
+        targets.take(once).groups,
+        [*findings, *diagnosis.seen_scaffolds(setup.examples, problem, splits, said.predicted)],
+        setup.examples.dropped,
+        threshold,
+    )
+    return evaluation, Tested(targets.positions[rows], fold, targets.truth[rows], said)
+
+
+def _result(
+    name: str,
+    setup: Setup,
+    splits: Sequence[Split],
+    outcomes: Sequence[_Outcome],
+    inspection: FoldInspection,
+    findings: Sequence[Finding],
+) -> CrossValidation:
+    evaluation, tested = pool(setup, splits, [own.predictions for own in outcomes], findings)
+    result = CrossValidation(
+        **fields_of(evaluation),
+        folds=[
+            Fold(**inspection._counts(at), train=own.train, test=own.test)
+            for at, own in enumerate(outcomes)
+        ],
+        inspection=inspection,
+        features=setup.examples.layout.names,
+        _name=name,
+        _tested=tested,
+    )
+    # A class that training lacks explains any gap by itself.
+    if any(finding.code == "class_missing_from_training" for finding in findings):
+        return result
+    lead = result._workings.metrics[deciding_metrics(result.metrics)[0]]
+    overfit = diagnosis.overfitting(
+        lead.title, result.train_mean[lead.name], result.mean[lead.name]
+    )
+    return replace(result, findings=[*result.findings, *overfit])
+
+
+def _pair(
+    a: str,
+    b: str,
+    results: Mapping[str, CrossValidation],
+    splits: Sequence[Split],
+    settings: Settings,
+) -> Pair:
+    overlap = sum(len(test) for _, test in splits) / sum(len(train) for train, _ in splits)
+    first, second = results[a], results[b]
+    differences = {
+        name: across_folds(metric, first._by_fold(name) - second._by_fold(name), overlap, settings)
+        for name, metric in first._workings.metrics.items()
+        if metric.headline and name in second.metrics
+    }
+    return Pair(a, b, differences)

@@ -1,0 +1,98 @@
+"""Which columns a model takes, and how raw rows become numbers. Nothing here sees the classes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from beyondchance._utils.arrays import Bools, Floats, Ints
+from beyondchance._utils.extras import need
+from beyondchance.io.columns.column import Column
+from beyondchance.io.columns.factorize import factorize
+from beyondchance.validation.features import Feature, Flaw
+
+if TYPE_CHECKING:
+    from beyondchance.chem.structures import Structures
+
+Part: TypeAlias = Mapping[str, Column]  # the columns of one file or frame, by name
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """Rows as numbers: a column per feature, and a sparse block such as a fingerprint."""
+
+    dense: Floats
+    sparse: Any = None
+
+    def __getitem__(self, rows: Ints | Bools) -> "Matrix":
+        return Matrix(self.dense[rows], None if self.sparse is None else self.sparse[rows])
+
+    def __len__(self) -> int:
+        return len(self.dense)
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """Raw rows as a model reads them, and the first flaw of each unusable one."""
+
+    matrix: Matrix
+    structures: "Structures | None"
+    flaws: dict[int, Flaw]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The features, and the column of structures if there is one."""
+
+    features: tuple[Feature, ...] = ()
+    smiles: str | None = None
+    radius: int = 3
+    n_bits: int = 2048
+
+    @property
+    def names(self) -> list[str]:
+        """Every column that is needed."""
+        return [*(own.name for own in self.features), *([self.smiles] if self.smiles else [])]
+
+    def parse(self, parts: Sequence[Part], scaffolds: bool = False) -> Parsed:
+        """Read the rows of each part, one after the other."""
+        blocks, flaws, structures, start = [], dict[int, Flaw](), None, 0
+        for part in parts:
+            found = []
+            block = np.empty((len(part[self.names[0]].values), len(self.features)), order="F")
+            for at, feature in enumerate(self.features):
+                block[:, at], own = feature.read(part[feature.name])
+                found += own
+            if self.smiles:
+                need("rdkit")
+                from beyondchance.chem.structures import read_structures
+
+                new, own = read_structures(part[self.smiles], self.radius, self.n_bits, scaffolds)
+                structures, found = new if structures is None else structures + new, own + found
+            flaws |= {start + flaw.row: flaw for flaw in reversed(found)}
+            blocks.append(block)
+            start += len(block)
+        matrix = Matrix(np.concatenate(blocks), structures and structures.counts)
+        return Parsed(matrix, structures, dict(sorted(flaws.items())))
+
+    def raw_values(self, parts: Sequence[Part]) -> dict[str, np.ndarray]:
+        """The columns that are not numbers, each value as it was given, and None for a blank."""
+        numbers = {own.name for own in self.features if own.categories is None}
+        return {
+            name: np.concatenate([_values(part[name]) for part in parts])
+            for name in self.names
+            if name not in numbers
+        }
+
+    def columns(self, matrix: Matrix, raw: Mapping[str, np.ndarray]) -> dict[str, Any]:
+        """Every column by name, for a frame that a caller's own pipeline can take."""
+        return {
+            name: raw[name].tolist() if name in raw else matrix.dense[:, at]
+            for at, name in enumerate(self.names)
+        }
+
+
+def _values(column: Column) -> np.ndarray:
+    coded = factorize(column)
+    return np.array(coded.levels, object)[coded.codes]

@@ -1,0 +1,196 @@
+"""Find the features, the structures, the classes and the groups among what a call was given."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from scipy import sparse
+
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.messages import option, quote
+from beyondchance.data.spelling import tidy
+from beyondchance.io.columns.column import (
+    Column,
+    check_aligned,
+    frame_column,
+    frame_headers,
+    is_frame,
+    library,
+    split_columns,
+)
+from beyondchance.io.columns.headers import find_header, is_row_names
+from beyondchance.io.files.raw_table import Sheet
+from beyondchance.io.sources.arguments import as_files
+from beyondchance.training.data.feature_layout import Part
+from beyondchance.validation.batch import GROUP, TRUTH, RawBatch, Role
+
+SMILES = "smiles"  # the name of structures that came with none
+
+
+@dataclass(frozen=True)
+class Tables:
+    """The columns of a call. `X` is set if a caller's own pipeline can take the rows as given."""
+
+    labels: list[RawBatch]
+    parts: list[Part]
+    features: list[str]
+    smiles: str | None
+    X: Any = None
+
+
+@dataclass(frozen=True)
+class Source:
+    """One file or frame, with all its columns."""
+
+    name: str
+    headers: Sequence[str]
+    columns: Sequence[Column]
+
+    @classmethod
+    def of(cls, sheet: Sheet) -> "Source":
+        """Of a file that was read with all its columns."""
+        return cls(sheet.file, sheet.headers, list(map(sheet.column, range(len(sheet.headers)))))
+
+    def __getitem__(self, name: Any) -> Column:
+        return self.columns[self.position(name)]
+
+    def position(self, name: Any) -> int:
+        """As `find_header`, without a scan for each of thousands of columns."""
+        found = self._positions.get(tidy(str(name)), [])
+        return found[0] if len(found) == 1 else find_header(str(name), self.headers, self.name)
+
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for at, header in enumerate(self.headers):
+            found.setdefault(tidy(header), []).append(at)
+        return found
+
+
+def is_table(data: Any) -> bool:
+    """Is this a frame or a dict of columns?"""
+    return is_frame(data) or isinstance(data, Mapping)
+
+
+def sources(data: Any, wanted: Sequence[str], name: str = "data") -> list[Source]:
+    """A frame, or each of some files. `wanted` helps to find a file's header."""
+    if isinstance(data, Source):
+        return [data]
+    if library(data) == "polars" and hasattr(data, "collect"):
+        data = data.collect()
+    if not is_table(data):
+        return list(map(Source.of, as_files(data).sheets(wanted, everything=True)))
+    keys = list(data) if isinstance(data, Mapping) else frame_headers(data)
+    values = list(data.values()) if isinstance(data, Mapping) else None
+    columns = [
+        replace(
+            _one(f"column {quote(key)}", values[i] if values else frame_column(data, i)),
+            header=tidy(str(key)),
+        )
+        for i, key in enumerate(keys)
+    ]
+    check_aligned(columns)
+    return [Source(name, list(map(str, keys)), columns)]
+
+
+def unnamed(X: Any) -> Source:
+    """An array's columns, as x0, x1 and so on."""
+    columns = [replace(own, header=f"x{i}") for i, own in enumerate(split_columns("X", X))]
+    return Source("X", [str(own.header) for own in columns], columns)
+
+
+def _one(name: str, values: Any) -> Column:
+    columns = split_columns(name, values)
+    if len(columns) != 1:
+        raise InputError(f"{name} has {len(columns)} columns, but needs one value per row.")
+    return columns[0]
+
+
+def find_columns(X: Any, y: Any, groups: Any, smiles: Any, data: Any, ignore: Any) -> Tables:
+    """With `data`, the other arguments name its columns. Without, `smiles` may name one of X."""
+    if y is None:
+        raise InputError("Pass the true classes as y.")
+    ignore = [ignore] if isinstance(ignore, str) else list(ignore or ())
+    roles = {role: value for role, value in ((TRUTH, y), (GROUP, groups)) if value is not None}
+    if data is not None:
+        return _named(X, roles, smiles, data, ignore)
+    if X is None and smiles is None:
+        raise InputError("There is nothing to learn from. Pass X, smiles, or a table as data.")
+    labels = {role: (_one("y" if role == TRUTH else "groups", x),) for role, x in roles.items()}
+    source = Source("X", [], [])
+    if library(X) == "polars" and hasattr(X, "collect"):
+        X = X.collect()
+    if X is not None and not sparse.issparse(X):
+        source = sources(X, [], "X")[0] if is_table(X) else unnamed(X)
+    elif X is not None and smiles is not None:
+        raise InputError("A sparse X can't be joined with smiles. Pass one of them.")
+    left_out = [source[name].header for name in ignore]
+    part = {str(own.header): own for own in map(source.__getitem__, source.headers)}
+    name = None
+    if isinstance(smiles, str):
+        name = str(source[smiles].header)
+    elif smiles is not None:
+        part[name := SMILES] = _one("smiles", smiles)
+    check_aligned([*(own[0] for own in labels.values()), *part.values()])
+    if sparse.issparse(X) and X.shape[0] != (rows := len(labels[TRUTH][0].values)):
+        raise InputError(f"y has {rows:,} rows but X has {X.shape[0]:,}. They must be the same.")
+    features = [own for own in part if own != name and own not in left_out]
+    given = _selected(X, source, features) if left_out else X
+    given = None if name or isinstance(X, Mapping) else given
+    return _checked(Tables([labels], [part], features, name, given))
+
+
+def _named(X: Any, roles: Mapping[Role, Any], smiles: Any, data: Any, ignore: list[str]) -> Tables:
+    chosen = None if X is None else [X] if isinstance(X, str) else list(X)
+    special = [*roles.values(), *([] if smiles is None else [smiles])]
+    if not all(isinstance(name, str | int) for name in [*special, *(chosen or ())]):
+        raise InputError("With data, the arguments X, y, groups and smiles name its columns.")
+    found = sources(data, [str(name) for name in [*special, *(chosen or ())]])
+    first = found[0]
+    taken = [first[name].header for name in special]
+    if len(set(taken)) < len(taken) and taken[0] in taken[1:]:
+        raise InputError(f"Column {quote(taken[0])} holds the classes, so it can't serve twice.")
+    left_out = [first[name].header for name in ignore]
+    if chosen is None:
+        others = [x for x in first.headers if smiles is None and not is_row_names(x)]
+        chosen = [name for name in others if tidy(name) not in [*taken, *left_out]]
+    features = [x for x in dict.fromkeys(str(first[x].header) for x in chosen) if x not in left_out]
+    if taken[0] in features:
+        raise InputError(
+            f"Column {quote(taken[0])} holds the classes, so as a feature it would give them "
+            f"away. Take it out of {option('X')}."
+        )
+    name = None if smiles is None else str(first[smiles].header)
+    features = [own for own in features if own != name]
+    return _checked(
+        Tables(
+            [{role: (own[column],) for role, column in roles.items()} for own in found],
+            [{x: own[x] for x in [*features, *([name] if name else [])]} for own in found],
+            features,
+            name,
+            _selected(data, first, features) if is_frame(data) and not name else None,
+        )
+    )
+
+
+def _selected(frame: Any, source: Source, names: Sequence[str]) -> Any:
+    at = [source.position(name) for name in names]
+    if not is_frame(frame):
+        return None
+    if library(frame) == "pandas":
+        return frame.iloc[:, at]
+    return frame.select([source.headers[i] for i in at])
+
+
+def select(frame: Any, names: Sequence[str]) -> Any:
+    """These columns of a frame, in this order, as the same kind of frame."""
+    return _selected(frame, sources(frame, [], "X")[0], names)
+
+
+def _checked(tables: Tables) -> Tables:
+    if not (tables.features or tables.smiles or sparse.issparse(tables.X)):
+        raise InputError(
+            f"No column is left to learn from. Name some in {option('X')} or {option('smiles')}."
+        )
+    return tables

@@ -1,0 +1,191 @@
+"""The rows to learn from, checked once for a whole run."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy import sparse
+
+from beyondchance._utils.arrays import Bools, Ints
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.findings import Finding
+from beyondchance._utils.messages import class_name, join, plural, quote
+from beyondchance.data.classes import Classes
+from beyondchance.io.columns.column import Origin, library
+from beyondchance.training.data.feature_layout import Layout, Matrix, Parsed
+from beyondchance.training.data.training_columns import Tables
+from beyondchance.validation.batch import TRUTH
+from beyondchance.validation.features import Flaw, describe
+from beyondchance.validation.labels.encoding import Options
+from beyondchance.validation.row_coder import Dataset
+
+if TYPE_CHECKING:
+    from beyondchance.chem.structures import Structures
+
+MAX_CLASSES = 1_000  # a model keeps a probability for every class in every row
+
+
+@dataclass(frozen=True)
+class Targets:
+    """The usable rows' classes and groups, as codes."""
+
+    classes: Classes
+    truth: Ints
+    groups: Ints | None
+    positions: Ints  # among all rows that were given
+    findings: Sequence[Finding] = ()
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Targets":
+        """From a dataset that holds only true classes, and perhaps groups."""
+        batches, groups = list(dataset.survey.batches), dataset.groups
+        kept = [np.ones(len(own), bool) if own.kept is None else own.kept for own in batches]
+        batches = [batch for batch in batches if len(batch)]
+        return cls(
+            dataset.scheme.classes,
+            np.concatenate([dataset.coder.rows(own)[""].truth for own in batches]).astype(np.intp),
+            np.concatenate([groups.codes(own) for own in batches]) if groups else None,
+            np.flatnonzero(np.concatenate(kept)),
+            dataset.scheme.findings,
+        )
+
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    def take(self, rows: Ints | Bools) -> "Targets":
+        """Some of the rows."""
+        groups = None if self.groups is None else self.groups[rows]
+        return replace(self, truth=self.truth[rows], groups=groups, positions=self.positions[rows])
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Usable rows, both as numbers and, where they were given so, as the caller's own X."""
+
+    targets: Targets
+    layout: Layout
+    matrix: Matrix
+    structures: "Structures | None"
+    X: Any
+    raw_values: Mapping[str, np.ndarray]  # of the columns that are not numbers
+    origins: Sequence[tuple[int, Origin]]  # each part's number of rows, and where it came from
+    findings: Sequence[Finding]
+    feature_findings: Sequence[Finding]  # these hold only if the features are read by our rules
+
+    @property
+    def dropped(self) -> int:
+        """The number of unusable rows."""
+        return sum(rows for rows, _ in self.origins) - len(self.targets)
+
+    @property
+    def source(self) -> str:
+        """The files, for a report's title."""
+        return join((Path(origin.file).name for _, origin in self.origins if origin.file), 3)
+
+    @cached_property
+    def raw(self) -> Any:
+        """The caller's X, or else the columns as a frame, for a pipeline that reads them itself."""
+        if self.X is not None:
+            return self.X
+        import polars as pl
+
+        return pl.DataFrame(self.layout.columns(self.matrix, self.raw_values), strict=False)
+
+    @cached_property
+    def scaffolds(self) -> Ints | None:
+        """Each row's scaffold as a code, if there are structures."""
+        if self.structures is None:
+            return None
+        return np.unique(self.structures.scaffolds, return_inverse=True)[1]
+
+    def place(self, row: int) -> str:
+        """Where a usable row came from."""
+        position = int(self.targets.positions[row])
+        for rows, origin in self.origins:
+            if position < rows:
+                return origin.place(position)
+            position -= rows
+        raise IndexError(row)
+
+
+def read_examples(
+    tables: Tables,
+    options: Options,
+    layout: Layout,
+    is_encoded: bool,
+) -> Examples:
+    """Apply the input rules. Unless a model `is_encoded` by us, its features are its own affair."""
+    targets = Targets.of(Dataset(tables.labels, replace(options, against_rest=True)))
+    _check_classes(targets)
+    described = [describe(name, [part[name] for part in tables.parts]) for name in tables.features]
+    layout = replace(layout, features=tuple(own for own, _ in described), smiles=tables.smiles)
+    X = tables.X
+    if sparse.issparse(X):
+        X = sparse.csr_matrix(X)
+        parsed = Parsed(Matrix(np.empty((X.shape[0], 0)), X), None, {})
+    else:
+        parsed = layout.parse(tables.parts, scaffolds=True)
+
+    findings = list(targets.findings)
+    structures = [part[layout.smiles] for part in tables.parts if layout.smiles]
+    unusable = [
+        position
+        for position, flaw in parsed.flaws.items()
+        if is_encoded or any(flaw.column is column for column in structures)
+    ]
+    is_flawed = np.isin(targets.positions, unusable)
+    if flaws := [parsed.flaws[position] for position in targets.positions[is_flawed].tolist()]:
+        if not options.drop_invalid:
+            raise flaws[0].error(len(flaws))
+        targets = targets.take(~is_flawed)
+        findings.append(_dropped(flaws))
+        _check_classes(targets)
+    rows = targets.positions
+    examples = Examples(
+        targets,
+        layout,
+        parsed.matrix[rows],
+        parsed.structures and parsed.structures.take(rows),
+        X if X is None or len(rows) == len(parsed.matrix) else take_rows(X, rows),
+        {name: values[rows] for name, values in layout.raw_values(tables.parts).items()},
+        [(len(own[TRUTH][0].values), own[TRUTH][0].origin) for own in tables.labels],
+        findings,
+        [finding for _, own in described for finding in own],
+    )
+    if examples.structures is not None:
+        from beyondchance.chem.findings import structure_findings
+
+        findings += structure_findings(examples.structures, targets.truth, examples.place)
+    return examples
+
+
+def take_rows(X: Any, rows: Ints) -> Any:
+    """Some rows of a frame, a series, an array, a sparse matrix or a list."""
+    if library(X) in ("pandas", "pyarrow"):
+        return X.take(rows)
+    return [X[row] for row in rows] if isinstance(X, list | tuple) else X[rows]
+
+
+def _check_classes(targets: Targets) -> None:
+    sizes = np.bincount(targets.truth)
+    if (count := np.count_nonzero(sizes)) < 2:
+        only = class_name(targets.classes.labels[sizes.argmax()]) if count else "unusable"
+        raise InputError(f"Every row that is left is {only}, so there is nothing to learn.")
+    if count > min(max(len(targets) / 2, 20), MAX_CLASSES):
+        raise InputError(
+            f"The target has {count:,} distinct values in {plural(len(targets), 'row')}, so it "
+            "looks like an identifier or a measurement, not a class. A model takes up to "
+            f"{MAX_CLASSES:,} classes, with several rows each."
+        )
+
+
+def _dropped(flaws: Sequence[Flaw]) -> Finding:
+    first = flaws[0]
+    return Finding(
+        "rows_dropped",
+        f"Left out {plural(len(flaws), 'unusable row')}. In the first, {first.column.name} has "
+        f"{quote(first.value)} {first.place}: {first.reason}.",
+    )

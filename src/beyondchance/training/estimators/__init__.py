@@ -1,0 +1,1 @@
+"""The ready models, and how any classifier is fitted."""

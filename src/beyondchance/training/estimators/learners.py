@@ -1,0 +1,167 @@
+"""Fit any classifier on coded classes, and get its predictions in one form."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.dummy import DummyClassifier
+
+from beyondchance._utils.arrays import Floats, Ints, Label
+from beyondchance.data.classes import Classes
+from beyondchance.io.columns.factorize import plain_label
+from beyondchance.training.data.training_set import Examples, take_rows
+from beyondchance.training.estimators.feature_encoding import Encoder, Encoding
+from beyondchance.validation.row_coder import Rows
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """What a model says of some rows."""
+
+    predicted: Ints
+    probabilities: Floats | None = None
+    margin: Floats | None = None  # for two classes and no probabilities; high for the second
+
+    def __add__(self, other: "Predictions") -> "Predictions":
+        def joined(a: Any, b: Any) -> Any:
+            return None if a is None or b is None else np.concatenate([a, b])
+
+        return Predictions(*map(joined, vars(self).values(), vars(other).values()))
+
+    def score(self, code: int) -> Floats | None:
+        """A score for one of two classes."""
+        if self.probabilities is not None:
+            return self.probabilities[:, code]
+        return None if self.margin is None else self.margin * (1 if code else -1)
+
+    def cut_at(self, threshold: float | None, classes: Classes) -> "Predictions":
+        """With the predictions made at a threshold, if there is one."""
+        code = cut_class(classes)
+        if threshold is None or (score := self.score(code)) is None:
+            return self
+        return Predictions(
+            np.where(score >= threshold, code, 1 - code), self.probabilities, self.margin
+        )
+
+    def columns(self, labels: Sequence[Label]) -> dict[str, Any]:
+        """`prediction`, and `p_<label>` for each class, for a Polars frame."""
+        import polars as pl
+
+        found = {"prediction": pl.Series(labels, strict=False).gather(self.predicted)}
+        if self.probabilities is None:
+            return found
+        return found | {f"p_{x}": own for x, own in zip(labels, self.probabilities.T, strict=True)}
+
+    def against(self, truth: Ints, classes: Classes) -> Rows:
+        """As the tallies take them."""
+        has_score = len(classes) == 2 and classes.positive is not None
+        score = self.score(cut_class(classes)) if has_score else None
+        return Rows(truth, self.predicted, score, self.probabilities)
+
+
+def cut_class(classes: Classes) -> int:
+    """The class whose score a threshold cuts: the positive one, or else the last."""
+    return 1 if classes.positive is None else classes.positive
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A trained classifier."""
+
+    estimator: Any
+    encoder: Encoder | None  # None if the estimator takes the caller's own X
+    codes: list[int]  # the class behind each of the estimator's own
+    size: int
+    by_probability: bool = False  # its predictions are known to be its most likely classes
+
+    def predict(self, X: Any) -> Predictions:
+        """`X` is a Matrix if there is an encoder."""
+        X = X if self.encoder is None else self.encoder(X)
+        estimator, probabilities, margin = self.estimator, None, None
+        if hasattr(estimator, "predict_proba"):
+            own = np.asarray(estimator.predict_proba(X))
+            probabilities = np.zeros((len(own), self.size))
+            probabilities[:, self.codes] = own
+            if self.by_probability:
+                return Predictions(probabilities.argmax(axis=1), probabilities)
+        elif self.size == 2 and hasattr(estimator, "decision_function"):
+            margin = np.ravel(estimator.decision_function(X)) * (1.0 if self.codes[-1] else -1.0)
+        found, at = np.unique(np.ravel(estimator.predict(X)), return_inverse=True)
+        code_of = dict(
+            zip(map(plain_label, _classes_of(estimator, self.codes)), self.codes, strict=True)
+        )
+        predicted = np.array([code_of[plain_label(label)] for label in found])[at]
+        return Predictions(predicted, probabilities, margin)
+
+
+def _classes_of(estimator: Any, codes: Sequence[int]) -> Sequence[Any]:
+    return getattr(estimator, "classes_", range(len(codes)))
+
+
+@dataclass(frozen=True)
+class Learner:
+    """An untrained classifier, and what it needs of its input."""
+
+    estimator: Any
+    encoding: Encoding | None
+    is_ready_made: bool = False
+
+    def rows(self, examples: Examples, rows: Ints) -> Any:
+        """Some rows, in the form that the fitted model takes."""
+        return take_rows(examples.raw, rows) if self.encoding is None else examples.matrix[rows]
+
+    def fit(self, examples: Examples, rows: Ints, threads: int) -> Fitted:
+        """Train a copy. The rows may lack a class, or have only one."""
+        X, truth, classes = (
+            self.rows(examples, rows),
+            examples.targets.truth[rows],
+            examples.targets.classes,
+        )
+        present, y = np.unique(truth, return_inverse=True)
+        encoder = self.encoding.fit(examples.layout, X, y) if self.encoding else None
+        X, codes = X if encoder is None else encoder(X), present.tolist()
+        estimator = clone(self.estimator) if len(codes) > 1 else DummyClassifier()
+        _limit_jobs(estimator, threads)
+        labels = [classes.labels[code] for code in codes]
+        if not self.is_ready_made and (by_label := _fit_on_labels(estimator, X, labels, y)):
+            codes = [codes[labels.index(plain_label(label))] for label in by_label]
+        else:
+            estimator.fit(X, y)
+        if self.is_ready_made and hasattr(estimator, "estimators_"):
+            estimator.set_params(n_jobs=1)  # threads would add up a forest's votes in any order
+        return Fitted(estimator, encoder, codes, len(classes), self.is_ready_made)
+
+
+def _fit_on_labels(estimator: Any, X: Any, labels: list[Label], y: Ints) -> list[Any]:
+    """Train on the caller's own labels, which `class_weight` may name, and give its classes.
+
+    Some classifiers, XGBoost among them, refuse anything but 0, 1, 2...; they give none.
+    """
+    if labels == list(range(len(labels))) or len({isinstance(x, str) for x in labels}) > 1:
+        return []
+    try:
+        estimator.fit(X, np.array(labels)[y])
+    except ValueError:
+        return []
+    return list(getattr(estimator, "classes_", []))
+
+
+def _limit_jobs(estimator: Any, threads: int) -> None:
+    """Keep a model that would take every core from doing so in each of several folds."""
+    limits = {
+        name: threads
+        for name, value in estimator.get_params().items()
+        if name.rpartition("__")[2] == "n_jobs" and value is not None and not 0 < value <= threads
+    }
+    estimator.set_params(**limits)
+
+
+def seeded(estimator: Any, seed: int) -> Any:
+    """A copy in which every `random_state` that was left open is set."""
+    estimator = clone(estimator)
+    names = (name for name, value in estimator.get_params().items() if value is None)
+    return estimator.set_params(
+        **{x: seed for x in names if x.rpartition("__")[2] == "random_state"}
+    )

@@ -1,0 +1,87 @@
+"""Findings about training: overfitting, leaks, and folds that flatter."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from beyondchance._utils.arrays import Ints
+from beyondchance._utils.findings import Finding
+from beyondchance._utils.messages import in_sentence, listing, option, percent, plural
+from beyondchance.evaluation.assessment.problem import Problem
+from beyondchance.training.data.training_set import Examples
+from beyondchance.training.model_selection.fold_inspection import class_changes
+from beyondchance.training.model_selection.folds import Split
+from beyondchance.training.model_selection.scoring import measure
+from beyondchance.validation.row_coder import Rows
+
+_OVERFIT_GAP = 0.15
+_GIVEAWAY = 0.05  # the share of chance's class changes that a leaking feature leaves
+_MOST_ROWS = 20_000
+_FEWEST_ROWS = 30
+
+
+def overfitting(title: str, train: float, test: float) -> Iterator[Finding]:
+    """A model that does much better on the rows it was trained on."""
+    if train - test >= _OVERFIT_GAP:
+        yield Finding(
+            "overfitting",
+            f"The mean {in_sentence(title)} is {train:z.2f} on training rows but {test:z.2f} on "
+            "test rows, so the model memorises; forests do by design. The test figure is the "
+            "honest one. More rows or a simpler model may raise it.",
+        )
+
+
+def failed_trials(trials: Sequence[Mapping[str, Any]]) -> Iterator[Finding]:
+    """Trials that gave no score, in a search that others saved."""
+    if causes := [own["note"] for own in trials if own["state"] == "failed"]:
+        yield Finding(
+            "trials_failed",
+            f"{len(causes):,} of {plural(len(trials), 'trial')} failed, so part of the space went "
+            f"unsearched. The first cause: {str(causes[0]).rstrip('.')}.",
+        )
+
+
+def leaks(examples: Examples) -> Iterator[Finding]:
+    """Features that alone all but decide the class: sorting by one of them sorts the classes."""
+    rows = np.random.default_rng(0).permutation(len(examples.targets))[:_MOST_ROWS]
+    truth, found = examples.targets.truth[rows], []
+    for at, feature in enumerate(examples.layout.features):
+        changes, by_chance = class_changes(
+            truth[np.argsort(examples.matrix.dense[rows, at], kind="stable")]
+        )
+        if by_chance >= 8 and changes <= _GIVEAWAY * by_chance:
+            found.append(feature.name)
+    if found:
+        yield Finding(
+            "feature_gives_target_away",
+            f"The class can be read almost perfectly from {listing(found, 5, 'or')} alone. If that "
+            "is a row number, or is known only once the class is, the figures here won't hold in "
+            f"use. Leave it out with {option('ignore')}.",
+        )
+
+
+def seen_scaffolds(
+    examples: Examples, problem: Problem, splits: Sequence[Split], predicted: Ints
+) -> Iterator[Finding]:
+    """`predicted` holds the predictions for the test rows of each split, one after the other."""
+    if (scaffolds := examples.scaffolds) is None:
+        return
+    seen = np.concatenate([np.isin(scaffolds[test], scaffolds[train]) for train, test in splits])
+    if seen.mean() < 0.05:
+        return
+    rows = Rows(examples.targets.truth[np.concatenate([test for _, test in splits])], predicted)
+    known, new = (
+        measure(problem, rows.take(side), ["kappa"])["kappa"]
+        if side.sum() >= _FEWEST_ROWS
+        else math.nan
+        for side in (seen, ~seen)
+    )
+    measured = f" Kappa is {known:z.2f} on those, and {new:z.2f} on the others."
+    yield Finding(
+        "scaffolds_seen_in_training",
+        f"In {percent(seen.mean())} of the test rows, the scaffold was seen in training, which can "
+        f"flatter a model.{measured * (not math.isnan(known + new))} To see how it does on new "
+        f"series, pass {option('split', 'scaffold')}.",
+    )

@@ -1,0 +1,1 @@
+"""Folds, and the search for a model's best settings."""

@@ -1,0 +1,177 @@
+"""Divide rows into training and test rows."""
+
+import warnings
+from collections.abc import Iterable
+from copy import copy
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any, Literal, TypeAlias, get_args
+
+import numpy as np
+from sklearn.model_selection import KFold, StratifiedKFold
+
+from beyondchance._utils.arrays import Ints
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.messages import listing, option, quote
+from beyondchance.data.group_assignment import check_fold_count, deal_groups, linked_groups
+from beyondchance.training.data.training_set import Examples, Targets, take_rows
+
+SplitKind = Literal["stratified", "shuffled", "ordered", "scaffold"]
+Split: TypeAlias = tuple[Ints, Ints]  # the training rows, and the test rows
+
+
+@dataclass(frozen=True)
+class Splitting:
+    """How the caller wants the rows divided."""
+
+    cv: Any = 5
+    kind: SplitKind = "stratified"
+    seed: int = 0
+
+    @classmethod
+    def of(cls, cv: Any, kind: SplitKind, seed: int) -> "Splitting":
+        """Check the options."""
+        if kind not in get_args(SplitKind):
+            kinds = listing(get_args(SplitKind), last="or")
+            raise InputError(f"{option('split')} must be {kinds}, not {quote(kind)}.")
+        if isinstance(cv, Integral):
+            check_fold_count(int(cv), int(cv), "row")
+        elif kind != "stratified":
+            raise InputError("A splitter in cv already says how to split, so leave split out.")
+        elif isinstance(cv, str) or not (hasattr(cv, "split") or isinstance(cv, Iterable)):
+            raise InputError(
+                "cv must be a number of folds, a scikit-learn splitter, or pairs of training and "
+                f"test positions, not {quote(cv)}."
+            )
+        elif getattr(cv, "random_state", 0) is None and getattr(cv, "shuffle", True):
+            cv = copy(cv)
+            cv.random_state = seed
+        return cls(cv, kind, seed)
+
+    @property
+    def has_scaffold_splitter(self) -> bool:
+        """Is `cv` a ScaffoldKFold? It can't be imported here, because RDKit may be missing."""
+        return type(self.cv).__name__ == "ScaffoldKFold"
+
+    @property
+    def by_scaffold(self) -> bool:
+        """Do the folds go by scaffold?"""
+        return self.kind == "scaffold" or self.has_scaffold_splitter
+
+    def together(self, examples: Examples) -> Ints | None:
+        """The groups of rows that are not independent."""
+        groups, scaffolds = examples.targets.groups, examples.scaffolds
+        if not self.by_scaffold or (scaffolds is None and self.kind != "scaffold"):
+            return groups
+        if scaffolds is None:
+            raise InputError(f"Folds by scaffold need structures. Pass them as {option('smiles')}.")
+        return scaffolds if groups is None else linked_groups(scaffolds, groups)
+
+    def splits(self, examples: Examples, rows: Ints | None = None) -> list[Split]:
+        """Divide all rows, or only some. Positions count among all."""
+        rows = np.arange(len(examples.targets)) if rows is None else rows
+        targets, together = examples.targets.take(rows), self.together(examples)
+        together = None if together is None else together[rows]
+        if self.by_scaffold and examples.scaffolds is not None:
+            assert together is not None
+            count = getattr(self.cv, "n_splits", self.cv)
+            seed = getattr(self.cv, "random_state", self.seed)
+            found = _from_folds(deal_groups(targets.truth, together, count, seed, "scaffold"))
+        elif (
+            not hasattr(self.cv, "split") and not isinstance(self.cv, Integral) and examples.dropped
+        ):
+            raise InputError(
+                "The positions in cv no longer fit once rows are dropped. Pass a splitter."
+            )
+        else:
+            found = self.of_targets(
+                targets, None if examples.X is None else take_rows(examples.X, rows)
+            )
+        return [(rows[train], rows[test]) for train, test in found]
+
+    def test_part(self, examples: Examples, share: float) -> Split:
+        """One split that sets about this share aside: the last rows, if the order matters."""
+        kind: SplitKind = self.kind
+        if type(self.cv).__name__ == "TimeSeriesSplit":
+            kind = "ordered"
+        elif self.by_scaffold and examples.scaffolds is not None:
+            kind = "scaffold"
+        together = self.together(examples)
+        available = len(examples.targets) if together is None else len(np.unique(together))
+        parts = Splitting(max(min(round(1 / share), available), 2), kind, self.seed).splits(
+            examples
+        )
+        # The first fold gets the largest group, which would make it the least typical.
+        return parts[-1]
+
+    def of_targets(self, targets: Targets, X: Any = None) -> list[Split]:
+        """Divide rows by their classes and groups."""
+        n, truth, groups = len(targets), targets.truth, targets.groups
+        X = np.zeros((n, 1)) if X is None else X
+        if not isinstance(self.cv, Integral):
+            return _checked(_callers(self.cv, X, truth, groups), n)
+        count = int(self.cv)
+        if groups is not None and self.kind == "ordered":
+            return _from_folds(_ordered_groups(groups, count))
+        if groups is not None:
+            classes = truth if self.kind == "stratified" else np.zeros_like(truth)
+            return _from_folds(deal_groups(classes, groups, count, self.seed, "group"))
+        check_fold_count(count, n, "row")
+        if self.kind == "ordered":
+            return _callers(KFold(count), X, truth, None)
+        if self.kind == "stratified" and np.bincount(truth).max() < count:
+            return _from_folds(deal_groups(truth, np.arange(n), count, self.seed, "row"))
+        splitter = StratifiedKFold if self.kind == "stratified" else KFold
+        return _callers(splitter(count, shuffle=True, random_state=self.seed), X, truth, None)
+
+    def describe(self, count: int, grouped: bool) -> str:
+        """As in '5 stratified folds'."""
+        grouped = grouped and not self.by_scaffold
+        if isinstance(self.cv, Integral):
+            return f"{count} {self.kind} folds" + " of whole groups" * grouped
+        return f"{count} folds" + f" from {type(self.cv).__name__}" * hasattr(self.cv, "split")
+
+
+def _callers(cv: Any, X: Any, truth: Ints, groups: Ints | None) -> list[Split]:
+    if not hasattr(cv, "split"):
+        return list(cv)
+    with warnings.catch_warnings():
+        # The inspection of the folds reports both, and says what follows from them.
+        warnings.filterwarnings(
+            "ignore", "The least populated class|The groups parameter is ignored"
+        )
+        try:
+            return list(cv.split(X, truth, groups))
+        except ValueError as error:
+            if isinstance(error, InputError):
+                raise
+            raise InputError(f"{type(cv).__name__} can't split these rows: {error}") from error
+
+
+def _checked(splits: list[Split], n: int) -> list[Split]:
+    found: list[Split] = []
+    for number, pair in enumerate(splits, start=1):
+        try:
+            train, test = (np.arange(n)[np.asarray(side)] for side in pair)
+        except (IndexError, TypeError, ValueError):
+            train = test = np.arange(0)
+        if not (train.size and test.size) or np.isin(test, train).any():
+            raise InputError(
+                f"Fold {number} of cv needs training and test positions from 0 to {n - 1}, with "
+                "some on each side and none on both."
+            )
+        found.append((train, test))
+    if not found:
+        raise InputError("cv gives no folds. If it is a generator, it may be used up.")
+    return found
+
+
+def _ordered_groups(groups: Ints, count: int) -> Ints:
+    """Runs of groups, in the order in which they first appear."""
+    _, first, own = np.unique(groups, return_index=True, return_inverse=True)
+    check_fold_count(count, len(first), "group")
+    return (first.argsort().argsort() * count // len(first))[own]
+
+
+def _from_folds(fold: Ints) -> list[Split]:
+    return [(np.flatnonzero(fold != x), np.flatnonzero(fold == x)) for x in range(fold.max() + 1)]

@@ -1,0 +1,173 @@
+"""What a search may try: the ready families, or a caller's own model and ranges."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any, Protocol
+
+from sklearn.base import clone
+
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.messages import quote, suggestion
+from beyondchance.training.estimators.families import FAMILIES, family
+from beyondchance.training.estimators.learners import Learner
+from beyondchance.training.setup import Setup, check_classifier
+
+
+class Space(Protocol):
+    """Turns an Optuna trial into a model."""
+
+    def learner(self, trial: Any, setup: Setup) -> Learner:
+        """The model for this trial."""
+
+    def first_tries(self, setup: Setup) -> list[dict[str, Any]]:
+        """Settings to try before any are sampled."""
+
+
+def _fingerprints(setup: Setup) -> list[str]:
+    is_ours = setup.is_encoded and not setup.fingerprint_taken_over
+    return ["counts", "bits"] if is_ours and setup.examples.structures else []
+
+
+def _counts(trial: Any, setup: Setup) -> bool:
+    kinds = _fingerprints(setup)
+    return not kinds or bool(trial.suggest_categorical("fingerprint", kinds) == "counts")
+
+
+@dataclass(frozen=True)
+class ReadySpace:
+    """Some of the ready families. Which of them is itself searched."""
+
+    names: tuple[str, ...]
+
+    def learner(self, trial: Any, setup: Setup) -> Learner:
+        name = trial.suggest_categorical("model", self.names)
+        ranges = FAMILIES[name].settings.items()
+        settings = {key: _suggest(trial, f"{name}.{key}", own) for key, (_, own) in ranges}
+        return FAMILIES[name].learner(setup.problem.settings.seed, _counts(trial, setup), settings)
+
+    def first_tries(self, setup: Setup) -> list[dict[str, Any]]:
+        """Each family's defaults, so that tuning never knowingly does worse than not tuning."""
+        tries = [
+            {"model": name}
+            | {f"{name}.{key}": x for key, (x, _) in FAMILIES[name].settings.items()}
+            for name in self.names
+        ]
+        if not (kinds := _fingerprints(setup)):
+            return tries
+        first, *others = (own | {"fingerprint": kinds[0]} for own in tries)
+        return [first, first | {"fingerprint": kinds[1]}, *others]
+
+
+@dataclass(frozen=True)
+class OwnSpace:
+    """A caller's model, with ranges for its parameters or a function that suggests them."""
+
+    estimator: Any
+    space: Any
+
+    def learner(self, trial: Any, setup: Setup) -> Learner:
+        if callable(self.space):
+            chosen = self.space(trial)
+        else:
+            chosen = {name: _suggest(trial, name, own) for name, own in self.space.items()}
+        estimator = (
+            clone(self.estimator).set_params(**chosen) if isinstance(chosen, dict) else chosen
+        )
+        learner = setup.learner(estimator, True)
+        return setup.learner(estimator, _counts(trial, setup)) if learner.encoding else learner
+
+    def first_tries(self, setup: Setup) -> list[dict[str, Any]]:
+        return []
+
+    def __repr__(self) -> str:
+        """Tells one search from another in a study file, so it holds no address."""
+        settings = {} if self.estimator is None else self.estimator.get_params()
+        plain = {
+            name: type(own).__name__ if hasattr(own, "get_params") else _token(own)
+            for name, own in settings.items()
+            if not name.endswith(("n_jobs", "steps", "transformers"))
+        }
+        ranges = {} if callable(self.space) else self.space
+        shown = {k: _tokens(v) if isinstance(v, list) else v for k, v in ranges.items()}
+        return repr((type(self.estimator).__name__, plain, shown))
+
+
+def space_of(model: Any, space: Any) -> tuple[Space, list[Any]]:
+    """The space that the options describe, and the models in it."""
+    if space is None and (model is None or isinstance(model, str | list | tuple)):
+        names = [model] if isinstance(model, str) else list(model or FAMILIES)
+        for name in names:
+            family(str(name))
+        return ReadySpace(tuple(name for name in FAMILIES if name in names)), names
+    if space is None or isinstance(model, str) or (model is None and not callable(space)):
+        raise InputError(
+            "To tune your own model, pass it as model and its ranges as space, as in "
+            "space={'max_depth': (2, 10)}. The ready models have spaces of their own."
+        )
+    if model is not None:
+        check_classifier(model)
+    if not callable(space):
+        if not isinstance(space, Mapping) or not space:
+            raise InputError("space must be a dict of ranges, or a function of an Optuna trial.")
+        for name, own in space.items():
+            if name not in (known := model.get_params()):
+                raise InputError(
+                    f"The model has no parameter {quote(name)}.{suggestion(name, known)}"
+                )
+            _check_range(name, own)
+    return OwnSpace(model, space), [model]
+
+
+def touches_first_step(model: Any, space: Any) -> bool:
+    """Might the search change a pipeline's first step?"""
+    first = getattr(model, "steps", [[None]])[0][0]
+    return callable(space) or any(name.partition("__")[0] == first for name in space or ())
+
+
+def _check_range(name: str, own: Any) -> None:
+    if (isinstance(own, list | range) and len(own)) or type(
+        own
+    ).__module__ == "optuna.distributions":
+        return
+    if isinstance(own, tuple) and len(own) > 1 and own[2:] in ((), ("log",)):
+        low, high = own[:2]
+        is_numeric = all(isinstance(x, Real) and not isinstance(x, bool) for x in own[:2])
+        if is_numeric and (0 if own[2:] else -math.inf) < low <= high < math.inf:
+            return
+    raise InputError(
+        f"In space, {quote(name)} has {own!r}. Give a list of choices, (low, high), "
+        "(low, high, 'log') with low above 0, or an Optuna distribution."
+    )
+
+
+def _token(choice: Any) -> Any:
+    """A choice as a study can store it."""
+    if choice is None or isinstance(choice, str | bool):
+        return choice
+    if isinstance(choice, Real):
+        return int(choice) if isinstance(choice, Integral) else float(choice)
+    return getattr(choice, "__qualname__", None) or re.sub(r" at 0x\w+", "", repr(choice))
+
+
+def _tokens(choices: Sequence[Any]) -> list[Any]:
+    """Optuna tells choices apart by equality, for which 1, 1.0 and True are one."""
+    tokens: list[Any] = []
+    for at, token in enumerate(map(_token, choices)):
+        tokens.append(f"{token} (choice {at + 1})" if token in tokens else token)
+    return tokens
+
+
+def _suggest(trial: Any, name: str, own: Any) -> Any:
+    if isinstance(own, tuple):
+        is_whole = all(isinstance(x, Integral) for x in own[:2])
+        suggest = trial.suggest_int if is_whole else trial.suggest_float
+        return suggest(name, *own[:2], log=bool(own[2:]))
+    if hasattr(own, "low"):
+        suggest = trial.suggest_int if isinstance(own.low, int) else trial.suggest_float
+        return suggest(name, own.low, own.high, step=own.step, log=own.log)
+    choices: Sequence[Any] = getattr(own, "choices", own)
+    tokens = _tokens(choices)
+    return choices[tokens.index(trial.suggest_categorical(name, tokens))]

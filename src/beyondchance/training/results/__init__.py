@@ -1,0 +1,1 @@
+"""What cross-validation and tuning return."""

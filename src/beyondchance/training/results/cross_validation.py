@@ -1,0 +1,115 @@
+"""The result of cross-validating one model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from beyondchance._utils.arrays import Floats, Ints, Label
+from beyondchance.evaluation.results.evaluation import Evaluation
+from beyondchance.intervals.estimate import json_value
+from beyondchance.training.estimators.learners import Predictions
+from beyondchance.training.model_selection.fold_inspection import FoldInspection
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(frozen=True)
+class Fold:
+    """One fold: its rows of each class, and each metric on its training and its test rows."""
+
+    train_counts: dict[Label, int]
+    test_counts: dict[Label, int]
+    train: dict[str, float]
+    test: dict[str, float]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields as strict JSON values."""
+        return {name: _as_json(own) for name, own in vars(self).items()}
+
+
+def _as_json(values: Mapping[Any, float]) -> dict[str, Any]:
+    return {str(key): json_value(value) for key, value in values.items()}
+
+
+@dataclass(frozen=True)
+class Tested:
+    """Predictions for rows that their model never saw. Arrays have an entry per prediction."""
+
+    positions: Ints  # among all rows that were given
+    fold: Ints
+    truth: Ints
+    predictions: Predictions
+
+    def to_frame(self, labels: Sequence[Label]) -> "pl.DataFrame":
+        """In the order of the rows."""
+        import polars as pl
+
+        names = pl.Series(labels, strict=False)
+        columns = {"row": self.positions, "fold": self.fold, "truth": names.gather(self.truth)}
+        return pl.DataFrame(columns | self.predictions.columns(labels)).sort("row", "fold")
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class CrossValidation(Evaluation):
+    """The evaluation of the pooled out-of-fold predictions, and how each fold did.
+
+    Attributes
+    ----------
+    folds : list of Fold
+    mean, std, train_mean : dict of str to float
+        Each metric over the folds in which it is defined. `std` is the spread of the test values.
+        It is not an interval, because the folds share their training rows.
+    predictions : polars.DataFrame
+        `row` (from 0, among the rows given), `fold` (from 1), `truth`, `prediction`, and a
+        `p_<label>` for each class.
+    inspection : FoldInspection
+    features : list of str
+        The columns that the model was given.
+    """
+
+    folds: list[Fold]
+    inspection: FoldInspection
+    features: list[str]
+    _name: str
+    _tested: Tested
+
+    @cached_property
+    def mean(self) -> dict[str, float]:
+        """Each metric's mean over the test folds."""
+        return self._over_folds("test", np.mean, 1)
+
+    @cached_property
+    def std(self) -> dict[str, float]:
+        """Each metric's standard deviation over the test folds."""
+        return self._over_folds("test", lambda values: np.std(values, ddof=1), 2)
+
+    @cached_property
+    def train_mean(self) -> dict[str, float]:
+        """Each metric's mean over the training folds."""
+        return self._over_folds("train", np.mean, 1)
+
+    @property
+    def predictions(self) -> "pl.DataFrame":
+        """The out-of-fold predictions."""
+        return self._tested.to_frame(self.labels)
+
+    def _by_fold(self, name: str, side: str = "test") -> Floats:
+        return np.array([getattr(fold, side).get(name, np.nan) for fold in self.folds])
+
+    def _over_folds(self, side: str, summary: Any, fewest: int) -> dict[str, float]:
+        values = {name: self._by_fold(name, side) for name in self.metrics}
+        defined = {name: own[~np.isnan(own)] for name, own in values.items()}
+        return {k: float(summary(x)) if len(x) >= fewest else np.nan for k, x in defined.items()}
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {
+            "features": list(self.features),
+            "folds": [fold.to_dict() for fold in self.folds],
+            "mean": _as_json(self.mean),
+            "std": _as_json(self.std),
+            "train_mean": _as_json(self.train_mean),
+        }

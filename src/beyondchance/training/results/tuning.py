@@ -1,0 +1,61 @@
+"""The result of tuning a model."""
+
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from beyondchance.evaluation.results.evaluation import Evaluation
+from beyondchance.training.results.cross_validation import Tested
+from beyondchance.training.saved_model.model import Model
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Tuning(Evaluation):
+    """The evaluation on rows that the search never saw, and the model that it found.
+
+    Attributes
+    ----------
+    model : Model
+        The best settings, refitted on all rows. Keep it with `model.save(path)`.
+    metric : str
+    best_params : dict
+    search_score : float
+        The best trial's own score on the inner folds. It is optimistic; report `result[metric]`.
+    trials : list of dict
+        Each one's `number`, `state` ("complete", "pruned" or "failed"), `value`, `params`, and
+        a `note` with the cause if it failed.
+    importances : dict of str to float
+        Each parameter's share, by `importance_evaluator`. Empty if too few trials differ.
+    predictions : polars.DataFrame
+        Those behind the evaluation, in the form of `CrossValidation.predictions`.
+    nested : bool
+    features : list of str
+    """
+
+    model: Model
+    metric: str
+    best_params: dict[str, Any]
+    search_score: float
+    trials: list[dict[str, Any]]
+    importances: dict[str, float]
+    importance_evaluator: str
+    nested: bool
+    features: list[str]
+    _tested: Tested
+    _inner_folds: str
+    _rows: int
+
+    @property
+    def predictions(self) -> "pl.DataFrame":
+        """The predictions for the rows that the search never saw."""
+        return self._tested.to_frame(self.labels)
+
+    def to_dict(self) -> dict[str, Any]:
+        names = (
+            *("features", "metric", "nested", "search_score", "best_params"),
+            *("trials", "importances", "importance_evaluator"),
+        )
+        return super().to_dict() | {name: deepcopy(getattr(self, name)) for name in names}

@@ -1,0 +1,1 @@
+"""A trained model: its file, its input and its predictions."""

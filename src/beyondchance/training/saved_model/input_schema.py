@@ -1,0 +1,149 @@
+"""Read new rows as a model's training rows were read."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, Literal
+
+import numpy as np
+from scipy import sparse
+
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.messages import listing, plural
+from beyondchance.data.spelling import Spelling
+from beyondchance.io.columns.column import is_frame, library
+from beyondchance.io.files.file_set import Files
+from beyondchance.training.data.feature_layout import Layout, Matrix, Part
+from beyondchance.training.data.training_columns import Source, is_table, select, sources, unnamed
+from beyondchance.training.data.training_set import Examples
+from beyondchance.validation.features import Feature, Flaw
+
+# What the caller's X was, for a pipeline of their own that must get the same again.
+# A "table" is a Polars frame that we made, from files or other columns.
+Form = Literal["pandas", "polars", "table", "array", "vector", "sparse"]
+
+_CHECK_ROWS = 8
+_CHECK_SMILES = (
+    *("CCO", "CC(=O)Oc1ccccc1C(=O)O", "Cn1cnc2c1c(=O)n(C)c(=O)n2C", "CCCCCCCCCCCC(=O)[O-].[Na+]"),
+    *("CC(C)Cc1ccc(cc1)C(C)C(=O)O", "c1ccc2ncccc2c1", "NS(=O)(=O)c1ccc(Cl)cc1", "C1CNCCN1"),
+)
+
+
+@dataclass(frozen=True)
+class Intake:
+    """The columns that a model takes, and the form that they first came in."""
+
+    layout: Layout
+    form: Form
+    width: int = 0  # of a sparse X
+    typed: Sequence[str] = ()  # categories that were booleans or numbers, which files spell as text
+    categorical: Sequence[str] = ()  # columns of pandas' category type
+
+    @classmethod
+    def of(cls, examples: Examples) -> "Intake":
+        """As the training rows were given."""
+        X, layout = examples.X, examples.layout
+        if sparse.issparse(X):
+            return cls(layout, "sparse", X.shape[1])
+        raw = examples.raw_values
+        typed = [name for name in raw if not any(isinstance(x, str) for x in raw[name])]
+        if X is not None and not is_frame(X):
+            return cls(layout, "vector" if np.ndim(X[:1]) == 1 else "array", typed=typed)
+        if library(X) != "pandas":
+            return cls(layout, "table" if X is None else "polars", typed=typed)
+        if not all(isinstance(name, str) for name in X.columns):
+            return cls(layout, "array", typed=typed)  # scikit-learn ignores such names
+        kinds = zip(layout.names, X.dtypes, strict=True)
+        return cls(layout, "pandas", 0, typed, [name for name, x in kinds if x.name == "category"])
+
+    def read(self, X: Any, is_encoded: bool) -> tuple[Any, int, dict[int, Flaw]]:
+        """The usable rows as the estimator takes them, the number of all rows, and their flaws."""
+        if self.form == "sparse":
+            block = self._sparse(X)
+            return (
+                Matrix(np.empty((block.shape[0], 0)), block) if is_encoded else block,
+                block.shape[0],
+                {},
+            )
+        X = X.collect() if library(X) == "polars" and hasattr(X, "collect") else X
+        parts = [{name: own[name] for name in self.layout.names} for own in self._sources(X)]
+        count = sum(len(next(iter(part.values())).values) for part in parts)
+        # Libraries differ in their blanks, and an encoder takes None and NaN for two categories.
+        forms = (library(X),) if is_frame(X) else ("array", "vector")
+        is_foreign = _is_path(X) or isinstance(X, Mapping)
+        if self.form in forms and not (is_encoded or self.layout.smiles or is_foreign):
+            return select(X, self.layout.names) if is_frame(X) else X, count, {}
+        parsed = self.layout.parse(parts)
+        usable = np.setdiff1d(np.arange(count), list(parsed.flaws))
+        rows = (
+            parsed.matrix[usable]
+            if is_encoded
+            else self._as_first_given(parts, parsed.matrix, usable)
+        )
+        return rows, count, parsed.flaws
+
+    def _sparse(self, X: Any) -> Any:
+        if isinstance(X, Mapping):
+            block = np.zeros((_CHECK_ROWS, self.width))
+            block[:, list(map(int, X))] = np.transpose(list(X.values()))
+            X = block
+        if _is_path(X) or np.ndim(X) != 2 or np.shape(X)[1] != self.width:
+            raise InputError(f"This model takes a matrix of {plural(self.width, 'column')}.")
+        return sparse.csr_matrix(X)
+
+    def _sources(self, X: Any) -> list[Source]:
+        names = self.layout.names
+        if _is_path(X) or is_table(X):
+            return sources(X, names, "X")
+        columns = unnamed(X).columns
+        if len(columns) != len(names) or (len(names) > 1 and self.form != "array"):
+            raise InputError(
+                f"This model takes {plural(len(names), 'column')}, {listing(names)}, and X has "
+                f"{len(columns)} with no names. Pass a table with those columns."
+            )
+        return [Source("X", names, columns)]
+
+    def _as_first_given(self, parts: Sequence[Part], matrix: Matrix, usable: np.ndarray) -> Any:
+        raw = {name: values[usable] for name, values in self.layout.raw_values(parts).items()}
+        spelling = Spelling(from_file=True, as_numbers=True)
+        blank = np.nan if self.form == "pandas" else None
+        for name, values in raw.items():
+            read: Callable[[Any], Any] = spelling.read if name in self.typed else str
+            raw[name] = np.array([blank if x is None else read(x) for x in values], object)
+        columns = self.layout.columns(matrix[usable], raw)
+        if self.form in ("polars", "table"):
+            return import_module("polars").DataFrame(columns, strict=False)
+        if self.form == "pandas":
+            frame = import_module("pandas").DataFrame(columns)
+            return frame.astype(dict.fromkeys(self.categorical, "category"))
+        is_numeric = not raw
+        array = np.array(list(columns.values()), None if is_numeric else object).T
+        return array[:, 0] if self.form == "vector" else array
+
+    def synthetic_rows(self, examples: Examples) -> dict[str, list[Any]]:
+        """A few rows like the training rows, but none of them, for checking a loaded model."""
+        random = np.random.default_rng(0)
+        if self.form == "sparse":
+            busiest = np.argsort(-examples.matrix.sparse.getnnz(axis=0), kind="stable")[:50]
+            return {str(at): random.integers(2, size=_CHECK_ROWS).tolist() for at in busiest}
+        rows = {
+            feature.name: _like(feature, examples.matrix.dense[:, at], random)
+            for at, feature in enumerate(self.layout.features)
+        }
+        return rows | ({self.layout.smiles: list(_CHECK_SMILES)} if self.layout.smiles else {})
+
+
+def _is_path(X: Any) -> bool:
+    first = X[0] if isinstance(X, list | tuple) and X else X
+    return isinstance(X, str | Files | Source) or hasattr(first, "__fspath__")
+
+
+def _like(feature: Feature, values: np.ndarray, random: np.random.Generator) -> list[Any]:
+    if feature.categories is not None:
+        return list(
+            random.choice([x for x in feature.categories if x] or ["C"], _CHECK_ROWS).tolist()
+        )
+    known = values[np.isfinite(values)]
+    low, high = np.quantile(known, [0.1, 0.9]) if len(known) else (0, 1)
+    drawn = random.uniform(low, high, _CHECK_ROWS)
+    return [float(f"{x:.6g}") for x in (drawn if (known % 1).any() else drawn.round())]

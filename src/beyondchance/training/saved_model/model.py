@@ -1,0 +1,183 @@
+"""A trained model that predicts from raw rows, in the user's own labels."""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from beyondchance._utils.arrays import Floats, Label
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.messages import listing, plural
+from beyondchance.data.classes import Classes
+from beyondchance.intervals.estimate import Estimate
+from beyondchance.training.data.training_set import Examples
+from beyondchance.training.estimators.learners import Fitted, Predictions
+from beyondchance.training.saved_model.input_schema import Intake
+
+if TYPE_CHECKING:
+    import polars as pl
+
+REASON = "prediction_reason"
+_LIBRARIES = (
+    "beyondchance",
+    "numpy",
+    "scipy",
+    "scikit-learn",
+    "skops",
+    "xgboost",
+    "xgboost-cpu",
+    "rdkit",
+)
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Model:
+    """A tuned model, from `tune` or `load_model`.
+
+    Its methods take a frame, a path or a dict of columns, and find their columns by name. Where
+    training had no names they take an array, and where SMILES were the only feature, a list.
+
+    Attributes
+    ----------
+    labels : list
+    positive : label or None
+    threshold : float or None
+        With two classes, `positive` (or else the last label) is predicted from this score up.
+    features : list of str
+        The columns that it needs.
+    metric : str
+    score : Estimate
+        That metric on rows which the search never saw.
+    params : dict
+    versions : dict of str to str
+        The libraries that it was trained with.
+    estimator : classifier
+        The fitted classifier. A ready model's takes encoded features, not raw ones.
+    """
+
+    threshold: float | None
+    metric: str
+    score: Estimate
+    params: dict[str, Any]
+    versions: dict[str, str]
+    _classes: Classes
+    _intake: Intake
+    _fitted: Fitted
+    _check_rows: Mapping[str, list[Any]]
+
+    @property
+    def labels(self) -> list[Label]:
+        """The classes, in the order of the probabilities."""
+        return list(self._classes.labels)
+
+    @property
+    def positive(self) -> Label | None:
+        """The positive class, if there is one."""
+        return self._classes.positive_label
+
+    @property
+    def features(self) -> list[str]:
+        """The columns that it needs."""
+        return self._intake.layout.names
+
+    @property
+    def estimator(self) -> Any:
+        """The fitted classifier."""
+        return self._fitted.estimator
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Each row's class. An unusable row raises; `predictions` gives it a reason instead."""
+        is_mixed = len({isinstance(label, str) for label in self.labels}) > 1
+        return np.array(self.labels, object if is_mixed else None)[self._strictly(X).predicted]
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Each row's probability of each class, in the order of `labels`."""
+        if (probabilities := self._strictly(X).probabilities) is None:
+            raise InputError(f"{type(self.estimator).__name__} gives no probabilities.")
+        return probabilities
+
+    def predictions(self, X: Any) -> "pl.DataFrame":
+        """A row for every row given: `prediction`, a `p_<label>` per class, `prediction_reason`.
+
+        An unusable row has nulls and a reason; the others have no reason.
+        """
+        import polars as pl
+
+        rows, count, flaws = self._intake.read(X, self._fitted.encoder is not None)
+        reasons: list[str | None] = [None] * count
+        for row, flaw in flaws.items():
+            reasons[row] = f"{flaw.column.name}: {flaw.reason}"
+        usable = np.array([reason is None for reason in reasons], bool)
+        at = pl.Series(np.where(usable, np.cumsum(usable) - 1, np.nan)).cast(pl.Int64, strict=False)
+        said = pl.DataFrame(self._say(rows, int(usable.sum())).columns(self.labels))
+        return said.select(pl.all().gather(at)).with_columns(pl.Series(REASON, reasons, pl.String))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model to one file, in one step.
+
+        It holds no pickle. A ready model's holds no training row either, but some classifiers of
+        your own, such as nearest neighbours and support vector machines, consist of them. Every
+        model holds the names of its features' categories that occur more than once.
+        """
+        from beyondchance.training.saved_model.model_file import save_model
+
+        save_model(self, Path(path))
+
+    def _strictly(self, X: Any) -> Predictions:
+        rows, count, flaws = self._intake.read(X, self._fitted.encoder is not None)
+        if flaws:
+            raise next(iter(flaws.values())).error(len(flaws), can_drop=False)
+        return self._say(rows, count)
+
+    def _say(self, rows: Any, count: int) -> Predictions:
+        if not count:
+            has_probabilities = hasattr(self.estimator, "predict_proba")
+            return Predictions(
+                np.arange(0), np.empty((0, len(self.labels))) if has_probabilities else None
+            )
+        return self._fitted.predict(rows).cut_at(self.threshold, self._classes)
+
+    def __repr__(self) -> str:
+        columns = plural(len(self.features) or self._intake.width, "column")
+        return (
+            f"<Model: {type(self.estimator).__name__} for {listing(self.labels, 4)} from "
+            f"{columns}; {self.metric} {self.score}>"
+        )
+
+
+def installed_versions() -> dict[str, str]:
+    """Of the libraries that can change a prediction."""
+    found = {}
+    for name in _LIBRARIES:
+        with suppress(PackageNotFoundError):
+            found[name.removesuffix("-cpu")] = version(name)
+    return found
+
+
+def model_of(
+    examples: Examples,
+    fitted: Fitted,
+    threshold: float | None,
+    params: dict[str, Any],
+    metric: str,
+    score: Estimate,
+) -> Model:
+    """Put a newly trained model together."""
+    intake = Intake.of(examples)
+    return Model(
+        threshold=threshold,
+        metric=metric,
+        score=score,
+        params=params,
+        versions=installed_versions(),
+        _classes=examples.targets.classes,
+        _intake=intake,
+        _fitted=fitted,
+        _check_rows=intake.synthetic_rows(examples),
+    )

@@ -1,0 +1,126 @@
+"""Any declared metric as a scikit-learn scorer."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from sklearn.utils.metadata_routing import MetadataRequest
+
+from beyondchance._utils.arrays import Label
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.messages import listing
+from beyondchance.data.classes import Classes, declared_labels, sort_labels
+from beyondchance.evaluation.assessment.assess import Candidate
+from beyondchance.evaluation.assessment.problem import Problem
+from beyondchance.evaluation.plain_metrics import plain_value
+from beyondchance.intervals.estimate import Settings
+from beyondchance.io.columns.column import split_columns
+from beyondchance.io.columns.factorize import factorize
+from beyondchance.io.sources.arguments import gather
+from beyondchance.tally.tallies import Tallies
+from beyondchance.training.estimators.learners import Fitted
+from beyondchance.training.model_selection.scoring import declared, tuning_caution
+from beyondchance.validation.batch import TRUTH, WEIGHT, Role
+from beyondchance.validation.labels.encoding import Options, Scoring
+from beyondchance.validation.row_coder import Dataset
+
+
+def scorer(
+    name: str,
+    *,
+    positive: Label | None = None,
+    labels: Sequence[Label] | None = None,
+    kappa_weights: Any = None,
+) -> "Scorer":
+    """A metric for the `scoring` of `cross_val_score`, `cross_validate` or `GridSearchCV`.
+
+    scikit-learn always maximises, so a metric for which lower is better, such as "brier", is
+    negated. An undefined value is NaN, with a warning. The options are those of `evaluate`.
+
+    Examples
+    --------
+    >>> import beyondchance as bc
+    >>> from sklearn.model_selection import cross_val_score
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> X, y = [[0], [1]] * 4, ["no", "yes"] * 4
+    >>> cross_val_score(DecisionTreeClassifier(), X, y, cv=2, scoring=bc.scorer("kappa")).tolist()
+    [1.0, 1.0]
+    """
+    if (declared(name, "name").needs == "penalties") != (kappa_weights is not None):
+        raise InputError("kappa_weights and 'kappa_weighted' go together. Pass both or neither.")
+    if caution := tuning_caution(name):
+        warnings.warn(caution, stacklevel=2)
+    return Scorer(name, positive, labels, kappa_weights)
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """Called as `scorer(estimator, X, y)`, it gives a float."""
+
+    name: str
+    positive: Label | None
+    labels: Sequence[Label] | None
+    kappa_weights: Any
+
+    def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
+        metric, trained = declared(self.name), declared_labels(estimator.classes_)
+        labels = self.labels
+        if labels is None and not getattr(getattr(y, "dtype", None), "ordered", False):
+            # A fold may lack a class that the model knows, or have one that it doesn't.
+            seen = factorize(split_columns("y", y)[0]).levels
+            labels = sort_labels([*trained, *(label for label in seen if label is not None)])
+        columns = {TRUTH: y, WEIGHT: None if sample_weight is None else np.asarray(sample_weight)}
+        if metric.kind == "labels":
+            columns[Role("y_pred")] = np.asarray(estimator.predict(X))
+        dataset = Dataset(gather(columns), Options(labels, self.positive, whole=False))
+        classes = dataset.scheme.classes
+        if labels is not self.labels:
+            classes = replace(classes, declared=False)  # sorted text is in no order of merit
+        rows = dataset.reduce(lambda _, own: own)[None][""]
+        if metric.kind != "labels":
+            classes, rows = self._scored(estimator, X, trained, classes, rows)
+        elif metric.needs == "positive":
+            classes.require_positive(metric.title)
+
+        problem = Problem.of(classes, Settings("none"), metric.needs == "order", self.kappa_weights)
+        scoring = Scoring(is_probability=hasattr(estimator, "predict_proba"))
+        candidate = Candidate(problem, Tallies.count(rows, classes, None), scoring)
+        if self.name not in candidate.metrics:
+            raise InputError(
+                f"{metric.title} needs predict_proba, or for two classes and a metric of ranks, "
+                f"decision_function. {type(estimator).__name__} has none that fits."
+            )
+        metric = candidate.metrics[self.name]
+        value = plain_value(metric, candidate.tally(metric), classes)
+        return 0 - value if metric.better == "lower" else value
+
+    def _scored(
+        self, estimator: Any, X: Any, trained: list[Label], classes: Classes, rows: Any
+    ) -> tuple[Classes, Any]:
+        """The rows with the estimator's probabilities, and one score if the metric takes one."""
+        metric = declared(self.name)
+        if strays := [label for label in trained if label not in classes.labels]:
+            raise InputError(f"The model has the classes {listing(strays)}, which labels lacks.")
+        codes = [classes.labels.index(label) for label in trained]
+        said = Fitted(estimator, None, codes, len(classes), by_probability=True).predict(X)
+        over_all_classes = len(classes) > 2 and self.positive is None
+        if metric.kind != "score" or (metric.needs == "probability" and over_all_classes):
+            return classes, replace(rows, probabilities=said.probabilities)
+        # With two classes, most metrics of a score are the same whichever is positive.
+        if classes.positive is None and len(classes) == 2 and self.name != "average_precision":
+            classes = replace(classes, positive=1)
+        classes.require_positive(metric.title, ", or use roc_auc_ovr" * (self.name == "roc_auc"))
+        assert classes.positive is not None
+        return classes, replace(rows, score=said.score(classes.positive))
+
+    def _accept_sample_weight(self) -> bool:
+        """With routing off, a search asks this of each of several scorers."""
+        return True
+
+    def get_metadata_routing(self) -> Any:
+        """With metadata routing on, take `sample_weight` if it is passed."""
+        request = MetadataRequest(owner=repr(self))
+        request.score.add_request(param="sample_weight", alias=True)
+        return request

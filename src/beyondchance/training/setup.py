@@ -1,0 +1,123 @@
+"""What cross-validation and tuning both do before they train anything."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from sklearn.base import is_regressor
+from sklearn.compose import ColumnTransformer
+from sklearn.pipeline import Pipeline
+
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.findings import Finding
+from beyondchance._utils.messages import quote
+from beyondchance.evaluation.assessment.problem import Problem
+from beyondchance.intervals.estimate import Settings
+from beyondchance.training.data.feature_layout import Layout
+from beyondchance.training.data.training_columns import Tables
+from beyondchance.training.data.training_set import Examples, Targets, read_examples
+from beyondchance.training.estimators.feature_encoding import Encoding
+from beyondchance.training.estimators.learners import Learner, seeded
+from beyondchance.training.model_selection.folds import Splitting
+from beyondchance.validation.labels.encoding import Options
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The rows, how to divide them, and what is asked of predictions."""
+
+    examples: Examples
+    splitting: Splitting
+    problem: Problem
+    is_encoded: bool  # some model takes the features as we read them
+    fingerprint_taken_over: bool
+
+    @classmethod
+    def of(
+        cls,
+        tables: Tables,
+        models: Collection[Any],
+        options: Options,
+        splitting: Splitting,
+        settings: Settings,
+        ordinal: bool,
+        may_take_over: bool = True,
+    ) -> "Setup":
+        """Read the rows for these models: names of ready ones, or the caller's own."""
+        layout = Layout()
+        steps = [_fingerprint_step(own) for own in models if not isinstance(own, str)]
+        if (any(steps) or splitting.has_scaffold_splitter) and not tables.smiles:
+            tables = _with_only_column_as_smiles(tables)
+        shapes = {step and (step.radius, step.n_bits) for step in steps}
+        if len(steps) < len(models):
+            shapes.add((layout.radius, layout.n_bits))
+        # A fingerprint learns nothing, so it is made once, and not again in every fold.
+        take_over = may_take_over and any(steps) and len(shapes) == 1
+        if take_over := take_over and bool(tables.smiles) and not tables.features:
+            layout = Layout(radius=steps[0].fit().radius, n_bits=steps[0].n_bits)
+            tables = replace(tables, X=None)
+        is_encoded = tables.X is None or len(steps) < len(models)
+        examples = read_examples(tables, options, layout, is_encoded)
+        problem = Problem.of(examples.targets.classes, settings, ordinal, None)
+        problem = replace(problem, source=examples.source)
+        return cls(examples, splitting, problem, is_encoded, take_over)
+
+    @property
+    def findings(self) -> Sequence[Finding]:
+        """Those about the input."""
+        examples = self.examples
+        return [*examples.findings, *(examples.feature_findings if self.is_encoded else ())]
+
+    @cached_property
+    def grouped_targets(self) -> Targets:
+        """The targets, grouped as the folds keep them together."""
+        return replace(self.examples.targets, groups=self.splitting.together(self.examples))
+
+    def learner(self, estimator: Any, counts: bool) -> Learner:
+        """A caller's own model. It gets the caller's X, or else the features as we read them.
+
+        A pipeline that starts by picking columns or by reading SMILES gets a frame of the columns.
+        """
+        estimator = seeded(estimator, self.problem.settings.seed)
+        if self.fingerprint_taken_over:
+            return Learner(estimator[1:], Encoding(estimator[0].counts))
+        takes_raw = self.examples.X is not None or _reads_columns(estimator)
+        return Learner(estimator, None if takes_raw else Encoding(counts))
+
+    def uses_counts(self, fingerprint: str) -> bool:
+        """Should a sparse block keep its values? One that is not a fingerprint always does."""
+        if fingerprint not in ("bits", "counts"):
+            raise InputError(f"fingerprint must be 'bits' or 'counts', not {quote(fingerprint)}.")
+        return fingerprint == "counts" or self.examples.structures is None
+
+
+def check_classifier(model: Any) -> None:
+    """Refuse what is not an untrained or trained scikit-learn classifier."""
+    if isinstance(model, type):
+        raise InputError(
+            f"model is the class {model.__name__}. Pass one, as in {model.__name__}()."
+        )
+    is_estimator = all(hasattr(model, name) for name in ("fit", "get_params"))
+    if not is_estimator or (hasattr(model, "__sklearn_tags__") and is_regressor(model)):
+        raise InputError(
+            f"model is of type {type(model).__name__}, which is not a scikit-learn classifier. "
+            "Pass one, a pipeline that ends in one, or a ready model's name, such as 'logistic'."
+        )
+
+
+def _with_only_column_as_smiles(tables: Tables) -> Tables:
+    if len(tables.features) != 1:
+        return tables
+    return replace(tables, features=[], smiles=tables.features[0])
+
+
+def _reads_columns(model: Any) -> bool:
+    while isinstance(model, Pipeline):
+        model = model[0]
+    return isinstance(model, ColumnTransformer) or type(model).__name__ == "MorganFingerprint"
+
+
+def _fingerprint_step(model: Any) -> Any:
+    is_first = isinstance(model, Pipeline) and type(model[0]).__name__ == "MorganFingerprint"
+    return model[0] if is_first and type(model[0]).__module__ == "beyondchance.chem" else None

@@ -1,0 +1,1 @@
+"""The input rules, which turn raw columns into coded rows."""

@@ -1,0 +1,141 @@
+"""Parse a run of rows, and find those that can't be used."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from beyondchance._utils.arrays import Bools, Floats, Label
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.messages import option, plural, quote
+from beyondchance.io.columns.column import Column, Origin
+from beyondchance.io.columns.factorize import Coded, factorize
+from beyondchance.io.columns.numbers import to_floats
+
+Keyword = Literal["y_true", "y_pred", "y_score", "sample_weight", "groups", "by", "strata"]
+
+
+class Role(NamedTuple):
+    """What a column is for: the keyword that passed it and, in a comparison, its model."""
+
+    keyword: Keyword
+    model: str = ""
+
+
+TRUTH, WEIGHT, GROUP, SEGMENT = Role("y_true"), Role("sample_weight"), Role("groups"), Role("by")
+STRATUM = Role("strata")
+
+RawBatch: TypeAlias = Mapping[Role, tuple[Column, ...]]
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Unusable values in one column."""
+
+    role: Role
+    column: str
+    kind: str
+    count: int
+    first: str
+
+    def error(self) -> InputError:
+        """The error for a caller who has not agreed to dropping rows."""
+        where = f", the first {self.first}" if self.count > 1 else f" {self.first}"
+        them = ("them", "those rows") if self.count > 1 else ("it", "that row")
+        return InputError(
+            f"{self.column} has {plural(self.count, self.kind)}{where}. Correct {them[0]}, "
+            f"or pass {option('drop_invalid', True)} to leave {them[1]} out."
+        )
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The usable rows of a run: labels coded, numbers as float columns."""
+
+    labels: Mapping[Role, Coded]
+    numbers: Mapping[Role, tuple[Floats, ...]]
+    origins: Mapping[Role, Origin]
+    ranges: Mapping[Role, tuple[float, float]]  # of the numbers, if there are any rows
+    dropped: int = 0
+    faults: tuple[Fault, ...] = ()
+    kept: Bools | None = None  # which of the rows that were given, if not all
+
+    def __len__(self) -> int:
+        return len(self.labels[TRUTH].codes if TRUTH in self.labels else self.numbers[TRUTH][0])
+
+    @property
+    def origin(self) -> Origin:
+        """Where the rows came from."""
+        return self.origins[TRUTH]
+
+
+def parse(raw: RawBatch, missing_words: Mapping[Role, Collection[Label]]) -> Batch:
+    """Parse every column, and set aside the rows in which any value is missing."""
+    labels: dict[Role, Coded] = {}
+    numbers: dict[Role, tuple[Floats, ...]] = {}
+    ranges: dict[Role, tuple[float, float]] = {}
+    problems: list[tuple[Role, Column, str, Bools]] = []
+    for role, columns in raw.items():
+        if role.keyword not in ("y_score", "y_true") and len(columns) != 1:
+            raise InputError(
+                f"{option(role.keyword)} has {len(columns)} columns, but needs one value per row. "
+                f"Class probabilities go in {option('y_score')}."
+            )
+        if role.keyword in ("y_score", "sample_weight") or len(columns) > 1:
+            numbers[role] = tuple(map(to_floats, columns))
+            ranges |= _range(role, numbers[role])
+            if not np.isfinite(ranges.get(role, 0)).all():
+                for column, values in zip(columns, numbers[role], strict=True):
+                    problems.append((role, column, "missing value", np.isnan(values)))
+                    problems.append((role, column, "infinite value", np.isinf(values)))
+        else:
+            labels[role] = coded = factorize(columns[0])
+            if None in coded.levels:
+                blank = "blank cell" if columns[0].origin.file else "missing value"
+                problems.append((role, columns[0], blank, coded.where({None})))
+            for word in sorted(missing_words.get(role, ()), key=str):
+                problems.append(
+                    (role, columns[0], f"missing ({quote(word)}) value", coded.where({word}))
+                )
+    if WEIGHT in numbers:
+        _check_weights(raw[WEIGHT][0], numbers[WEIGHT][0])
+    batch = Batch(labels, numbers, {role: own[0].origin for role, own in raw.items()}, ranges)
+    return _without(batch, problems) if problems else batch
+
+
+def _range(role: Role, columns: Sequence[Floats]) -> dict[Role, tuple[float, float]]:
+    """NaN if any value is, so one look serves both purposes."""
+    if not len(columns[0]):
+        return {}
+    ends = np.array([(column.min(), column.max()) for column in columns])
+    return {role: (float(ends[:, 0].min()), float(ends[:, 1].max()))}
+
+
+def _check_weights(column: Column, weights: Floats) -> None:
+    if (negative := weights < 0).any():
+        row = int(negative.argmax())
+        raise InputError(
+            f"{column.name} has the negative weight {weights[row]:g} {column.origin.place(row)}. "
+            "Weights must be zero or more."
+        )
+
+
+def _without(batch: Batch, problems: list[tuple[Role, Column, str, Bools]]) -> Batch:
+    usable = ~np.logical_or.reduce([rows for *_, rows in problems])
+    numbers = {
+        role: tuple(own[usable] for own in columns) for role, columns in batch.numbers.items()
+    }
+    return Batch(
+        labels={role: coded.keep(usable) for role, coded in batch.labels.items()},
+        numbers=numbers,
+        origins={role: origin.keep(usable) for role, origin in batch.origins.items()},
+        ranges={k: x for role, own in numbers.items() for k, x in _range(role, own).items()},
+        kept=usable,
+        dropped=int(np.count_nonzero(~usable)),
+        faults=tuple(
+            Fault(role, column.name, kind, int(rows.sum()), column.origin.place(int(rows.argmax())))
+            for role, column, kind, rows in problems
+            if rows.any()
+        ),
+    )

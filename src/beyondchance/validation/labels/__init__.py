@@ -1,0 +1,1 @@
+"""Which classes there are, and which class each label or column stands for."""

@@ -1,0 +1,229 @@
+"""Decide, once for the whole input, what its labels and scores mean."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any
+
+from beyondchance._utils.arrays import Label
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.findings import Finding
+from beyondchance._utils.messages import join, listing, option, plural, quote
+from beyondchance.data.classes import Classes, one_label
+from beyondchance.data.spelling import Spelling
+from beyondchance.validation.batch import TRUTH, Role
+from beyondchance.validation.column_summary import Survey
+from beyondchance.validation.labels.rules import check_declared, find_classes, label_findings
+from beyondchance.validation.labels.score_columns import (
+    class_of_single_score,
+    match_probabilities,
+    named_classes,
+)
+from beyondchance.validation.labels.share_columns import (
+    Headers,
+    class_names,
+    classes_of_shares,
+    named_like,
+)
+from beyondchance.validation.sampling.strata import StrataSizes
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the caller said about the input."""
+
+    labels: Any = None
+    positive: Any = None
+    threshold: float | None = None
+    lower_is_positive: bool = False
+    drop_invalid: bool = False
+    whole: bool = True  # false for a fold or a batch, whose two sides may share no label
+    infer_positive: bool = True
+    against_rest: bool = False  # a positive class makes two classes of any number, as a score does
+    strata_sizes: StrataSizes | None = None
+    predict: bool = True  # scores make predictions, where none were given
+    lone_group: bool = False  # all rows may be in one group, and then get no intervals
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """How to read one model's scores."""
+
+    columns: tuple[int, ...] | None = None  # for probabilities, the column of each class
+    sign: float = 1.0  # -1 if lower scores are the positive ones
+    is_probability: bool = True
+    threshold: float | None = None  # set if it makes this model's predictions
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """Everything needed to turn a batch into coded rows."""
+
+    classes: Classes
+    code_of: Mapping[Label, int]
+    scorings: Mapping[str, Scoring]
+    findings: tuple[Finding, ...]
+    share_columns: tuple[int, ...] | None = None  # if the truth is shares, the column of each class
+    has_mixed_truth: bool = False
+
+
+def decide(survey: Survey, declared: list[Label], options: Options) -> Scheme:
+    """Apply the input rules that concern all rows at once."""
+    roles = [role for role in survey.levels if role.keyword in ("y_true", "y_pred")]
+    scores = {role: h for role, h in survey.headers.items() if role.keyword == "y_score"}
+    single = {role: headers[0] for role, headers in scores.items() if len(headers) == 1}
+    matrices: dict[Role, Headers] = {role: h for role, h in scores.items() if role not in single}
+    if TRUTH in roles:
+        spelling, observed = survey.spelling(roles, declared), None
+        classes = find_classes(survey, roles, spelling, declared, options.whole)
+    else:
+        classes, observed, spelling, matrices = _of_shares(
+            survey, roles, declared, matrices, bool(single)
+        )
+    findings = [*_dropped(survey), *label_findings(classes.labels, spelling)]
+
+    matched = {}
+    for role, headers in matrices.items():
+        if observed and all(headers) and None in named_classes(headers, observed):
+            findings.append(_by_order(survey.names[role], headers, observed))
+        classes, matched[role] = match_probabilities(
+            survey.names[role], headers, classes, by_order=bool(declared or observed)
+        )
+
+    positive = one_label(options.positive, "positive")
+    positive = None if positive is None else spelling.read(positive)
+    named = {class_of_single_score(header, classes.labels) for header in single.values()} - {None}
+    if positive is None and len(named) == 1 and not options.lower_is_positive:
+        (positive,) = named
+    if options.infer_positive and (positive is not None or not survey.has_mixed_truth):
+        classes = classes.with_positive(positive)
+    index = {label: code for code, label in enumerate(classes.labels)}
+    if single:
+        classes.require_positive("A single score")
+        if not options.lower_is_positive:
+            findings += _named_otherwise(named, classes)
+    if single or (options.against_rest and positive is not None):
+        findings += _against_rest(classes)
+        classes, index = _as_two_classes(classes)
+
+    _check_score_options(options, survey, list(single), list(matched), classes)
+    scorings = {role.model: _single_score(survey, role, options) for role in single}
+    for role, own in matched.items():
+        if set(own) != set(classes.labels):
+            raise InputError(
+                f"{survey.names[role]} has probabilities for {listing(own)}, but the models are "
+                f"compared on {listing(classes.labels)}. Give every model the same kind of score."
+            )
+        columns = tuple(own.index(label) for label in classes.labels)
+        scorings[role.model] = Scoring(columns, threshold=options.threshold)
+    code_of = {x: index[spelling.read(x)] for role in roles for x in survey.levels[role]}
+    shares = tuple(map(observed.index, classes.labels)) if observed else None
+    return Scheme(classes, code_of, scorings, tuple(findings), shares, survey.has_mixed_truth)
+
+
+def _of_shares(
+    survey: Survey,
+    roles: list[Role],
+    declared: list[Label],
+    matrices: dict[Role, Headers],
+    single: bool,
+) -> tuple[Classes, list[Label], Spelling, dict[Role, Headers]]:
+    """The classes, that of each column of the truth, and the headers to match probabilities by."""
+    if single:
+        raise InputError(
+            f"{option('y_true')} has a column per class, so {option('y_score')} needs that too."
+        )
+    known = declared or [level for role in roles for level in survey.levels[role]]
+    headers = class_names(survey.headers[TRUTH], matrices.values(), known)
+    spelling = survey.spelling(roles, declared or [own for own in headers if own])
+    classes, observed = classes_of_shares(
+        survey.names[TRUTH], headers, list(map(spelling.read, declared))
+    )
+    check_declared(survey, roles, spelling, classes.labels)
+    named = {role: named_like(own, headers, observed) for role, own in matrices.items()}
+    return classes, observed, spelling, named
+
+
+def _by_order(name: str, headers: Headers, labels: list[Label]) -> Finding:
+    pairs = join((f"{quote(a)} as {quote(b)}" for a, b in zip(headers, labels, strict=False)), 4)
+    return Finding(
+        "matched_by_order",
+        f"The names of {name} are not those of the classes, so they were taken in order: {pairs}.",
+    )
+
+
+def _single_score(survey: Survey, role: Role, options: Options) -> Scoring:
+    low, high = survey.ranges[role]
+    is_probability = bool(low >= 0 and high <= 1)
+    threshold = options.threshold
+    is_wanted = options.predict and Role("y_pred", role.model) not in survey.levels
+    if threshold is None and is_probability and is_wanted:
+        threshold = 0.5
+    return Scoring(None, -1.0 if options.lower_is_positive else 1.0, is_probability, threshold)
+
+
+def _as_two_classes(classes: Classes) -> tuple[Classes, dict[Label, int]]:
+    """The positive class against the rest, and the new code of each old label."""
+    if len(classes) == 2:
+        return classes, {label: code for code, label in enumerate(classes.labels)}
+    positive = classes.positive_label
+    assert positive is not None
+    if len(classes) == 1 and positive == 1:
+        rest: Label = type(positive)(0)
+    else:
+        rest = "other" if positive == "rest" else "rest"
+    codes = {label: int(label == positive) for label in classes.labels}
+    return replace(classes, labels=(rest, positive), declared=True, positive=1), codes
+
+
+def _check_score_options(
+    options: Options, survey: Survey, single: list[Role], matrices: list[Role], classes: Classes
+) -> None:
+    if options.lower_is_positive and (matrices or not single):
+        raise InputError(
+            f"{option('lower_is_positive')} applies to a single column of scores. Leave it out."
+        )
+    if (threshold := options.threshold) is None:
+        return
+    if not isinstance(threshold, Real) or not math.isfinite(threshold):
+        raise InputError(f"{option('threshold')} must be a finite number, not {quote(threshold)}.")
+    if not (single or matrices) or len(classes) != 2:
+        raise InputError(
+            f"{option('threshold')} cuts one score into two classes. Pass a single "
+            f"{option('y_score')}, or leave it out."
+        )
+    classes.require_positive(option("threshold"))
+    if any(Role("y_pred", role.model) in survey.levels for role in single + matrices):
+        raise InputError(
+            f"{option('y_pred')} and {option('threshold')} both say what was predicted. "
+            "Pass one of them."
+        )
+
+
+def _dropped(survey: Survey) -> Iterator[Finding]:
+    if survey.dropped:
+        causes = join(f"{f.column} has {plural(f.count, f.kind)}" for f in survey.faults.values())
+        yield Finding(
+            "rows_dropped",
+            f"Left out {survey.dropped:,} of {plural(survey.n + survey.dropped, 'row')}: {causes}.",
+        )
+
+
+def _named_otherwise(named: set[Label | None], classes: Classes) -> Iterator[Finding]:
+    if others := sorted(named - {classes.positive_label}, key=str):
+        yield Finding(
+            "score_named_for_other_class",
+            f"A score column is named after {listing(others)}, but was read as a score for "
+            f"{quote(classes.positive_label)}. Check {option('positive')}.",
+        )
+
+
+def _against_rest(classes: Classes) -> Iterator[Finding]:
+    if len(classes) > 2:
+        rest = [label for label in classes.labels if label != classes.positive_label]
+        yield Finding(
+            "one_against_rest",
+            f"This is the positive class, {quote(classes.positive_label)}, against the rest "
+            f"({listing(rest)}).",
+        )

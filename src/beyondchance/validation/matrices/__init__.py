@@ -1,0 +1,1 @@
+"""Square tables that users give: confusion counts, and weights for kappa."""

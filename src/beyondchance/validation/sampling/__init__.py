@@ -1,0 +1,1 @@
+"""Columns that divide the rows: groups, segments and strata."""

@@ -1,0 +1,48 @@
+"""`beyondchance tune`."""
+
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import beyondchance as bc
+from tests.training.examples import loans
+
+QUICK = "loans.csv --target outcome --model logistic --folds 2"
+
+
+@pytest.fixture
+def tune(command):
+    loans().to_csv("loans.csv", index=False)
+    return command["tune"]
+
+
+def test_the_saved_model_carries_the_honest_score_and_the_study_resumes(tune):
+    first = tune.json(f"{QUICK} --trials 2 --study study")
+    found = tune.json(f"{QUICK} --trials 3 --study study --out model --predictions out.csv")
+    assert found["trials"][:2] == first["trials"]
+    assert found["n"] == 24 == len(pl.read_csv("out.csv"))
+    model = bc.load_model("model")
+    assert model.score.to_dict() == found["metrics"]["kappa"]
+    assert model.params == found["best_params"]
+    tune.refuses(f"{QUICK} --study study --ignore home", "different data", "--study")
+
+
+def test_nested_tests_every_row(tune):
+    assert tune.json(f"{QUICK} --trials 1 --nested")["n"] == 120
+
+
+@pytest.mark.parametrize(
+    ("flags", "fact"),
+    [
+        ("--out loans.csv", "also an input"),
+        ("--study loans.csv", "also an input"),
+        ("--study same --out same", "two outputs"),
+        ("--out nowhere/model", "does not exist"),
+        ("--metric recall", "--positive"),
+    ],
+)
+def test_nothing_is_written_when_the_flags_are_wrong(tune, flags, fact):
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    tune.refuses(f"{QUICK} {flags}", fact)
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before

@@ -1,9 +1,0 @@
-import pytest
-
-from beyondchance.models import families
-
-
-@pytest.fixture(autouse=True)
-def small_forests(monkeypatch):
-    """Saving and loading hundreds of trees takes seconds, and shows nothing more."""
-    monkeypatch.setattr(families, "_TREES", 20)
