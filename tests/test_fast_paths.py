@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import beyondchance as bc
 from beyondchance._utils import arrays
-from beyondchance.validation.row_coder import most_likely
+from beyondchance.data.rows import most_likely
 
 SEEDS = st.integers(0, 2**32)
 

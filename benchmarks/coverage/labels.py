@@ -17,7 +17,7 @@ from beyondchance.intervals.estimate import Settings
 from beyondchance.intervals.labels import estimate_labels
 from beyondchance.metrics import METRICS
 from beyondchance.tally.cells import Cells
-from beyondchance.tally.confusion_counts import Table
+from beyondchance.tally.confusion_counts import ConfusionCounts
 
 RAREST = {
     2: (0.5, 0.2, 0.1, 0.03, 0.01),
@@ -98,7 +98,7 @@ class Labels(Setting):
         # This is the step of `evaluate` that makes the intervals, spared the other metrics.
         keys = np.flatnonzero(sample)
         counts, scale = sample.ravel()[keys].astype(float), np.arange(float(self.classes))
-        table = Table(counts, *np.divmod(keys, self.classes), self.classes, scale=scale)
+        table = ConfusionCounts(counts, *np.divmod(keys, self.classes), self.classes, scale=scale)
         metrics = [metric for metric in METRICS if metric.name in self._names]
         design = Independent(Cells(keys, counts, counts))
         return estimate_labels(metrics, table, design, scale, Settings(kind, seed=seed))

@@ -14,6 +14,7 @@ from benchmarks.coverage.engine import Setting
 from benchmarks.coverage.labels import true_values
 from beyondchance._utils.arrays import Bools, Floats
 from beyondchance.data.classes import Classes
+from beyondchance.data.rows import Rows, Scoring
 from beyondchance.evaluation.accumulator import resample
 from beyondchance.evaluation.assessment.assess import Candidate
 from beyondchance.evaluation.assessment.problem import Problem
@@ -21,8 +22,6 @@ from beyondchance.intervals.estimate import Settings
 from beyondchance.intervals.joint_sample import Linked
 from beyondchance.intervals.scores import estimate_scores
 from beyondchance.tally.tallies import Tallies
-from beyondchance.validation.labels.encoding import Scoring
-from beyondchance.validation.row_coder import Rows
 
 # The positives' standard deviation beside the negatives' 1, and the number of distinct scores.
 SHAPES = {"equal": (1, 0), "wide": (2, 0), "narrow": (0.5, 0), "tied": (1, 4)}

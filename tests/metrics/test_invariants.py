@@ -9,12 +9,12 @@ import pytest
 from numpy.testing import assert_allclose
 
 import beyondchance as bc
+from beyondchance.data.rows import Rows
 from beyondchance.evaluation.confusion_matrix import ConfusionMatrix, table_of
 from beyondchance.metrics import METRICS
 from beyondchance.tally.probabilities import ProbabilityTally
 from beyondchance.tally.scores import ScoreTally
 from beyondchance.tally.shares import ShareTally
-from beyondchance.validation.row_coder import Rows
 from tests.strategies import Sample, make_sample
 
 

@@ -5,13 +5,13 @@ import pytest
 
 import beyondchance as bc
 from beyondchance.data.classes import Classes
+from beyondchance.data.rows import Rows
 from beyondchance.evaluation.findings.rounding import with_rounding_notes
 from beyondchance.metrics.scores.ranking import ks, roc_auc
 from beyondchance.tally.rounding import rounded_down
 from beyondchance.tally.scores import ScoreTally
 from beyondchance.tally.shares import ShareTally
 from beyondchance.tally.tallies import Tallies
-from beyondchance.validation.row_coder import Rows
 from tests.checks import codes
 from tests.oracles import made_up_shares, multinomial
 

@@ -16,6 +16,7 @@ _FLAGS = {
     "groups": "group",
     "X": "feature",
     "cv": "folds",
+    "metrics": "metric",
 }
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 

@@ -8,7 +8,7 @@ from sklearn.model_selection import BaseCrossValidator
 
 from beyondchance._utils.arrays import Ints
 from beyondchance.chem.structures import structures_or_error
-from beyondchance.data.group_assignment import deal_groups, linked_groups
+from beyondchance.data.group_assignment import assign_groups, connected_groups
 from beyondchance.io.columns.column import check_aligned, split_columns
 from beyondchance.io.columns.factorize import factorize
 
@@ -52,8 +52,8 @@ class ScaffoldKFold(BaseCrossValidator):  # type: ignore[misc]
         scaffolds = structures_or_error(X, 0, 0, True, -1).scaffolds
         together: Ints = np.unique(scaffolds, return_inverse=True)[1]
         if groups is not None:
-            together = linked_groups(together, factorize(columns["groups"]).codes)
+            together = connected_groups(together, factorize(columns["groups"]).codes)
         classes = np.zeros_like(together) if y is None else factorize(columns["y"]).codes
-        fold = deal_groups(classes, together, self.n_splits, self.random_state, "scaffold")
+        fold = assign_groups(classes, together, self.n_splits, self.random_state, "scaffold")
         for own in range(self.n_splits):
             yield np.flatnonzero(fold != own), np.flatnonzero(fold == own)

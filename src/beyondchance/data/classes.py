@@ -3,15 +3,12 @@
 import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from beyondchance._utils.arrays import Floats, Label
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import join, listing, option, quote, suggestion
-from beyondchance.io.columns.column import split_columns
-from beyondchance.io.columns.factorize import factorize, plain_label
 
 MAX_ORDERED_CLASSES = 2_000  # weighted kappa holds a weight for every pair of classes
 
@@ -87,17 +84,6 @@ def sort_labels(labels: Iterable[Label]) -> tuple[Label, ...]:
     return tuple(sorted(set(labels), key=lambda label: (isinstance(label, str), label)))
 
 
-def declared_labels(labels: Any) -> list[Label]:
-    """Check the list that a user passed as `labels`."""
-    if isinstance(labels, str):
-        raise InputError(f"labels is the text {quote(labels)}. Pass a list, one entry per class.")
-    coded = factorize(split_columns("labels", labels)[0])
-    found = [coded.levels[code] for code in coded.codes]
-    if None in found or not found:
-        raise InputError(f"{option('labels')} is empty or has a blank entry. List every class.")
-    return [label for label in found if label is not None]
-
-
 def check_distinct(labels: Sequence[Label], name: str) -> None:
     """Refuse a list of classes that has one of them twice, or that mixes text with numbers."""
     seen: set[Label] = set()
@@ -119,10 +105,3 @@ def check_one_kind(labels: Collection[Label], name: str) -> None:
         )
     if any(isinstance(number, float) and math.isinf(number) for number in numbers):
         raise InputError(f"{name} has an infinite value, which can't be a class. Correct it.")
-
-
-def one_label(value: Any, name: str) -> Label | None:
-    """Check an option that names one class."""
-    if isinstance(value, list | tuple | set | dict | np.ndarray):
-        raise InputError(f"{option(name)} takes one label, not {quote(value)}.")
-    return plain_label(value)

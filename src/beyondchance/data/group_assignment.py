@@ -20,7 +20,7 @@ def check_fold_count(folds: int, available: int, noun: str) -> None:
         )
 
 
-def deal_groups(classes: Ints, groups: Ints, folds: int, seed: int | None, noun: str) -> Ints:
+def assign_groups(classes: Ints, groups: Ints, folds: int, seed: int | None, noun: str) -> Ints:
     """Each row's fold, with every class spread as evenly as its groups allow.
 
     The groups that are hardest to place go first, each to the fold that lacks its classes most.
@@ -44,7 +44,7 @@ def deal_groups(classes: Ints, groups: Ints, folds: int, seed: int | None, noun:
     return fold_of[groups]
 
 
-def linked_groups(first: Ints, second: Ints) -> Ints:
+def connected_groups(first: Ints, second: Ints) -> Ints:
     """The smallest groups that keep together whatever either grouping does."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components

@@ -10,6 +10,8 @@ from typing import Any, TypeAlias
 from beyondchance._utils.arrays import Floats
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import join
+from beyondchance.data.roles import WEIGHT
+from beyondchance.data.rows import Rows, Scoring
 from beyondchance.evaluation.assessment.assess import Candidate, Evidence, assess
 from beyondchance.evaluation.assessment.problem import Problem
 from beyondchance.evaluation.findings.segments import segment_findings
@@ -18,9 +20,8 @@ from beyondchance.intervals.estimate import Settings
 from beyondchance.intervals.joint_sample import Link, Linked
 from beyondchance.intervals.methods import bootstrap
 from beyondchance.tally.tallies import MOST_DISTINCT, Tallies
-from beyondchance.validation.batch import WEIGHT
-from beyondchance.validation.labels.encoding import Scheme, Scoring
-from beyondchance.validation.row_coder import Dataset, Rows, Segment
+from beyondchance.validation.labels.encoding import LabelEncoding
+from beyondchance.validation.row_coder import Dataset, Segment
 
 Subject: TypeAlias = tuple[str, ...]  # one model, or one to be compared with another
 
@@ -28,9 +29,9 @@ Subject: TypeAlias = tuple[str, ...]  # one model, or one to be compared with an
 def problem_of(dataset: Dataset, settings: Settings, ordinal: bool, kappa_weights: Any) -> Problem:
     """What is being asked of this dataset."""
     return replace(
-        Problem.of(dataset.scheme.classes, settings, ordinal, kappa_weights),
-        source=join((Path(file).name for file in dataset.survey.files), 3),
-        weighted=WEIGHT in dataset.survey.names or dataset.strata is not None,
+        Problem.of(dataset.encoding.classes, settings, ordinal, kappa_weights),
+        source=join((Path(file).name for file in dataset.summary.files), 3),
+        weighted=WEIGHT in dataset.summary.names or dataset.strata is not None,
         strata=dataset.strata,
         is_map=dataset.strata is not None,
         groups=dataset.groups.count if dataset.groups else 0,
@@ -39,19 +40,19 @@ def problem_of(dataset: Dataset, settings: Settings, ordinal: bool, kappa_weight
 
 def tally(dataset: Dataset, problem: Problem) -> dict[Segment, dict[str, Candidate]]:
     """Each model's tallies, for all rows and for each segment."""
-    scorings = dataset.scheme.scorings
-    limit = None if dataset.survey.feed.in_memory else MOST_DISTINCT
+    scorings = dataset.encoding.scorings
+    limit = None if dataset.summary.feed.in_memory else MOST_DISTINCT
     return {
         segment: {name: Candidate(problem, own, scorings.get(name)) for name, own in models.items()}
-        for segment, models in dataset.reduce(partial(_count, dataset.scheme, limit)).items()
+        for segment, models in dataset.reduce(partial(_count, dataset.encoding, limit)).items()
     }
 
 
 def _count(
-    scheme: Scheme, limit: int | None, _: Segment, models: Mapping[str, Rows]
+    encoding: LabelEncoding, limit: int | None, _: Segment, models: Mapping[str, Rows]
 ) -> dict[str, Tallies]:
     return {
-        name: Tallies.count(rows, scheme.classes, scheme.scorings.get(name), limit)
+        name: Tallies.count(rows, encoding.classes, encoding.scorings.get(name), limit)
         for name, rows in models.items()
     }
 
@@ -87,7 +88,7 @@ def conclude(
     model: str,
 ) -> Evaluation:
     """One model's evaluation, with those of its segments."""
-    about_input = dataset.scheme.findings, dataset.survey.dropped
+    about_input = dataset.encoding.findings, dataset.summary.dropped
     whole = assess(candidates[None][model], evidence[None][model,], *about_input)
     names = dataset.segments.names if dataset.segments else ()
     # A segment's own size is only estimated, so its shares give no areas.
@@ -138,7 +139,7 @@ def _bootstrap(
     scored = [name for name, own in candidates[None].items() if own.score_values]
     if not scored or candidates[None][scored[0]].problem.settings.kind != "bootstrap":
         return {}
-    bootstrap.check_size(dataset.survey.n)
+    bootstrap.check_size(dataset.summary.n)
     return {
         (segment, name): resample(candidates[segment][name], models[name])
         for segment, models in dataset.reduce(lambda _, rows: rows).items()

@@ -9,6 +9,7 @@ from typing import Any
 from beyondchance._utils.arrays import Label
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import option, quote
+from beyondchance.data.roles import GROUP, SEGMENT, STRATUM, TRUTH, WEIGHT, Keyword, Role
 from beyondchance.evaluation import accumulator as passes
 from beyondchance.evaluation.assessment.assess import Candidate, Evidence
 from beyondchance.evaluation.assessment.problem import Problem
@@ -19,10 +20,9 @@ from beyondchance.intervals.estimate import Difference, IntervalKind, Settings
 from beyondchance.intervals.paired import label_differences, score_differences
 from beyondchance.intervals.scores import independent_sizes
 from beyondchance.io.columns.column import frame_column, frame_headers, is_frame
-from beyondchance.io.sources.arguments import feeding
+from beyondchance.io.sources.arguments import batch_source
 from beyondchance.metrics import Metric
-from beyondchance.tally.score_bins import Bins
-from beyondchance.validation.batch import GROUP, SEGMENT, STRATUM, TRUTH, WEIGHT, Keyword, Role
+from beyondchance.tally.score_bins import ScoreBins
 from beyondchance.validation.labels.encoding import Options
 from beyondchance.validation.row_coder import Dataset
 from beyondchance.validation.sampling.strata import StrataSizes
@@ -96,7 +96,7 @@ def compare(
     options = Options(
         labels, positive, threshold, lower_is_positive, drop_invalid, strata_sizes=sizes
     )
-    with feeding(columns, data, scheduler) as feed:
+    with batch_source(columns, data, scheduler) as feed:
         dataset = Dataset(feed, options)
         return _compare(dataset, passes.problem_of(dataset, settings, ordinal, kappa_weights))
 
@@ -198,6 +198,6 @@ def _of_scores(
     sides: Mapping[Metric, Any], first: Candidate, second: Candidate, evidence: Evidence
 ) -> dict[str, Difference]:
     problem, linked = first.problem, evidence.linked
-    bins = [Bins.of(own.tallies.scores) for own in (first, second) if own.tallies.scores]
+    bins = [ScoreBins.of(own.tallies.scores) for own in (first, second) if own.tallies.scores]
     sizes = independent_sizes(next(iter(sides)), first.tallies, linked, problem.classes)
     return score_differences(sides, bins, sizes, linked, problem.settings, evidence.resampled)

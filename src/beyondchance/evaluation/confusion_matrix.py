@@ -9,15 +9,17 @@ from numpy.typing import NDArray
 from beyondchance._utils.arrays import Ints, Label
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import listing, plural
-from beyondchance.data.classes import Classes, check_one_kind, one_label, sort_labels
+from beyondchance.data.classes import Classes, check_one_kind, sort_labels
+from beyondchance.data.roles import TRUTH, WEIGHT, Role
+from beyondchance.data.rows import Rows
 from beyondchance.io.sources.arguments import gather
 from beyondchance.tally.cells import Cells
-from beyondchance.tally.confusion_counts import Table
-from beyondchance.validation.batch import TRUTH, WEIGHT, Role
+from beyondchance.tally.confusion_counts import ConfusionCounts
+from beyondchance.validation.labels.declared import one_label
 from beyondchance.validation.labels.encoding import Options
 from beyondchance.validation.labels.rules import check_overlap
 from beyondchance.validation.matrices.labelled_matrix import to_counts
-from beyondchance.validation.row_coder import Dataset, Rows
+from beyondchance.validation.row_coder import Dataset
 
 
 class ConfusionMatrix:
@@ -64,7 +66,7 @@ class ConfusionMatrix:
         if y_pred is None:
             raise InputError("Pass the predicted classes as y_pred.")
         dataset = Dataset(gather(arguments), Options(labels, whole=False, infer_positive=False))
-        classes = dataset.scheme.classes
+        classes = dataset.encoding.classes
         return dataset.reduce(lambda _, rows: {0: count_labels(rows[""], classes)})[None][0]
 
     @property
@@ -152,10 +154,10 @@ def classes_of(matrix: ConfusionMatrix) -> Classes:
     return matrix._classes
 
 
-def table_of(matrix: ConfusionMatrix) -> Table:
+def table_of(matrix: ConfusionMatrix) -> ConfusionCounts:
     """The matrix as formulas take it."""
     rows, columns = np.divmod(matrix._cells.keys, len(matrix._classes))
-    return Table(
+    return ConfusionCounts(
         matrix._cells.weight, rows, columns, len(matrix._classes), matrix._classes.positive
     )
 

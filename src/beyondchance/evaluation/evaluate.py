@@ -9,6 +9,7 @@ import numpy as np
 from beyondchance._utils.arrays import Label
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import join, option
+from beyondchance.data.roles import GROUP, SEGMENT, STRATUM, TRUTH, WEIGHT, Role
 from beyondchance.evaluation import accumulator as passes
 from beyondchance.evaluation.accumulation.small_integers import count_if_plain
 from beyondchance.evaluation.assessment.assess import Candidate, Evidence, assess
@@ -23,9 +24,8 @@ from beyondchance.evaluation.confusion_matrix import (
 from beyondchance.evaluation.results.evaluation import Evaluation
 from beyondchance.evaluation.verdicts import requirements
 from beyondchance.intervals.estimate import IntervalKind, Settings
-from beyondchance.io.sources.arguments import feeding
+from beyondchance.io.sources.arguments import batch_source
 from beyondchance.tally.tallies import Tallies
-from beyondchance.validation.batch import GROUP, SEGMENT, STRATUM, TRUTH, WEIGHT, Role
 from beyondchance.validation.labels.encoding import Options
 from beyondchance.validation.row_coder import Dataset
 from beyondchance.validation.sampling.strata import StrataSizes
@@ -169,7 +169,7 @@ def evaluate(
         options = Options(
             labels, positive, threshold, lower_is_positive, drop_invalid, strata_sizes=sizes
         )
-        with feeding({TRUTH: y_true, **columns}, data, scheduler) as feed:
+        with batch_source({TRUTH: y_true, **columns}, data, scheduler) as feed:
             dataset = Dataset(feed, options)
             problem = passes.problem_of(dataset, settings, ordinal, kappa_weights)
             result = passes.evaluation(dataset, problem)

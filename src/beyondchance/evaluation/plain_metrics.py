@@ -14,6 +14,7 @@ from beyondchance._utils.arrays import Floats, Label
 from beyondchance._utils.errors import InputError, UndefinedMetricWarning
 from beyondchance._utils.messages import quote
 from beyondchance.data.classes import Classes
+from beyondchance.data.roles import TRUTH, WEIGHT, Role
 from beyondchance.evaluation.accumulation.small_integers import count_if_plain
 from beyondchance.evaluation.confusion_matrix import (
     ConfusionMatrix,
@@ -29,10 +30,9 @@ from beyondchance.metrics.labels import agreement, classwise
 from beyondchance.metrics.probabilities import multiclass_auc as multiclass
 from beyondchance.metrics.probabilities import multinomial
 from beyondchance.metrics.scores import ranking
-from beyondchance.tally.confusion_counts import Table
+from beyondchance.tally.confusion_counts import ConfusionCounts
 from beyondchance.tally.shares import ShareTally
 from beyondchance.tally.tallies import Tallies
-from beyondchance.validation.batch import TRUTH, WEIGHT, Role
 from beyondchance.validation.labels.encoding import Options
 from beyondchance.validation.matrices.kappa_weights import to_penalties
 from beyondchance.validation.row_coder import Dataset
@@ -287,14 +287,14 @@ def multinomial_kappa(
     dataset = _dataset(
         observed, role, predicted, Options(labels, infer_positive=False), sample_weight
     )
-    size = len(dataset.scheme.classes)
+    size = len(dataset.encoding.classes)
     tally = dataset.reduce(lambda _, rows: {0: ShareTally.count(rows[""], size)})[None][0]
-    return plain_value(multinomial.multinomial_kappa, tally, dataset.scheme.classes)
+    return plain_value(multinomial.multinomial_kappa, tally, dataset.encoding.classes)
 
 
 def _table(
     y_true: Any, y_pred: Any, labels: Labels, positive: Label | None, sample_weight: Any
-) -> tuple[Table, Classes]:
+) -> tuple[ConfusionCounts, Classes]:
     if isinstance(y_true, ConfusionMatrix):
         refuse_for_counts(y_pred=y_pred, labels=labels, sample_weight=sample_weight)
         matrix = as_whole_input(y_true, positive)
@@ -329,18 +329,21 @@ def _count(
     y_true: Any, role: Role, output: Any, options: Options, sample_weight: Any
 ) -> tuple[Tallies, Classes]:
     dataset = _dataset(y_true, role, output, options, sample_weight)
-    if dataset.scheme.has_mixed_truth:
+    if dataset.encoding.has_mixed_truth:
         raise InputError(
             "y_true has several columns of shares, but this metric needs one class per row. Class "
             "probabilities go in y_score; for observed shares, use evaluate or multinomial_kappa."
         )
-    classes, scoring = dataset.scheme.classes, dataset.scheme.scorings.get("")
+    classes, scoring = dataset.encoding.classes, dataset.encoding.scorings.get("")
     totals = dataset.reduce(lambda _, rows: {0: Tallies.count(rows[""], classes, scoring)})
     return totals[None][0], classes
 
 
 def _averaged(
-    binary: Metric, by_class: Callable[[Table], Floats], average: Average, classes: Classes
+    binary: Metric,
+    by_class: Callable[[ConfusionCounts], Floats],
+    average: Average,
+    classes: Classes,
 ) -> Metric:
     if average == "binary":
         classes.require_positive(

@@ -11,6 +11,7 @@ from beyondchance._utils.arrays import Label
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import in_sentence, option, quote, suggestion
+from beyondchance.data.roles import GROUP, TRUTH, WEIGHT, Role
 from beyondchance.evaluation import accumulator as passes
 from beyondchance.evaluation.assessment.assess import Candidate
 from beyondchance.evaluation.assessment.cross_fitting import BINS_PER_CLASS, FOLDS, Choosing
@@ -23,7 +24,6 @@ from beyondchance.intervals.joint_sample import Link
 from beyondchance.io.sources.arguments import gather
 from beyondchance.metrics import METRICS, Metric
 from beyondchance.tally.scores import Curve
-from beyondchance.validation.batch import GROUP, TRUTH, WEIGHT, Role
 from beyondchance.validation.labels.encoding import Options
 from beyondchance.validation.row_coder import Dataset
 
@@ -70,7 +70,7 @@ def best_threshold(
     columns = {TRUTH: y_true, Role("y_score"): y_score, WEIGHT: sample_weight, GROUP: groups}
     options = Options(labels, positive, None, lower_is_positive, drop_invalid)
     dataset = Dataset(gather(columns, data), options)
-    classes = dataset.scheme.classes
+    classes = dataset.encoding.classes
     if len(classes) != 2:
         raise InputError(
             f"A threshold cuts one score into two classes. Pass one class's column as "

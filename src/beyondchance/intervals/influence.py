@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from beyondchance._utils.arrays import Floats, blocks, ratio
+from beyondchance.data.rows import Rows
 from beyondchance.intervals.designs.design import Independent, Spread
 from beyondchance.metrics import Metric
 from beyondchance.tally.cells import effective_rows
 from beyondchance.tally.tallies import Tallies
-from beyondchance.validation.row_coder import Rows
 
 
 def class_sizes(metric: Metric, tallies: Tallies) -> Floats:

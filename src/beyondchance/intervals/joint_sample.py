@@ -14,9 +14,10 @@ import numpy as np
 
 from beyondchance._utils.arrays import Floats, Ints, sum_by
 from beyondchance.data.classes import Classes
+from beyondchance.data.rows import Rows
 from beyondchance.intervals.designs.design import (
+    Clustered,
     Design,
-    Grouped,
     Independent,
     Spread,
     effective_units,
@@ -26,10 +27,9 @@ from beyondchance.intervals.draws import contrast
 from beyondchance.intervals.influence import row_influences
 from beyondchance.metrics import Metric
 from beyondchance.tally.cells import Cells, effective_rows
-from beyondchance.tally.score_bins import PER_CLASS, Bins
+from beyondchance.tally.score_bins import PER_CLASS, ScoreBins
 from beyondchance.tally.scores import ScoreTally
 from beyondchance.tally.tallies import Tallies, merged
-from beyondchance.validation.row_coder import Rows
 from beyondchance.validation.sampling.groups_and_segments import MAX_UNITS
 from beyondchance.validation.sampling.strata import Strata
 
@@ -72,7 +72,9 @@ class Linked:
     def design(self, cells: Cells) -> tuple[Ints, Design]:
         """The distinct plain keys of one of the tallies, and how its rows were sampled."""
         return (
-            (cells.keys, Independent(cells)) if self.truth is None else Grouped.of(cells, MAX_UNITS)
+            (cells.keys, Independent(cells))
+            if self.truth is None
+            else Clustered.of(cells, MAX_UNITS)
         )
 
     def label_design(self, otherwise: Cells | None = None) -> tuple[Ints, Design]:
@@ -81,9 +83,11 @@ class Linked:
         assert cells is not None
         return Stratified.of(cells, MAX_UNITS, self.strata) if self.strata else self.design(cells)
 
-    def coarse(self, tally: ScoreTally, per_class: int = PER_CLASS) -> tuple[Bins, Ints, Design]:
+    def coarse(
+        self, tally: ScoreTally, per_class: int = PER_CLASS
+    ) -> tuple[ScoreBins, Ints, Design]:
         """One model's score in bins, the keys of its cells, and how their rows were sampled."""
-        bins = Bins.of(tally, per_class)
+        bins = ScoreBins.of(tally, per_class)
         return bins, *self.design(self.scores or bins.cells(tally))
 
     @property
@@ -133,10 +137,10 @@ class Link:
     strata: Strata | None = None
 
     @cached_property
-    def bins(self) -> list[Bins]:
+    def bins(self) -> list[ScoreBins]:
         """Each model's bins, if all have one score."""
         scores = [own.scores for own in self.tallies if own.scores and len(own.scores.curve.scores)]
-        bins = [Bins.of(own, self.bins_per_class) for own in scores]
+        bins = [ScoreBins.of(own, self.bins_per_class) for own in scores]
         return bins if len(bins) == len(self.tallies) else []
 
     def count(self, models: Sequence[Rows]) -> Linked:

@@ -16,7 +16,7 @@ from beyondchance.intervals.methods.table_posterior import posterior_draws
 from beyondchance.intervals.methods.wald import proportion_errors, standard_errors, usual_limits
 from beyondchance.metrics import Metric
 from beyondchance.metrics.declaration import Proportion
-from beyondchance.tally.confusion_counts import Table
+from beyondchance.tally.confusion_counts import ConfusionCounts
 
 _ONE_CLASS = "The truth has only one class, so this is 0 however few the mistakes are."
 _MOST_CLASSES_TO_PAIR = 1_000
@@ -25,7 +25,7 @@ _EXACT = "Clopper-Pearson"
 
 def estimate_labels(
     metrics: Sequence[Metric],
-    table: Table,
+    table: ConfusionCounts,
     design: Design,
     labels: Sequence[Label],
     settings: Settings,
@@ -54,7 +54,11 @@ def estimate_labels(
 
 
 def estimate_per_class(
-    proportion: Proportion, undefined_when: str, table: Table, design: Design, settings: Settings
+    proportion: Proportion,
+    undefined_when: str,
+    table: ConfusionCounts,
+    design: Design,
+    settings: Settings,
 ) -> list[Estimate]:
     """One proportion for every class. In place of a bootstrap interval, it has the default one."""
     values, errors = proportion(table), proportion_errors(proportion, table, design)
@@ -76,7 +80,7 @@ def estimate_per_class(
 def _limits(
     values: dict[Metric, float],
     errors: dict[Metric, float],
-    table: Table,
+    table: ConfusionCounts,
     design: Design,
     settings: Settings,
 ) -> dict[Metric, Limits]:
@@ -98,7 +102,7 @@ def _limits(
 
 
 def _exact_limits(
-    proportion: Proportion, table: Table, design: Design, settings: Settings
+    proportion: Proportion, table: ConfusionCounts, design: Design, settings: Settings
 ) -> tuple[Floats, Floats]:
     per_row = weight_per_row(design, proportion.of_cells(table))
     hits, misses = (ratio(part, per_row, 0) for part in proportion.parts(table))
@@ -113,7 +117,9 @@ def _exact_limits(
     return proportion.transform(low), proportion.transform(high)
 
 
-def _unseen_weights(proportion: Proportion, table: Table, design: Stratified) -> list[Floats]:
+def _unseen_weights(
+    proportion: Proportion, table: ConfusionCounts, design: Stratified
+) -> list[Floats]:
     """About the most that one more hit, and one more miss, could weigh."""
     rows, columns = np.divmod(np.arange(table.size**2), table.size)
     weights = design.unseen_row_weights(table.columns, table.size)[columns]

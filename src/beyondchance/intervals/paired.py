@@ -19,14 +19,14 @@ from beyondchance.intervals.scores import from_draws
 from beyondchance.intervals.significance import Outcome, difference
 from beyondchance.metrics import Metric
 from beyondchance.metrics.labels.agreement import accuracy
-from beyondchance.tally.confusion_counts import Table
-from beyondchance.tally.score_bins import Bins
+from beyondchance.tally.confusion_counts import ConfusionCounts
+from beyondchance.tally.score_bins import ScoreBins
 
 _REDRAWS, _BOOTSTRAP, _WALD = "paired redraws", "paired bootstrap", "paired Wald"
 
 
 def label_differences(
-    values: Mapping[Metric, float], like: Table, linked: Linked, settings: Settings
+    values: Mapping[Metric, float], like: ConfusionCounts, linked: Linked, settings: Settings
 ) -> dict[str, Difference]:
     """Test these defined differences. `like` is either model's table."""
     keys, design = linked.label_design()
@@ -53,7 +53,7 @@ def label_differences(
     }
 
 
-def _mcnemar(tables: Sequence[Table], design: Design) -> Outcome | None:
+def _mcnemar(tables: Sequence[ConfusionCounts], design: Design) -> Outcome | None:
     """The exact test, if the rows are independent and all of one weight."""
     if not isinstance(design, Independent):
         return None
@@ -67,7 +67,7 @@ def _mcnemar(tables: Sequence[Table], design: Design) -> Outcome | None:
 
 def score_differences(
     sides: Mapping[Metric, tuple[Estimate, Estimate]],
-    bins: Sequence[Bins],
+    bins: Sequence[ScoreBins],
     sizes: Floats,
     linked: Linked,
     settings: Settings,

@@ -9,13 +9,14 @@ from rasterio.windows import Window
 
 from beyondchance._utils.arrays import Floats
 from beyondchance._utils.progress import progress
+from beyondchance.io.columns.column import RawBatch
 from beyondchance.io.output.atomic import replacing
 from beyondchance.maps.map_evaluation import Pictures
 from beyondchance.maps.raster_pair import Pairing
 from beyondchance.maps.rasters import opened
 from beyondchance.tally.shares import row_overlaps
-from beyondchance.validation.batch import RawBatch, parse
-from beyondchance.validation.row_coder import Coder
+from beyondchance.validation.batch import parse
+from beyondchance.validation.row_coder import RowCoder
 
 _LONGEST_SIDE = 700
 _NO_CLASS = 255
@@ -26,7 +27,7 @@ class Agreement:
     """Reads cells as the evaluation did, to show each one's outcome."""
 
     pairing: Pairing
-    coder: Coder  # with no groups
+    coder: RowCoder  # with no groups
 
     def _layers(self, raw: RawBatch, shape: tuple[int, int]) -> Floats:
         """The observed class, the predicted class and their overlap; NaN where left out."""
@@ -36,7 +37,7 @@ class Agreement:
             if rows.shares is None and rows.probabilities is None:
                 overlap = rows.truth == rows.predicted
             else:
-                overlap = row_overlaps(rows, len(self.coder.scheme.classes))[0].clip(0, 1)
+                overlap = row_overlaps(rows, len(self.coder.encoding.classes))[0].clip(0, 1)
             kept = slice(None) if batch.kept is None else batch.kept
             for layer, values in zip(layers, (rows.truth, rows.predicted, overlap), strict=True):
                 layer.ravel()[kept] = values

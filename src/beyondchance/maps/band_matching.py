@@ -10,10 +10,10 @@ from beyondchance._utils.arrays import Label
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import join, listing, option, quote
-from beyondchance.data.classes import declared_labels
 from beyondchance.data.spelling import Spelling
 from beyondchance.maps.raster_pair import Pairing
 from beyondchance.maps.rasters import Raster
+from beyondchance.validation.labels.declared import declared_labels
 from beyondchance.validation.labels.encoding import Options
 from beyondchance.validation.labels.share_columns import readings
 

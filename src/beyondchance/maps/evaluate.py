@@ -11,6 +11,7 @@ from beyondchance._utils.errors import InputError
 from beyondchance._utils.extras import need
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import option, percent, plural, quote
+from beyondchance.data.roles import TRUTH, Role
 from beyondchance.evaluation import accumulator as passes
 from beyondchance.evaluation.results.evaluation import Evaluation, fields_of
 from beyondchance.evaluation.verdicts import requirements
@@ -21,10 +22,9 @@ from beyondchance.io.files.file_set import Files
 from beyondchance.io.files.formats import is_named_like_a_table
 from beyondchance.io.output.atomic import check_destination
 from beyondchance.io.sources.arguments import as_files
-from beyondchance.io.sources.batch_source import Feed
+from beyondchance.io.sources.batch_source import BatchSource
 from beyondchance.io.sources.cluster import connected
 from beyondchance.maps.map_evaluation import MapEvaluation
-from beyondchance.validation.batch import TRUTH, Role
 from beyondchance.validation.labels.encoding import Options
 from beyondchance.validation.row_coder import Dataset
 
@@ -109,7 +109,7 @@ def _evaluation(dataset: Dataset, settings: Settings, ordinal: bool, **more: Any
     return passes.evaluation(dataset, replace(problem, is_map=True, **more))
 
 
-def _tables(observed: Files, predicted: Files) -> Feed:
+def _tables(observed: Files, predicted: Files) -> BatchSource:
     first, second = map(_class_columns, (observed, predicted))
     if len(first[0].values) != len(second[0].values):
         raise InputError(
@@ -117,7 +117,7 @@ def _tables(observed: Files, predicted: Files) -> Feed:
             f"{second[0].origin.file} has {len(second[0].values):,}. Each needs a row for every "
             "place, in the same order."
         )
-    return Feed.of([{TRUTH: first, Role("y_score" if second[1:] else "y_pred"): second}])
+    return BatchSource.of([{TRUTH: first, Role("y_score" if second[1:] else "y_pred"): second}])
 
 
 def _class_columns(files: Files) -> tuple[Column, ...]:
@@ -155,7 +155,7 @@ def _of_rasters(
     if agreement_map is not None:
         agreement.write(agreement_map)
     nodata = {
-        side: max((f.count for f in dataset.survey.faults.values() if f.role == role), default=0)
+        side: max((f.count for f in dataset.summary.faults.values() if f.role == role), default=0)
         for side, role in (("observed", TRUTH), ("predicted", pairing.predicted_role))
     }
     others = [finding for finding in result.findings if finding.code != "rows_dropped"]
@@ -164,7 +164,7 @@ def _of_rasters(
         **fields_of(replace(result, findings=findings)),
         nodata=nodata,
         block_size=pairing.block_size,
-        blocks=result._workings.problem.groups,
+        blocks=result._basis.problem.groups,
         _pictures=agreement.pictures(),
     )
 

@@ -12,11 +12,12 @@ from rasterio.windows import Window
 
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import option, quote
-from beyondchance.io.columns.column import Column
+from beyondchance.data.roles import GROUP, TRUTH, Role
+from beyondchance.io.columns.column import Column, RawBatch
 from beyondchance.io.columns.factorize import Coded
-from beyondchance.io.sources.batch_source import Feed
+from beyondchance.io.sources.batch_source import BatchSource
 from beyondchance.maps.rasters import Raster, check_same_grid, windows
-from beyondchance.validation.batch import GROUP, TRUTH, RawBatch, Role, parse
+from beyondchance.validation.batch import parse
 
 _BLOCKS = 100
 _MOST_BLOCKS = 1_000_000
@@ -63,9 +64,11 @@ class Pairing:
         """The windows in which the grid is read."""
         return windows(self.observed, self.predicted)
 
-    def feed(self, cluster: Any = None) -> Feed:
+    def feed(self, cluster: Any = None) -> BatchSource:
         """Every cell, a window at a time."""
-        return Feed([partial(self._piece, window) for window in self.windows], cluster=cluster)
+        return BatchSource(
+            [partial(self._piece, window) for window in self.windows], cluster=cluster
+        )
 
     def _piece(self, window: Window) -> Iterator[RawBatch]:
         across = math.ceil(self.observed.shape[1] / self.block_size)

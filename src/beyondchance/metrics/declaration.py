@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, TypedDict, Unpack
 
 from beyondchance._utils.arrays import Floats, Ints, Label, ratio
-from beyondchance.tally.confusion_counts import Table
+from beyondchance.tally.confusion_counts import ConfusionCounts
 
 Kind = Literal["labels", "score", "probabilities", "shares"]
 Needs = Literal["positive", "order", "penalties", "probability"]
@@ -27,14 +27,14 @@ def _unchanged(share: Floats) -> Floats:
 class Proportion:
     """A metric that is, or rises with, a share of some rows, and so has an exact interval."""
 
-    parts: Callable[[Table], tuple[Floats, Floats]]  # hits and misses, both sums of cells
+    parts: Callable[[ConfusionCounts], tuple[Floats, Floats]]  # hits and misses, both sums of cells
     transform: Callable[[Floats], Floats] = _unchanged
 
-    def __call__(self, table: Table) -> Floats:
+    def __call__(self, table: ConfusionCounts) -> Floats:
         hits, misses = self.parts(table)
         return self.transform(ratio(hits, hits + misses))
 
-    def of_cells(self, table: Table) -> Callable[[Floats], tuple[Floats, Floats]]:
+    def of_cells(self, table: ConfusionCounts) -> Callable[[Floats], tuple[Floats, Floats]]:
         """`parts` as a function of what the table's cells hold."""
         return lambda cells: self.parts(table.holding(cells))
 

@@ -36,7 +36,7 @@ Cell: TypeAlias = str | Text | Bar
 
 
 @dataclass(frozen=True)
-class Grid:
+class ReportTable:
     """A table. The first column names the rows, and the others hold figures."""
 
     header: Sequence[str]
@@ -67,7 +67,7 @@ class Section:
     """A titled part of a report."""
 
     title: str
-    grids: Sequence[Grid] = ()
+    grids: Sequence[ReportTable] = ()
     plots: Sequence[Plot] = ()
     paragraphs: Sequence[str] = ()
     findings: Sequence[Finding] = ()

@@ -9,7 +9,7 @@ from beyondchance._utils.arrays import Floats, Ints, sum_by
 
 
 @dataclass(frozen=True)
-class Table:
+class ConfusionCounts:
     """The non-empty cells of a confusion table, and its margins.
 
     Leading axes of `cells` may be draws, folds or thresholds. Margins have shape
@@ -24,7 +24,7 @@ class Table:
     scale: Floats | None = None  # where each class lies, if they are ordered
     penalties: Floats | None = None  # the user's matrix for weighted kappa
 
-    def holding(self, cells: Floats) -> "Table":
+    def holding(self, cells: Floats) -> "ConfusionCounts":
         """The same cells with other contents."""
         return replace(self, cells=cells)
 

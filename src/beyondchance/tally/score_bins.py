@@ -15,13 +15,13 @@ _NUDGE = 1 + 1e-9  # so that rounding does not decide which side of a row a cut 
 
 
 @dataclass(frozen=True)
-class Bins:
+class ScoreBins:
     """Runs of neighbouring scores. A cell's key is its bin, plus the number of bins if positive."""
 
     lowest: Floats  # the lowest score in each
 
     @classmethod
-    def of(cls, tally: ScoreTally, per_class: int = PER_CLASS) -> "Bins":
+    def of(cls, tally: ScoreTally, per_class: int = PER_CLASS) -> "ScoreBins":
         """Cut at each class's quantiles, more finely in the tails, where the classes overlap.
 
         A class with few distinct scores gets a bin for each, and then ranks lose nothing.

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from beyondchance._utils.arrays import Floats, Ints, ratio
+from beyondchance.data.rows import Rows, most_likely
 from beyondchance.tally.cells import Cells
 from beyondchance.tally.rounding import Rounding, distinct
-from beyondchance.validation.row_coder import Rows, most_likely
 
 _AT_ONCE = 1 << 17  # numbers; a block and its temporaries stay in the cache
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from beyondchance._utils.arrays import Floats
 from beyondchance.data.classes import Classes
+from beyondchance.data.rows import Rows, Scoring
 from beyondchance.evaluation.confusion_matrix import (
     ConfusionMatrix,
     cells_of,
@@ -16,8 +17,6 @@ from beyondchance.evaluation.confusion_matrix import (
 from beyondchance.tally.probabilities import ProbabilityTally
 from beyondchance.tally.scores import ScoreTally
 from beyondchance.tally.shares import ShareTally
-from beyondchance.validation.labels.encoding import Scoring
-from beyondchance.validation.row_coder import Rows
 
 MOST_DISTINCT = 4_000_000  # per tally, unless the rows were in memory to begin with
 

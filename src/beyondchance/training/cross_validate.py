@@ -224,7 +224,7 @@ def _result(
     # A class that training lacks explains any gap by itself.
     if any(finding.code == "class_missing_from_training" for finding in findings):
         return result
-    lead = result._workings.metrics[deciding_metrics(result.metrics)[0]]
+    lead = result._basis.metrics[deciding_metrics(result.metrics)[0]]
     overfit = diagnosis.overfitting(
         lead.title, result.train_mean[lead.name], result.mean[lead.name]
     )
@@ -242,7 +242,7 @@ def _pair(
     first, second = results[a], results[b]
     differences = {
         name: across_folds(metric, first._by_fold(name) - second._by_fold(name), overlap, settings)
-        for name, metric in first._workings.metrics.items()
+        for name, metric in first._basis.metrics.items()
         if metric.headline and name in second.metrics
     }
     return Pair(a, b, differences)

@@ -9,12 +9,12 @@ import numpy as np
 from beyondchance._utils.arrays import Ints
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import in_sentence, listing, option, percent, plural
+from beyondchance.data.rows import Rows
 from beyondchance.evaluation.assessment.problem import Problem
-from beyondchance.training.data.training_set import Examples
+from beyondchance.training.data.training_set import TrainingSet
 from beyondchance.training.model_selection.fold_inspection import class_changes
 from beyondchance.training.model_selection.folds import Split
 from beyondchance.training.model_selection.scoring import measure
-from beyondchance.validation.row_coder import Rows
 
 _OVERFIT_GAP = 0.15
 _GIVEAWAY = 0.05  # the share of chance's class changes that a leaking feature leaves
@@ -43,7 +43,7 @@ def failed_trials(trials: Sequence[Mapping[str, Any]]) -> Iterator[Finding]:
         )
 
 
-def leaks(examples: Examples) -> Iterator[Finding]:
+def leaks(examples: TrainingSet) -> Iterator[Finding]:
     """Features that alone all but decide the class: sorting by one of them sorts the classes."""
     rows = np.random.default_rng(0).permutation(len(examples.targets))[:_MOST_ROWS]
     truth, found = examples.targets.truth[rows], []
@@ -63,7 +63,7 @@ def leaks(examples: Examples) -> Iterator[Finding]:
 
 
 def seen_scaffolds(
-    examples: Examples, problem: Problem, splits: Sequence[Split], predicted: Ints
+    examples: TrainingSet, problem: Problem, splits: Sequence[Split], predicted: Ints
 ) -> Iterator[Finding]:
     """`predicted` holds the predictions for the test rows of each split, one after the other."""
     if (scaffolds := examples.scaffolds) is None:

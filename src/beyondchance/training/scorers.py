@@ -11,7 +11,9 @@ from sklearn.utils.metadata_routing import MetadataRequest
 from beyondchance._utils.arrays import Label
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import listing
-from beyondchance.data.classes import Classes, declared_labels, sort_labels
+from beyondchance.data.classes import Classes, sort_labels
+from beyondchance.data.roles import TRUTH, WEIGHT, Role
+from beyondchance.data.rows import Scoring
 from beyondchance.evaluation.assessment.assess import Candidate
 from beyondchance.evaluation.assessment.problem import Problem
 from beyondchance.evaluation.plain_metrics import plain_value
@@ -22,8 +24,8 @@ from beyondchance.io.sources.arguments import gather
 from beyondchance.tally.tallies import Tallies
 from beyondchance.training.estimators.learners import Fitted
 from beyondchance.training.model_selection.scoring import declared, tuning_caution
-from beyondchance.validation.batch import TRUTH, WEIGHT, Role
-from beyondchance.validation.labels.encoding import Options, Scoring
+from beyondchance.validation.labels.declared import declared_labels
+from beyondchance.validation.labels.encoding import Options
 from beyondchance.validation.row_coder import Dataset
 
 
@@ -75,7 +77,7 @@ class Scorer:
         if metric.kind == "labels":
             columns[Role("y_pred")] = np.asarray(estimator.predict(X))
         dataset = Dataset(gather(columns), Options(labels, self.positive, whole=False))
-        classes = dataset.scheme.classes
+        classes = dataset.encoding.classes
         if labels is not self.labels:
             classes = replace(classes, declared=False)  # sorted text is in no order of merit
         rows = dataset.reduce(lambda _, own: own)[None][""]

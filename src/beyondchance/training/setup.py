@@ -15,8 +15,8 @@ from beyondchance._utils.messages import quote
 from beyondchance.evaluation.assessment.problem import Problem
 from beyondchance.intervals.estimate import Settings
 from beyondchance.training.data.feature_layout import Layout
-from beyondchance.training.data.training_columns import Tables
-from beyondchance.training.data.training_set import Examples, Targets, read_examples
+from beyondchance.training.data.training_columns import TrainingColumns
+from beyondchance.training.data.training_set import Targets, TrainingSet, read_training_set
 from beyondchance.training.estimators.feature_encoding import Encoding
 from beyondchance.training.estimators.learners import Learner, seeded
 from beyondchance.training.model_selection.folds import Splitting
@@ -27,7 +27,7 @@ from beyondchance.validation.labels.encoding import Options
 class Setup:
     """The rows, how to divide them, and what is asked of predictions."""
 
-    examples: Examples
+    examples: TrainingSet
     splitting: Splitting
     problem: Problem
     is_encoded: bool  # some model takes the features as we read them
@@ -36,7 +36,7 @@ class Setup:
     @classmethod
     def of(
         cls,
-        tables: Tables,
+        tables: TrainingColumns,
         models: Collection[Any],
         options: Options,
         splitting: Splitting,
@@ -58,7 +58,7 @@ class Setup:
             layout = Layout(radius=steps[0].fit().radius, n_bits=steps[0].n_bits)
             tables = replace(tables, X=None)
         is_encoded = tables.X is None or len(steps) < len(models)
-        examples = read_examples(tables, options, layout, is_encoded)
+        examples = read_training_set(tables, options, layout, is_encoded)
         problem = Problem.of(examples.targets.classes, settings, ordinal, None)
         problem = replace(problem, source=examples.source)
         return cls(examples, splitting, problem, is_encoded, take_over)
@@ -106,7 +106,7 @@ def check_classifier(model: Any) -> None:
         )
 
 
-def _with_only_column_as_smiles(tables: Tables) -> Tables:
+def _with_only_column_as_smiles(tables: TrainingColumns) -> TrainingColumns:
     if len(tables.features) != 1:
         return tables
     return replace(tables, features=[], smiles=tables.features[0])

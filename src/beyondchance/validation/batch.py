@@ -2,31 +2,16 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from beyondchance._utils.arrays import Bools, Floats, Label
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import option, plural, quote
-from beyondchance.io.columns.column import Column, Origin
+from beyondchance.data.roles import TRUTH, WEIGHT, Role
+from beyondchance.io.columns.column import Column, Origin, RawBatch
 from beyondchance.io.columns.factorize import Coded, factorize
 from beyondchance.io.columns.numbers import to_floats
-
-Keyword = Literal["y_true", "y_pred", "y_score", "sample_weight", "groups", "by", "strata"]
-
-
-class Role(NamedTuple):
-    """What a column is for: the keyword that passed it and, in a comparison, its model."""
-
-    keyword: Keyword
-    model: str = ""
-
-
-TRUTH, WEIGHT, GROUP, SEGMENT = Role("y_true"), Role("sample_weight"), Role("groups"), Role("by")
-STRATUM = Role("strata")
-
-RawBatch: TypeAlias = Mapping[Role, tuple[Column, ...]]
 
 
 @dataclass(frozen=True)

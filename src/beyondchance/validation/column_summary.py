@@ -10,10 +10,11 @@ import numpy as np
 from beyondchance._utils.arrays import Label
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import listing, option
+from beyondchance.data.roles import STRATUM, TRUTH, Role
 from beyondchance.data.spelling import Spelling
-from beyondchance.io.columns.column import Column
-from beyondchance.io.sources.batch_source import Feed, Summary, total
-from beyondchance.validation.batch import STRATUM, TRUTH, Batch, Fault, RawBatch, Role, parse
+from beyondchance.io.columns.column import Column, RawBatch
+from beyondchance.io.sources.batch_source import BatchSource, Summary, total
+from beyondchance.validation.batch import Batch, Fault, parse
 
 MAX_CLASSES = 100_000
 MAX_SEGMENTS = 1_000
@@ -130,10 +131,10 @@ class _Located:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Survey(Contents):
+class ColumnSummary(Contents):
     """The contents of the whole input, and the means to go over its rows again."""
 
-    feed: Feed
+    feed: BatchSource
     missing_words: Mapping[Role, Collection[Label]] = field(default_factory=dict)
     kept: Sequence[Batch] | None = None  # the parsed batches, if they are few enough
 
@@ -173,37 +174,39 @@ def _locate(roles: Sequence[Role], wanted: Collection[Label], batch: Batch) -> _
     return _Located(int(rows.sum()), batch.origin.place(int(rows.argmax())) if rows.any() else "")
 
 
-def take_survey(feed: Feed, declared: Collection[Label], drop_invalid: bool) -> Survey:
+def summarise_columns(
+    feed: BatchSource, declared: Collection[Label], drop_invalid: bool
+) -> ColumnSummary:
     """Parse all rows. Raise if some are unusable, unless they may be dropped."""
-    survey = _survey(feed, {})
-    if survey.files:
+    summary = _survey(feed, {})
+    if summary.files:
         # Whether NA is a label depends on the whole column, so it takes a second look to drop it.
         words = {
-            role: survey.spelling([]).missing_among(levels) - set(declared)
-            for role, levels in survey.levels.items()
+            role: summary.spelling([]).missing_among(levels) - set(declared)
+            for role, levels in summary.levels.items()
         }
-        survey = _survey(feed, words) if any(words.values()) else survey
-    first = next(iter(survey.faults.values()), None)
+        summary = _survey(feed, words) if any(words.values()) else summary
+    first = next(iter(summary.faults.values()), None)
     if first and not drop_invalid:
         raise first.error()
-    if first and not survey.n:
+    if first and not summary.n:
         raise InputError(
             f"There are no rows left after {option('drop_invalid')}: every row has a missing "
             f"value, starting with {first.column}."
         )
-    if not survey.n:
-        raise InputError(f"{survey.names[TRUTH]} has no rows, so there is nothing to evaluate.")
-    return survey
+    if not summary.n:
+        raise InputError(f"{summary.names[TRUTH]} has no rows, so there is nothing to evaluate.")
+    return summary
 
 
 def _contents(words: Mapping[Role, Collection[Label]], raw: RawBatch) -> Contents:
     return Contents.of(raw, parse(raw, words))
 
 
-def _survey(feed: Feed, words: Mapping[Role, Collection[Label]]) -> Survey:
+def _survey(feed: BatchSource, words: Mapping[Role, Collection[Label]]) -> ColumnSummary:
     if feed.cluster is not None:
         contents = feed.fold(partial(_contents, words))
-        return Survey(**vars(contents), feed=feed, missing_words=words)
+        return ColumnSummary(**vars(contents), feed=feed, missing_words=words)
     kept: list[Batch] | None = []
     values = 0
 
@@ -216,4 +219,4 @@ def _survey(feed: Feed, words: Mapping[Role, Collection[Label]]) -> Survey:
         return Contents.of(raw, batch)
 
     contents = feed.fold(look)
-    return Survey(**vars(contents), feed=feed, missing_words=words, kept=kept)
+    return ColumnSummary(**vars(contents), feed=feed, missing_words=words, kept=kept)

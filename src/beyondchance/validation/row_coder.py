@@ -9,14 +9,17 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from beyondchance._utils.arrays import Bools, Floats, Ints, Label
+from beyondchance._utils.arrays import Floats, Ints, Label
 from beyondchance._utils.errors import InputError
-from beyondchance.data.classes import declared_labels
+from beyondchance.data.roles import TRUTH, WEIGHT, Role
+from beyondchance.data.rows import Rows, most_likely
+from beyondchance.io.columns.column import RawBatch
 from beyondchance.io.columns.factorize import Coded
-from beyondchance.io.sources.batch_source import Feed, Summary
-from beyondchance.validation.batch import TRUTH, WEIGHT, Batch, RawBatch, Role
-from beyondchance.validation.column_summary import Survey, take_survey
-from beyondchance.validation.labels.encoding import Options, Scheme, decide
+from beyondchance.io.sources.batch_source import BatchSource, Summary
+from beyondchance.validation.batch import Batch
+from beyondchance.validation.column_summary import ColumnSummary, summarise_columns
+from beyondchance.validation.labels.declared import declared_labels
+from beyondchance.validation.labels.encoding import LabelEncoding, Options, decide
 from beyondchance.validation.labels.score_columns import checked_probabilities
 from beyondchance.validation.sampling.groups_and_segments import Groups, Segments
 from beyondchance.validation.sampling.strata import Strata
@@ -26,37 +29,10 @@ Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass(frozen=True)
-class Rows:
-    """One model's rows. Classes are codes, and a higher `score` always means positive."""
-
-    truth: Ints
-    predicted: Ints | None = None
-    score: Floats | None = None
-    probabilities: Floats | None = None
-    weight: Floats | None = None
-    unit: Ints | None = None  # rows with the same unit are not independent
-    stratum: Ints | None = None
-    shares: Floats | None = None  # the observed ones, if mixed; `truth` is then the largest
-
-    def __len__(self) -> int:
-        return len(self.truth)
-
-    def take(self, rows: Ints | Bools) -> "Rows":
-        """Some of the rows."""
-        columns: list[Any] = [None if own is None else own[rows] for own in vars(self).values()]
-        return Rows(*columns)
-
-    def __add__(self, other: "Rows") -> "Rows":
-        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
-        columns: list[Any] = [None if a is None else np.concatenate([a, b]) for a, b in pairs]
-        return Rows(*columns)
-
-
-@dataclass(frozen=True)
-class Coder:
+class RowCoder:
     """Turns a batch into each model's rows. It holds no rows itself, so workers can be sent it."""
 
-    scheme: Scheme
+    encoding: LabelEncoding
     names: Mapping[Role, str]
     models: Sequence[str]
     weight_scale: float
@@ -84,10 +60,10 @@ class Coder:
             yield segment, {model: rows.take(positions) for model, rows in whole.items()}
 
     def _observed(self, batch: Batch) -> tuple[Ints, Floats | None]:
-        if self.scheme.share_columns is None:
+        if self.encoding.share_columns is None:
             return self._codes(batch.labels[TRUTH]), None
-        shares = self._matrix(batch, TRUTH, self.scheme.share_columns)
-        return most_likely(shares), shares if self.scheme.has_mixed_truth else None
+        shares = self._matrix(batch, TRUTH, self.encoding.share_columns)
+        return most_likely(shares), shares if self.encoding.has_mixed_truth else None
 
     def _matrix(self, batch: Batch, role: Role, order: Sequence[int]) -> Floats:
         columns = [batch.numbers[role][i] for i in order]
@@ -100,8 +76,8 @@ class Coder:
         given = batch.labels.get(Role("y_pred", model))
         predicted = None if given is None else self._codes(given)
         score = probabilities = None
-        classes = self.scheme.classes
-        if scoring := self.scheme.scorings.get(model):
+        classes = self.encoding.classes
+        if scoring := self.encoding.scorings.get(model):
             columns = batch.numbers[role := Role("y_score", model)]
             if scoring.columns is None:
                 score = columns[0] if scoring.sign > 0 else -columns[0]
@@ -117,19 +93,7 @@ class Coder:
         return predicted, score, probabilities
 
     def _codes(self, coded: Coded) -> Ints:
-        return coded.recoded([self.scheme.code_of[level] for level in coded.present])
-
-
-def most_likely(table: Floats) -> Ints:
-    """Each row's largest column. A tie goes to the class that comes first in the labels."""
-    if table.shape[1] > 32 or table.flags.c_contiguous:
-        return np.asarray(table.argmax(axis=1))
-    # Across a few long columns, this is several times faster than argmax.
-    best, found = table[:, 0].copy(), np.zeros(len(table), np.uint8)
-    for code in range(1, table.shape[1]):
-        np.maximum(found, (table[:, code] > best) * np.uint8(code), out=found)
-        np.maximum(best, table[:, code], out=best)
-    return found
+        return coded.recoded([self.encoding.code_of[level] for level in coded.present])
 
 
 @dataclass(frozen=True)
@@ -147,7 +111,7 @@ class _Totals:
 
 
 def _summarise(
-    coder: Coder,
+    coder: RowCoder,
     summarise: Callable[[Segment, Mapping[str, Rows]], Mapping[Any, Any]],
     batch: Batch,
 ) -> _Totals:
@@ -158,41 +122,45 @@ def _summarise(
 class Dataset:
     """The whole input, checked."""
 
-    def __init__(self, feed: Feed | Sequence[RawBatch], options: Options) -> None:
+    def __init__(self, feed: BatchSource | Sequence[RawBatch], options: Options) -> None:
         declared = [] if options.labels is None else declared_labels(options.labels)
-        feed = feed if isinstance(feed, Feed) else Feed.of(feed)
-        self.survey = survey = take_survey(feed, declared, options.drop_invalid)
-        self.scheme: Scheme = decide(survey, declared, options)
-        self.groups = Groups.of(survey, options.lone_group)
-        self.segments = Segments.of(survey)
-        self.strata = Strata.of(survey, options.strata_sizes)
-        roles = (role for role in survey.names if role.keyword in ("y_pred", "y_score"))
+        feed = feed if isinstance(feed, BatchSource) else BatchSource.of(feed)
+        self.summary = summary = summarise_columns(feed, declared, options.drop_invalid)
+        self.encoding: LabelEncoding = decide(summary, declared, options)
+        self.groups = Groups.of(summary, options.lone_group)
+        self.segments = Segments.of(summary)
+        self.strata = Strata.of(summary, options.strata_sizes)
+        roles = (role for role in summary.names if role.keyword in ("y_pred", "y_score"))
         self.models = list(dict.fromkeys(role.model for role in roles)) or [""]
-        self._weight_scale = _weight_scale(survey)
+        self._weight_scale = _weight_scale(summary)
 
     @property
-    def coder(self) -> Coder:
+    def coder(self) -> RowCoder:
         """What turns the batches into rows."""
         partitions = self.groups, self.segments, self.strata
-        return Coder(self.scheme, self.survey.names, self.models, self._weight_scale, *partitions)
+        return RowCoder(
+            self.encoding, self.summary.names, self.models, self._weight_scale, *partitions
+        )
 
     def reduce(
         self, summarise: Callable[[Segment, Mapping[str, Rows]], Mapping[Key, Summary]]
     ) -> dict[Segment, dict[Key, Summary]]:
         """Summarise each model's rows, a batch at a time, for all rows and for each segment."""
-        return self.survey.fold(partial(_summarise, self.coder, summarise)).found
+        return self.summary.fold(partial(_summarise, self.coder, summarise)).found
 
     def cut_at(self, threshold: float) -> "Dataset":
         """The same rows, with predictions made from the scores at this threshold."""
-        scorings = {m: replace(own, threshold=threshold) for m, own in self.scheme.scorings.items()}
+        scorings = {
+            m: replace(own, threshold=threshold) for m, own in self.encoding.scorings.items()
+        }
         other = copy(self)
-        other.scheme = replace(self.scheme, scorings=scorings)
+        other.encoding = replace(self.encoding, scorings=scorings)
         return other
 
 
-def _weight_scale(survey: Survey) -> float:
-    _, largest = survey.ranges.get(WEIGHT, (1, 1))
+def _weight_scale(summary: ColumnSummary) -> float:
+    _, largest = summary.ranges.get(WEIGHT, (1, 1))
     if largest == 0:
-        raise InputError(f"{survey.names[WEIGHT]} is zero in every row, so no row counts.")
+        raise InputError(f"{summary.names[WEIGHT]} is zero in every row, so no row counts.")
     # Metrics multiply up to four totals, which must neither overflow nor vanish.
     return 1.0 if 1e-70 < largest < 1e70 else 2.0 ** min(-math.floor(math.log2(largest)), 1023)

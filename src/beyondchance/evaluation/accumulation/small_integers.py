@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from beyondchance._utils.arrays import Ints, Label
-from beyondchance.data.classes import Classes, one_label
+from beyondchance.data.classes import Classes
 from beyondchance.evaluation.confusion_matrix import ConfusionMatrix, matrix_of
 from beyondchance.io.columns.column import library
 from beyondchance.tally.cells import Cells
+from beyondchance.validation.labels.declared import one_label
 
 _BLOCK = 1 << 15  # rows; a block's keys stay in the cache
 _MOST_BITS = 7  # of a label; beyond, the table is larger than a block

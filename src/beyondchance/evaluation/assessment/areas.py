@@ -7,12 +7,12 @@ from beyondchance.intervals.estimate import Estimate, Settings
 from beyondchance.intervals.labels import estimate_per_class
 from beyondchance.metrics.declaration import Proportion
 from beyondchance.metrics.labels.disagreement import BY_CLASS
-from beyondchance.tally.confusion_counts import Table, others
+from beyondchance.tally.confusion_counts import ConfusionCounts, others
 
 _SHARE = Proportion(lambda table: (table.actual, others(table.actual)))
 
 
-def class_areas(table: Table, design: Design, settings: Settings) -> list[Estimate]:
+def class_areas(table: ConfusionCounts, design: Design, settings: Settings) -> list[Estimate]:
     """How much of each class there truly is, in the unit of the strata's sizes."""
     total = float(table.total)
     return [
@@ -23,7 +23,7 @@ def class_areas(table: Table, design: Design, settings: Settings) -> list[Estima
     ]
 
 
-def disagreement_by_class(table: Table, settings: Settings) -> dict[str, list[Estimate]]:
+def disagreement_by_class(table: ConfusionCounts, settings: Settings) -> dict[str, list[Estimate]]:
     """Pontius's parts, as shares of the whole map."""
     return {
         name: [settings.estimate(share, (0, 1), None) for share in part(table) / table.total]

@@ -8,13 +8,14 @@ from typing import Any
 
 from beyondchance._utils.arrays import Floats, Label
 from beyondchance._utils.findings import Finding
+from beyondchance.data.rows import Scoring
 from beyondchance.evaluation.assessment.areas import class_areas, disagreement_by_class
 from beyondchance.evaluation.assessment.gains import gains_table
 from beyondchance.evaluation.assessment.problem import Problem
 from beyondchance.evaluation.confusion_matrix import cells_of
 from beyondchance.evaluation.findings.model import diagnose
 from beyondchance.evaluation.findings.rounding import with_rounding_notes
-from beyondchance.evaluation.results.evaluation import Evaluation, Workings
+from beyondchance.evaluation.results.evaluation import Basis, Evaluation
 from beyondchance.evaluation.verdicts.against_chance import judge
 from beyondchance.intervals.estimate import Estimate
 from beyondchance.intervals.joint_sample import Linked
@@ -25,7 +26,6 @@ from beyondchance.metrics.labels.classwise import PER_CLASS
 from beyondchance.metrics.probabilities.multiclass_auc import auc_by_class
 from beyondchance.metrics.scores.ranking import ks_peak
 from beyondchance.tally.tallies import Tallies
-from beyondchance.validation.labels.encoding import Scoring
 
 
 @dataclass(frozen=True)
@@ -146,5 +146,5 @@ def assess(
         gains=gains,
         areas=areas,
         findings=[*findings, *rounded, *diagnose(problem, tallies, linked, estimates)],
-        _workings=Workings(problem, tallies, candidate.metrics, verdict),
+        _basis=Basis(problem, tallies, candidate.metrics, verdict),
     )

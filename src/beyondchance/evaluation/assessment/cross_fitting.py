@@ -8,7 +8,7 @@ from beyondchance._utils.arrays import Floats, Ints, sum_by
 from beyondchance.evaluation.assessment.threshold_sweep import Sweep, counts_at_cutoffs
 from beyondchance.intervals.designs.design import Design
 from beyondchance.intervals.draws import collect
-from beyondchance.tally.score_bins import Bins
+from beyondchance.tally.score_bins import ScoreBins
 from beyondchance.tally.scores import Curve
 
 BINS_PER_CLASS = 200  # a class with no more distinct scores than this loses nothing
@@ -20,7 +20,7 @@ class Choosing:
     """The choice of a cut-off, repeated on other samples from a coarse tally."""
 
     sweep: Sweep
-    bins: Bins
+    bins: ScoreBins
     keys: Ints
     design: Design
 

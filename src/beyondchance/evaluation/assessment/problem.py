@@ -5,13 +5,13 @@ from typing import Any
 
 from beyondchance._utils.arrays import Floats
 from beyondchance.data.classes import Classes
+from beyondchance.data.rows import Scoring
 from beyondchance.evaluation.assessment.threshold_sweep import Sweep
 from beyondchance.evaluation.confusion_matrix import ConfusionMatrix, table_of
 from beyondchance.intervals.estimate import Settings
 from beyondchance.metrics import METRICS, Metric
-from beyondchance.tally.confusion_counts import Table
+from beyondchance.tally.confusion_counts import ConfusionCounts
 from beyondchance.tally.tallies import Tallies
-from beyondchance.validation.labels.encoding import Scoring
 from beyondchance.validation.matrices.kappa_weights import to_penalties
 from beyondchance.validation.sampling.strata import Strata
 
@@ -44,7 +44,7 @@ class Problem:
         """What a row and a group are called."""
         return ("cell", "block") if self.block_size else ("row", "group")
 
-    def table(self, matrix: ConfusionMatrix) -> Table:
+    def table(self, matrix: ConfusionMatrix) -> ConfusionCounts:
         """A confusion matrix as formulas take it."""
         return replace(table_of(matrix), scale=self.scale, penalties=self.penalties)
 

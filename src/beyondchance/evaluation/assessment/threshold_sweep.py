@@ -6,7 +6,7 @@ import numpy as np
 
 from beyondchance._utils.arrays import Floats, Ints
 from beyondchance.metrics.declaration import Metric
-from beyondchance.tally.confusion_counts import Table
+from beyondchance.tally.confusion_counts import ConfusionCounts
 from beyondchance.tally.scores import Curve
 
 _AT_ONCE = 32_768
@@ -27,7 +27,9 @@ class Sweep:
     def of(self, counts: Floats) -> Floats:
         """The metric of each table in `counts`, whose first axis holds TN, FP, FN and TP."""
         truth, predicted = np.divmod(np.arange(4)[:: 1 if self.positive else -1], 2)
-        like = Table(counts, truth, predicted, 2, self.positive, np.arange(2.0), self.penalties)
+        like = ConfusionCounts(
+            counts, truth, predicted, 2, self.positive, np.arange(2.0), self.penalties
+        )
         flat = counts.reshape(4, -1)
         parts = [
             self.metric(replace(like, cells=flat[:, start : start + _AT_ONCE].T))

@@ -15,7 +15,7 @@ from beyondchance.intervals.joint_sample import Linked
 from beyondchance.metrics.labels import agreement
 from beyondchance.metrics.scores.scoring_rules import CLIP
 from beyondchance.tally.cells import effective_rows
-from beyondchance.tally.confusion_counts import Table
+from beyondchance.tally.confusion_counts import ConfusionCounts
 from beyondchance.tally.score_bins import PER_CLASS
 from beyondchance.tally.scores import ScoreTally
 from beyondchance.tally.tallies import Tallies
@@ -136,7 +136,7 @@ def _scale(scale: Floats, labels: Sequence[Label]) -> Iterator[Finding]:
         )
 
 
-def _unused_classes(table: Table, labels: Sequence[Label]) -> Iterator[Finding]:
+def _unused_classes(table: ConfusionCounts, labels: Sequence[Label]) -> Iterator[Finding]:
     if (never := (table.actual > 0) & (table.predicted == 0)).any():
         names = join(map(class_name, chosen(labels, never)), last="or")
         yield Finding(
@@ -153,7 +153,7 @@ def _unused_classes(table: Table, labels: Sequence[Label]) -> Iterator[Finding]:
 
 
 def _imbalance(
-    table: Table, labels: Sequence[Label], estimates: Mapping[str, Estimate]
+    table: ConfusionCounts, labels: Sequence[Label], estimates: Mapping[str, Estimate]
 ) -> Iterator[Finding]:
     accuracy, kappa = estimates["accuracy"].value, estimates["kappa"].value
     share = table.actual.max() / table.total
@@ -168,7 +168,7 @@ def _imbalance(
 
 
 def _ceiling(
-    table: Table, labels: Sequence[Label], estimates: Mapping[str, Estimate]
+    table: ConfusionCounts, labels: Sequence[Label], estimates: Mapping[str, Estimate]
 ) -> Iterator[Finding]:
     ceiling = estimates["kappa_max"].value
     if 0 < ceiling < 0.8:

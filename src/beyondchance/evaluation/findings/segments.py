@@ -21,7 +21,7 @@ def segment_findings(whole: Evaluation, segments: Mapping[Label, Evaluation]) ->
     """One finding for each deciding metric that some segment is clearly worse on."""
     names = deciding_metrics(whole.metrics)
     for name in names:
-        title = whole._workings.metrics[name].title
+        title = whole._basis.metrics[name].title
         if weak := _weak(name, segments, _FALSE_ALARMS / len(names)):
             places = (
                 f"{quote(x)} ({segments[x][name].value:z.3f}, against {rest:z.3f} elsewhere)"

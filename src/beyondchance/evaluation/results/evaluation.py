@@ -25,7 +25,7 @@ MAX_DENSE_CLASSES = 1_000
 
 
 @dataclass(frozen=True)
-class Workings:
+class Basis:
     """What reports and comparisons need beyond the public fields."""
 
     problem: Problem
@@ -88,17 +88,17 @@ class Evaluation(Result):
     findings: list[Finding]
     requirements: list[Requirement] = field(default_factory=list)
     segments: dict[Label, "Evaluation"] = field(default_factory=dict)
-    _workings: Workings
+    _basis: Basis
 
     @property
     def verdict(self) -> str:
         """The conclusion, in a few plain sentences."""
-        return str(self._workings.verdict)
+        return str(self._basis.verdict)
 
     def _from(self, source: str) -> "Evaluation":
         """With this file named in its report's title."""
-        problem = replace(self._workings.problem, source=source)
-        return replace(self, _workings=replace(self._workings, problem=problem))
+        problem = replace(self._basis.problem, source=source)
+        return replace(self, _basis=replace(self._basis, problem=problem))
 
     def __getitem__(self, metric: str) -> Estimate:
         if metric not in self.metrics:
@@ -148,6 +148,11 @@ class Evaluation(Result):
             for name, estimate in own.metrics.items()
         ]
         return estimates_frame(rows).drop([] if self.segments else "segment")
+
+
+def basis_of(evaluation: Evaluation) -> Basis:
+    """What an evaluation rests on. A function, so that the class shows only what is promised."""
+    return evaluation._basis
 
 
 def fields_of(evaluation: Evaluation) -> dict[str, Any]:

@@ -66,7 +66,7 @@ class ThresholdChoice(Result):
 
     @property
     def _declared(self) -> Metric:
-        return self.evaluation._workings.metrics[self.metric]
+        return self.evaluation._basis.metrics[self.metric]
 
     @property
     def _verdict(self) -> Verdict:

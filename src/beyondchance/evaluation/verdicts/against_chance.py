@@ -11,7 +11,7 @@ from beyondchance._utils.arrays import Label, largest
 from beyondchance._utils.messages import class_name, percent
 from beyondchance.intervals.estimate import Estimate
 from beyondchance.metrics import Metric
-from beyondchance.tally.confusion_counts import Table
+from beyondchance.tally.confusion_counts import ConfusionCounts
 
 Tone = Literal["good", "unsure", "bad"]
 
@@ -43,7 +43,7 @@ def deciding_metrics(names: Collection[str]) -> list[str]:
 def judge(
     estimates: Mapping[str, Estimate],
     metrics: Mapping[str, Metric],
-    table: Table | None,
+    table: ConfusionCounts | None,
     labels: Sequence[Label],
 ) -> Verdict:
     """The verdict on one model."""

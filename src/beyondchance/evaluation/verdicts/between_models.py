@@ -69,7 +69,7 @@ def judge_models(models: Mapping[str, Evaluation], differences: Differences) -> 
         values = {m: x for m, own in models.items() if not math.isnan(x := own[name].value)}
         if len(values) > 1:
             leader, *others = sorted(values, key=lambda model: -values[model])
-            title = models[leader]._workings.metrics[name].title
+            title = models[leader]._basis.metrics[name].title
             leads = {other: differences(leader, other)[name] for other in others}
             standings.append(_Standing(title, leader, values, leads))
     if not standings:
@@ -109,7 +109,7 @@ def _conclusion(decided: list[_Standing], every: list[_Standing], reasons: list[
 
 def _why_undefined(models: Mapping[str, Evaluation]) -> list[str]:
     notes = {
-        f"{own._workings.metrics[name].title}. {own[name].note}": None
+        f"{own._basis.metrics[name].title}. {own[name].note}": None
         for name in shared_deciding_metrics(models)
         for own in models.values()
         if math.isnan(own[name].value)

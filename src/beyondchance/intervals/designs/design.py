@@ -135,7 +135,7 @@ class Independent:
 
 
 @dataclass(frozen=True)
-class Grouped:
+class Clustered:
     """Rows that were sampled a whole group at a time."""
 
     weight: Floats
@@ -143,7 +143,7 @@ class Grouped:
     units: float
 
     @classmethod
-    def of(cls, cells: Cells, unit_count: int) -> tuple[Ints, "Grouped"]:
+    def of(cls, cells: Cells, unit_count: int) -> tuple[Ints, "Clustered"]:
         """From cells keyed as cell * `unit_count` + unit: the distinct cells, and their design."""
         from scipy.sparse import csr_array
 

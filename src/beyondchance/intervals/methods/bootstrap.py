@@ -9,9 +9,9 @@ from beyondchance._utils.arrays import Floats, sum_by
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import option
 from beyondchance.data.classes import Classes
+from beyondchance.data.rows import Rows
 from beyondchance.metrics import Metric
 from beyondchance.tally.tallies import Tallies
-from beyondchance.validation.row_coder import Rows
 
 RESAMPLES = 1_000
 MAX_ROWS = 1_000_000

@@ -9,7 +9,7 @@ from beyondchance.intervals.designs.design import Design, Independent
 from beyondchance.intervals.draws import collect, contrast
 from beyondchance.intervals.methods.prior import Caution, Places, Prior, unbiased
 from beyondchance.metrics import Metric
-from beyondchance.tally.score_bins import Bins
+from beyondchance.tally.score_bins import ScoreBins
 
 _CAUTION = Caution(leaning=0.5, rarity=1, looseness=2)
 # The highest point of a noisy curve is too high, most of all where the true curve is flat.
@@ -18,7 +18,7 @@ _BIAS = {"redraw": (1.0, 1.0), "peak": (1.0, 2.7)}
 
 def curve_draws(
     values: Mapping[Metric, float],
-    bins: Sequence[Bins],
+    bins: Sequence[ScoreBins],
     keys: Ints,
     design: Design,
     sizes: Floats,

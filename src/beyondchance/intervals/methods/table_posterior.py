@@ -13,7 +13,7 @@ from beyondchance.intervals.draws import collect, contrast
 from beyondchance.intervals.methods.prior import Caution, Places, Prior, unbiased
 from beyondchance.metrics import Metric
 from beyondchance.metrics.labels.classwise import PRECISION, RECALL
-from beyondchance.tally.confusion_counts import Table
+from beyondchance.tally.confusion_counts import ConfusionCounts
 
 _MOST_PRIOR_CELLS = 1_000
 _WHOLE = Caution(leaning=0.75, rarity=0, looseness=0.5, fading=2)
@@ -23,7 +23,7 @@ _BY_CLASS_BIAS = (0.6, 2.0)
 
 
 def posterior_draws(
-    metrics: Sequence[Metric], tables: Sequence[Table], design: Design, seed: int
+    metrics: Sequence[Metric], tables: Sequence[ConfusionCounts], design: Design, seed: int
 ) -> dict[Metric, Floats]:
     """Each metric's draws, shaped (2, draws): under a prior that leans to mistakes, then away.
 
@@ -40,7 +40,9 @@ def posterior_draws(
     return draws
 
 
-def values_on(metrics: Sequence[Metric], tables: Sequence[Table], cells: Floats) -> Floats:
+def values_on(
+    metrics: Sequence[Metric], tables: Sequence[ConfusionCounts], cells: Floats
+) -> Floats:
     """Each metric's value, or difference between two models, if the tables held `cells`."""
     drawn = [own.holding(cells) for own in tables]
     return np.array([contrast([metric(own) for own in drawn]) for metric in metrics])
@@ -48,7 +50,7 @@ def values_on(metrics: Sequence[Metric], tables: Sequence[Table], cells: Floats)
 
 def _draw(
     metrics: Sequence[Metric],
-    tables: Sequence[Table],
+    tables: Sequence[ConfusionCounts],
     design: Design,
     caution: Caution,
     seed: int,
@@ -73,12 +75,12 @@ def _draw(
 
 
 def _with_prior_cells(
-    tables: Sequence[Table],
+    tables: Sequence[ConfusionCounts],
     design: Design,
     by_truth: Floats,
     shares: Floats,
     random: np.random.Generator,
-) -> tuple[list[Table], Places, Places]:
+) -> tuple[list[ConfusionCounts], Places, Places]:
     """The tables with room for the prior, and its parts against and for the first model.
 
     `shares` says how the prior is divided among the true classes.
@@ -104,7 +106,7 @@ def _with_prior_cells(
 
 
 def _row_weights(
-    table: Table, design: Design, by_truth: Floats, rows: Ints, columns: Ints
+    table: ConfusionCounts, design: Design, by_truth: Floats, rows: Ints, columns: Ints
 ) -> Floats:
     """What one more row would weigh in each cell. The table's own cells come first."""
     if isinstance(design, Independent):
@@ -118,7 +120,7 @@ def _row_weights(
 
 
 def _mistakes(
-    tables: Sequence[Table], shares: Floats, random: np.random.Generator
+    tables: Sequence[ConfusionCounts], shares: Floats, random: np.random.Generator
 ) -> tuple[Ints, Ints, Floats]:
     """Pairs of a true class and another, with their chances: all of them, or a bounded sample."""
     in_truth = np.flatnonzero(shares)

@@ -16,13 +16,13 @@ from beyondchance.intervals.estimate import Limits, Settings
 from beyondchance.intervals.methods.table_posterior import values_on
 from beyondchance.metrics import Metric
 from beyondchance.metrics.declaration import Proportion
-from beyondchance.tally.confusion_counts import Table
+from beyondchance.tally.confusion_counts import ConfusionCounts
 
 _MOST_CELLS_TO_DIFFERENTIATE = 1_000
 
 
 def standard_errors(
-    metrics: Sequence[Metric], tables: Sequence[Table], design: Design
+    metrics: Sequence[Metric], tables: Sequence[ConfusionCounts], design: Design
 ) -> list[float]:
     """The delta method, with the declared influence or else by central differences."""
     table = tables[0]
@@ -46,7 +46,7 @@ def standard_errors(
     return [error(metric) for metric in metrics]
 
 
-def proportion_errors(proportion: Proportion, table: Table, design: Design) -> Floats:
+def proportion_errors(proportion: Proportion, table: ConfusionCounts, design: Design) -> Floats:
     """The standard error of a proportion, or of each class's."""
     hits, misses = proportion.parts(table)
     variance = proportion_variance(design, proportion.of_cells(table))
@@ -56,7 +56,7 @@ def proportion_errors(proportion: Proportion, table: Table, design: Design) -> F
 
 
 def resampled(
-    metrics: Sequence[Metric], tables: Sequence[Table], design: Design, settings: Settings
+    metrics: Sequence[Metric], tables: Sequence[ConfusionCounts], design: Design, settings: Settings
 ) -> dict[Metric, Floats]:
     """Each metric's value on every resample."""
     random = settings.random()
@@ -73,7 +73,10 @@ def percentiles(draws: Floats, settings: Settings) -> Limits:
 
 
 def completed(
-    errors: Mapping[Metric, float], tables: Sequence[Table], design: Design, settings: Settings
+    errors: Mapping[Metric, float],
+    tables: Sequence[ConfusionCounts],
+    design: Design,
+    settings: Settings,
 ) -> dict[Metric, float]:
     """Standard errors, with the bootstrap's standing in for any that are lacking."""
     lacking = [metric for metric, error in errors.items() if math.isnan(error)]
@@ -84,7 +87,7 @@ def completed(
 def usual_limits(
     values: Mapping[Metric, float],
     errors: Mapping[Metric, float],
-    tables: Sequence[Table],
+    tables: Sequence[ConfusionCounts],
     design: Design,
     settings: Settings,
 ) -> dict[Metric, Limits]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from beyondchance._utils.arrays import Bools, Ints, blocks
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import quote
+from beyondchance.data.roles import Role
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,9 @@ class Column:
     values: Any
     header: str | None = None
     origin: Origin = Origin()
+
+
+RawBatch: TypeAlias = Mapping[Role, tuple[Column, ...]]
 
 
 def library(values: object) -> str:

@@ -14,7 +14,7 @@ from beyondchance._utils.messages import plural, quote
 from beyondchance.io.columns.column import Origin
 from beyondchance.io.files.raw_table import (
     HEADER_SEARCH_ROWS,
-    Sheet,
+    RawTable,
     header_merit,
     positions_to_read,
 )
@@ -28,7 +28,7 @@ _SEPARATORS = ",;\t|"
 
 def read_delimited(
     text: TextIO, name: str, wanted: Sequence[str], everything: bool
-) -> Iterator[Sheet]:
+) -> Iterator[RawTable]:
     """The table under the header that holds the `wanted` names, a batch of rows at a time."""
     lines = _lines(text, name)
     # A cell may hold a whole document. The process shares this limit, so it is only ever raised.
@@ -45,7 +45,7 @@ def read_delimited(
     table = _Table(name, separator, headers, positions_to_read(headers, wanted, everything))
     if not table.positions:
         # The names are what is wrong, whatever the rows look like.
-        yield Sheet(headers, {}, table.origin)
+        yield RawTable(headers, {}, table.origin)
         return
     has_rows, chunk = False, "".join(below)
     while chunk := chunk + text.read(CHARACTERS_PER_BATCH) + next(lines, ""):
@@ -69,14 +69,14 @@ class _Table:
     def origin(self) -> Origin:
         return Origin(self.name, "line", decimal_comma=self.separator != ",")
 
-    def read(self, chunk: str, more: Iterator[str], line: int) -> tuple[Sheet, int]:
+    def read(self, chunk: str, more: Iterator[str], line: int) -> tuple[RawTable, int]:
         """The rows of lines that start at `line`, and the next line. Quotes may run on."""
         import polars as pl
 
         width, origin = len(self.headers), replace(self.origin, first=line)
         if series := split_if_regular(chunk, self.separator, width, self.positions):
             count = len(series[self.positions[0]])
-            return Sheet(self.headers, series, origin), line + count
+            return RawTable(self.headers, series, origin), line + count
         needed = max((i + 1 for i, header in enumerate(self.headers) if header.strip()), default=0)
         own = io.StringIO(chunk, newline="").readlines()
         end, starts, cells = line + len(own), [], [list[str]() for _ in self.positions]
@@ -96,7 +96,7 @@ class _Table:
         found = {
             at: pl.Series(x, dtype=pl.String) for at, x in zip(self.positions, cells, strict=True)
         }
-        return Sheet(self.headers, found, replace(origin, numbers=np.array(starts))), line
+        return RawTable(self.headers, found, replace(origin, numbers=np.array(starts))), line
 
 
 def _lines(text: TextIO, name: str) -> Iterator[str]:

@@ -11,7 +11,7 @@ from beyondchance.data.spelling import folded
 from beyondchance.io.columns.column import Origin
 from beyondchance.io.files.raw_table import (
     HEADER_SEARCH_ROWS,
-    Sheet,
+    RawTable,
     header_merit,
     positions_to_read,
 )
@@ -19,7 +19,7 @@ from beyondchance.io.files.raw_table import (
 
 def read_excel(
     content: bytes, name: str, wanted: Sequence[str], everything: bool, sheet: str | None
-) -> Sheet:
+) -> RawTable:
     """Read the named worksheet, or the only one that has the `wanted` columns."""
     import fastexcel
 
@@ -75,7 +75,7 @@ def _find_header(grid: Any, wanted: Sequence[str]) -> tuple[int, int]:
     return max(merits)[0], merits.index(max(merits))
 
 
-def _table(grid: Any, header: int, name: str, wanted: Sequence[str], everything: bool) -> Sheet:
+def _table(grid: Any, header: int, name: str, wanted: Sequence[str], everything: bool) -> RawTable:
     import polars as pl
 
     filled = grid.select(pl.any_horizontal(pl.all().str.strip_chars() != "")).to_series()
@@ -86,4 +86,4 @@ def _table(grid: Any, header: int, name: str, wanted: Sequence[str], everything:
     series = {
         i: grid.to_series(i).gather(rows) for i in positions_to_read(headers, wanted, everything)
     }
-    return Sheet(headers, series, Origin(name, "row", rows + 1, decimal_comma=True))
+    return RawTable(headers, series, Origin(name, "row", rows + 1, decimal_comma=True))

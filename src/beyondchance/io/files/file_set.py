@@ -14,7 +14,7 @@ from beyondchance._utils.messages import quote, suggestion
 from beyondchance.io.columns.column import Column
 from beyondchance.io.columns.headers import find_header
 from beyondchance.io.files.formats import File
-from beyondchance.io.files.raw_table import Sheet
+from beyondchance.io.files.raw_table import RawTable
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,9 @@ class Files:
         """Each file, once it is clear what it holds."""
         return (File.open(path, self.encoding, self.sheet) for path in self.paths())
 
-    def sheets(self, wanted: Sequence[str], everything: bool = False) -> Iterator[Sheet]:
+    def sheets(self, wanted: Sequence[str], everything: bool = False) -> Iterator[RawTable]:
         """Each file's whole table, with the `wanted` columns or with `everything`."""
-        return (Sheet.joined(list(file.batches(wanted, everything))) for file in self.open())
+        return (RawTable.joined(list(file.batches(wanted, everything))) for file in self.open())
 
 
 def read_columns(file: File, wanted: Sequence[str]) -> Iterator[dict[str, Column]]:

@@ -18,7 +18,7 @@ from beyondchance.io.columns.column import Origin
 from beyondchance.io.columns.numbers import clues_to_marks
 from beyondchance.io.files.delimited import read_delimited
 from beyondchance.io.files.excel import read_excel
-from beyondchance.io.files.raw_table import Sheet, positions_to_read
+from beyondchance.io.files.raw_table import RawTable, positions_to_read
 
 VALUES_PER_BATCH = 4_000_000
 MOST_IN_MEMORY = 2 << 30  # bytes of a pipe, a workbook, or a Parquet file inside gzip
@@ -86,7 +86,7 @@ class File:
             count, step = table.select(pl.len()).collect().item(), _rows_per_batch(columns)
         return [replace(self, rows=range(at, at + step)) for at in range(0, count or 1, step)]
 
-    def batches(self, wanted: Sequence[str], everything: bool) -> Iterator[Sheet]:
+    def batches(self, wanted: Sequence[str], everything: bool) -> Iterator[RawTable]:
         """The `wanted` columns, or `everything`, in one or more runs of rows."""
 
         @cache
@@ -96,7 +96,7 @@ class File:
 
         return (replace(sheet, clues=clues) for sheet in self._read(wanted, everything))
 
-    def _read(self, wanted: Sequence[str], everything: bool) -> Iterator[Sheet]:
+    def _read(self, wanted: Sequence[str], everything: bool) -> Iterator[RawTable]:
         if self.kind == _PARQUET:
             with self._parquet() as table:
                 headers = table.collect_schema().names()
@@ -133,7 +133,7 @@ class File:
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
             raise _damaged(self.name, str(error).partition("\n")[0]) from None
 
-    def _slice(self, headers: list[str], positions: list[int]) -> Sheet:
+    def _slice(self, headers: list[str], positions: list[int]) -> RawTable:
         import polars as pl
 
         assert self.rows is not None
@@ -141,7 +141,7 @@ class File:
             # By position, because Polars reads a name such as ^x$ or * as a pattern.
             frame = table.select(pl.nth(positions)).slice(self.rows.start, len(self.rows)).collect()
         series = dict(zip(positions, frame, strict=True))
-        return Sheet(headers, series, Origin(self.name, "row", first=self.rows.start + 1))
+        return RawTable(headers, series, Origin(self.name, "row", first=self.rows.start + 1))
 
 
 def _rows_per_batch(columns: int) -> int:

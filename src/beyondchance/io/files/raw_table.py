@@ -17,7 +17,7 @@ HEADER_SEARCH_ROWS = 200
 
 
 @dataclass(frozen=True)
-class Sheet:
+class RawTable:
     """Every header of a file, and the Polars series of those columns that were read."""
 
     headers: Sequence[str]
@@ -26,7 +26,7 @@ class Sheet:
     clues: Callable[[int], Sequence[str]] | None = None  # by position, as `Excerpt` takes them
 
     @classmethod
-    def joined(cls, batches: Sequence["Sheet"]) -> "Sheet":
+    def joined(cls, batches: Sequence["RawTable"]) -> "RawTable":
         """One file's batches as a whole."""
         first = batches[0]
         if len(batches) == 1 or not first.series:
@@ -37,7 +37,7 @@ class Sheet:
         series = {at: pl.concat([batch.series[at] for batch in batches]) for at in first.series}
         return cls(first.headers, series, replace(first.origin, numbers=numbers))
 
-    def split(self, most: int) -> Iterator["Sheet"]:
+    def split(self, most: int) -> Iterator["RawTable"]:
         """The rows in runs of at most so many."""
         numbers = self.row_numbers()
         for start in range(0, len(numbers) or 1, most):

@@ -9,8 +9,10 @@ from typing import Any
 
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import option, quote
+from beyondchance.data.roles import TRUTH, Role
 from beyondchance.io.columns.column import (
     Column,
+    RawBatch,
     check_aligned,
     frame_column,
     frame_headers,
@@ -21,12 +23,11 @@ from beyondchance.io.columns.column import (
 from beyondchance.io.columns.headers import find_header
 from beyondchance.io.files.file_set import Files, read_columns
 from beyondchance.io.files.formats import File
-from beyondchance.io.sources.batch_source import Feed
-from beyondchance.validation.batch import TRUTH, RawBatch, Role
+from beyondchance.io.sources.batch_source import BatchSource
 
 
 @contextmanager
-def feeding(arguments: Mapping[Role, Any], data: Any, scheduler: Any) -> Iterator[Feed]:
+def batch_source(arguments: Mapping[Role, Any], data: Any, scheduler: Any) -> Iterator[BatchSource]:
     """As `gather`, with files and Dask collections read by a cluster if one is named."""
     feed = gather(arguments, data)
     if scheduler is None:
@@ -43,7 +44,7 @@ def feeding(arguments: Mapping[Role, Any], data: Any, scheduler: Any) -> Iterato
         yield replace(feed, cluster=client)
 
 
-def gather(arguments: Mapping[Role, Any], data: Any = None) -> Feed:
+def gather(arguments: Mapping[Role, Any], data: Any = None) -> BatchSource:
     """The columns for each role that was given. With `data`, the arguments name its columns."""
     given = {role: value for role, value in arguments.items() if value is not None}
     if TRUTH not in given:
@@ -51,15 +52,15 @@ def gather(arguments: Mapping[Role, Any], data: Any = None) -> Feed:
     if any(hasattr(type(own), "__dask_graph__") for own in (data, *given.values())):
         return _from_dask(given, data)
     if data is None:
-        return Feed.of([_from_arguments(given)])
+        return BatchSource.of([_from_arguments(given)])
     if library(data) == "polars" and hasattr(data, "collect"):
         data = data.collect()
     if is_frame(data) or isinstance(data, Mapping):
-        return Feed.of([_from_table(given, data)])
+        return BatchSource.of([_from_table(given, data)])
     names = _names_only(given, "a file")
     wanted = list(dict.fromkeys(name for found in names.values() for name in found))
     parts = [part for file in as_files(data).open() for part in file.parts(len(wanted))]
-    return Feed([partial(_from_file, names, wanted, part) for part in parts])
+    return BatchSource([partial(_from_file, names, wanted, part) for part in parts])
 
 
 def _from_arguments(given: Mapping[Role, Any]) -> RawBatch:
@@ -70,12 +71,12 @@ def _from_table(given: Mapping[Role, Any], table: Any) -> RawBatch:
     return _aligned({role: _from_frame(role, value, table) for role, value in given.items()})
 
 
-def _from_dask(given: Mapping[Role, Any], frame: Any) -> Feed:
+def _from_dask(given: Mapping[Role, Any], frame: Any) -> BatchSource:
     from beyondchance.io.sources.cluster import current_client
     from beyondchance.io.sources.dask_collections import argument_pieces, frame_pieces
 
     if frame is None:
-        return Feed(argument_pieces(given, _from_arguments), cluster=current_client())
+        return BatchSource(argument_pieces(given, _from_arguments), cluster=current_client())
     if not hasattr(type(frame), "__dask_graph__"):
         raise InputError(
             "Some arguments are Dask collections, but data is not. Pass a Dask frame as data and "
@@ -86,7 +87,7 @@ def _from_dask(given: Mapping[Role, Any], frame: Any) -> Feed:
     names, headers = _names_only(given, "a Dask frame"), list(frame.columns)
     at = {find_header(x, list(map(str, headers)), "data") for own in names.values() for x in own}
     needed = frame[[headers[position] for position in sorted(at)]]
-    return Feed(frame_pieces(needed, partial(_from_table, given)), cluster=current_client())
+    return BatchSource(frame_pieces(needed, partial(_from_table, given)), cluster=current_client())
 
 
 def as_files(data: Any) -> Files:

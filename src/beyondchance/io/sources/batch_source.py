@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, Protocol, Self, TypeAlias, TypeVar
 
 from beyondchance._utils.progress import progress
-from beyondchance.validation.batch import RawBatch
+from beyondchance.io.columns.column import RawBatch
 
 # Reads one share of the input, anew on each call: a file, a raster window or a Dask partition.
 Piece: TypeAlias = Callable[[], Iterable[RawBatch]]
@@ -23,7 +23,7 @@ Summary = TypeVar("Summary", bound=Addable)
 
 
 @dataclass(frozen=True)
-class Feed:
+class BatchSource:
     """The whole input, in pieces."""
 
     pieces: Sequence[Piece]
@@ -31,7 +31,7 @@ class Feed:
     cluster: Any = None  # a Dask client, whose workers then read the pieces
 
     @classmethod
-    def of(cls, batches: Sequence[RawBatch]) -> "Feed":
+    def of(cls, batches: Sequence[RawBatch]) -> "BatchSource":
         """Rows that are at hand."""
         return cls([partial(iter, batches)], in_memory=True)
 

@@ -11,8 +11,8 @@ from beyondchance._utils.errors import InputError
 from beyondchance._utils.extras import need
 from beyondchance._utils.messages import command_line_terms, is_on_command_line, option, quote
 from beyondchance._utils.progress import progress
+from beyondchance.io.columns.column import RawBatch
 from beyondchance.io.sources.batch_source import Piece, Summary, total
-from beyondchance.validation.batch import RawBatch
 
 _PATIENCE = 10  # seconds to wait for a scheduler, and for its first worker
 

@@ -6,9 +6,9 @@ from functools import partial
 from typing import Any
 
 from beyondchance._utils.errors import InputError
-from beyondchance.io.columns.column import Origin
+from beyondchance.data.roles import Role
+from beyondchance.io.columns.column import Origin, RawBatch
 from beyondchance.io.sources.cluster import Partition
-from beyondchance.validation.batch import RawBatch, Role
 
 
 def frame_pieces(frame: Any, columns: Callable[[Any], RawBatch]) -> list[Partition]:

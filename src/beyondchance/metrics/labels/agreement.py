@@ -7,27 +7,27 @@ import numpy as np
 
 from beyondchance._utils.arrays import Floats, ratio
 from beyondchance.metrics.declaration import Proportion, metric
-from beyondchance.tally.confusion_counts import Table, others
+from beyondchance.tally.confusion_counts import ConfusionCounts, others
 from beyondchance.validation.matrices.kappa_weights import distance_penalties
 
 _ONE_CLASS = "both sides hold the same single class, so chance agreement is 1"
 _NO_COST = "no mistake that chance could make has any cost"
 
 
-def _right_and_wrong(table: Table) -> tuple[Floats, Floats]:
+def _right_and_wrong(table: ConfusionCounts) -> tuple[Floats, Floats]:
     return table.agreed.sum(axis=-1), (table.actual - table.agreed).sum(axis=-1)
 
 
 CORRECT = Proportion(_right_and_wrong)
 
 
-def _beyond_chance(table: Table, agreed: Floats) -> Floats:
+def _beyond_chance(table: ConfusionCounts, agreed: Floats) -> Floats:
     """How far `agreed` exceeds chance, times the squared total: exact for whole counts."""
     by_chance = (table.actual * table.predicted).sum(axis=-1)
     return table.total * agreed.sum(axis=-1) - by_chance  # type: ignore[no-any-return]
 
 
-def _shuffled(table: Table) -> Floats:
+def _shuffled(table: ConfusionCounts) -> Floats:
     return ratio((table.actual * table.predicted).sum(axis=-1), table.total**2)
 
 
@@ -36,7 +36,7 @@ def _left_open(first: Floats, second: Floats) -> Floats:
     return (first * others(second)).sum(axis=-1)  # type: ignore[no-any-return]
 
 
-def _influence(table: Table, cost: Floats, by_row: Floats, by_column: Floats) -> Floats:
+def _influence(table: ConfusionCounts, cost: Floats, by_row: Floats, by_column: Floats) -> Floats:
     """Fleiss, Cohen and Everitt (1969), from each cell's cost and each class's cost by chance."""
     observed = table.cells @ cost / table.total
     by_chance = table.actual @ by_row / table.total
@@ -44,7 +44,7 @@ def _influence(table: Table, cost: Floats, by_row: Floats, by_column: Floats) ->
     return ratio(observed * slope - cost * by_chance, by_chance**2 * table.total)
 
 
-def _kappa_influence(table: Table) -> Floats:
+def _kappa_influence(table: ConfusionCounts) -> Floats:
     wrong = (table.rows != table.columns).astype(float)
     by_row, by_column = others(table.predicted), others(table.actual)
     return _influence(table, wrong, by_row / table.total, by_column / table.total)
@@ -59,7 +59,7 @@ def _kappa_influence(table: Table) -> Floats:
     chance=0,
     influence=_kappa_influence,
 )
-def kappa(table: Table) -> Floats:
+def kappa(table: ConfusionCounts) -> Floats:
     """How much of the agreement that chance leaves open was reached?
 
     (po - pe) / (1 - pe), where po is the accuracy and pe the chance agreement. Cohen (1960).
@@ -67,7 +67,7 @@ def kappa(table: Table) -> Floats:
     return ratio(_beyond_chance(table, table.agreed), _left_open(table.actual, table.predicted))
 
 
-def _penalties(table: Table, kind: str | None) -> Floats:
+def _penalties(table: ConfusionCounts, kind: str | None) -> Floats:
     if kind is None:
         assert table.penalties is not None
         return table.penalties
@@ -75,21 +75,21 @@ def _penalties(table: Table, kind: str | None) -> Floats:
     return distance_penalties(table.scale, kind)
 
 
-def _weighted(table: Table, kind: str | None) -> Floats:
+def _weighted(table: ConfusionCounts, kind: str | None) -> Floats:
     penalties = _penalties(table, kind)
     by_chance = (table.actual @ penalties * table.predicted).sum(axis=-1)
     observed = table.total * (table.cells @ penalties[table.rows, table.columns])
     return ratio(by_chance - observed, by_chance)
 
 
-def _weighted_influence(kind: str | None, table: Table) -> Floats:
+def _weighted_influence(kind: str | None, table: ConfusionCounts) -> Floats:
     penalties = _penalties(table, kind)
     by_row, by_column = penalties @ table.predicted, table.actual @ penalties
     cost = penalties[table.rows, table.columns]
     return _influence(table, cost, by_row / table.total, by_column / table.total)
 
 
-def _influence_with(kind: str | None) -> Callable[[Table], Floats]:
+def _influence_with(kind: str | None) -> Callable[[ConfusionCounts], Floats]:
     return partial(_weighted_influence, kind)
 
 
@@ -103,7 +103,7 @@ def _influence_with(kind: str | None) -> Callable[[Table], Floats]:
     chance=0,
     influence=_influence_with("linear"),
 )
-def kappa_linear(table: Table) -> Floats:
+def kappa_linear(table: ConfusionCounts) -> Floats:
     """How much better than chance, if a mistake costs its distance on the scale?
 
     1 - observed cost / cost by chance. Cohen (1968).
@@ -121,7 +121,7 @@ def kappa_linear(table: Table) -> Floats:
     chance=0,
     influence=_influence_with("quadratic"),
 )
-def kappa_quadratic(table: Table) -> Floats:
+def kappa_quadratic(table: ConfusionCounts) -> Floats:
     """How much better than chance, if a mistake costs its squared distance?
 
     1 - observed cost / cost by chance. Cohen (1968).
@@ -139,7 +139,7 @@ def kappa_quadratic(table: Table) -> Floats:
     chance=0,
     influence=_influence_with(None),
 )
-def kappa_weighted(table: Table) -> Floats:
+def kappa_weighted(table: ConfusionCounts) -> Floats:
     """How much better than chance, at your own cost for each mistake?
 
     1 - observed cost / cost by chance. Cohen (1968).
@@ -148,7 +148,7 @@ def kappa_weighted(table: Table) -> Floats:
 
 
 @metric("labels", "Accuracy", headline=True, chance=_shuffled, proportion=CORRECT)
-def accuracy(table: Table) -> Floats:
+def accuracy(table: ConfusionCounts) -> Floats:
     """What share of the rows is right?
 
     Right rows / all rows. A large class can make it high for a useless model.
@@ -164,7 +164,7 @@ def accuracy(table: Table) -> Floats:
     headline=True,
     chance=0,
 )
-def mcc(table: Table) -> Floats:
+def mcc(table: ConfusionCounts) -> Floats:
     """How strongly do the predictions correlate with the truth?
 
     (po - pe) / sqrt((1 - sum of squared true shares)(1 - sum of squared predicted shares)).
@@ -175,7 +175,7 @@ def mcc(table: Table) -> Floats:
 
 
 @metric("labels", "Chance agreement", better=None)
-def chance_agreement(table: Table) -> Floats:
+def chance_agreement(table: ConfusionCounts) -> Floats:
     """What accuracy would these predictions get if they were shuffled?
 
     pe: the sum over classes of true share times predicted share.
@@ -184,7 +184,7 @@ def chance_agreement(table: Table) -> Floats:
 
 
 @metric("labels", "Maximum kappa", better=None, undefined_when=_ONE_CLASS)
-def kappa_max(table: Table) -> Floats:
+def kappa_max(table: ConfusionCounts) -> Floats:
     """How high could kappa be, given how often each class is predicted?
 
     Kappa with each class's agreement at the smaller of its two margins. Cohen (1960).
@@ -193,13 +193,13 @@ def kappa_max(table: Table) -> Floats:
     return ratio(_beyond_chance(table, best), _left_open(table.actual, table.predicted))
 
 
-def _pooled_disagreement(table: Table) -> Floats:
+def _pooled_disagreement(table: ConfusionCounts) -> Floats:
     pooled = (table.actual + table.predicted) / 2
     return ratio(_left_open(pooled, pooled), table.total**2)
 
 
 @metric("labels", "Scott's pi", bounds=(-1, 1), undefined_when=_ONE_CLASS)
-def scott_pi(table: Table) -> Floats:
+def scott_pi(table: ConfusionCounts) -> Floats:
     """How much better than chance, if both sides guess from the same class shares?
 
     Kappa with pe from the mean of the true and predicted shares. Scott (1955).
@@ -208,7 +208,7 @@ def scott_pi(table: Table) -> Floats:
 
 
 @metric("labels", "Gwet's AC1", bounds=(-1, 1), undefined_when="there is only one class")
-def gwet_ac1(table: Table) -> Floats:
+def gwet_ac1(table: ConfusionCounts) -> Floats:
     """How much better than chance, if only hard rows are guessed?
 
     Kappa with pe = sum of m(1 - m) / (k - 1), for mean shares m of k classes. It stays high
@@ -219,7 +219,7 @@ def gwet_ac1(table: Table) -> Floats:
 
 
 @metric("labels", "PABAK", bounds=(-1, 1), undefined_when="there is only one class")
-def pabak(table: Table) -> Floats:
+def pabak(table: ConfusionCounts) -> Floats:
     """How much better than guessing every class equally often?
 
     (k po - 1) / (k - 1) for k classes, which is accuracy rescaled. Byrt, Bishop and Carlin

@@ -9,14 +9,14 @@ from beyondchance._utils.arrays import Bools, Floats, Label, chosen, ratio
 from beyondchance._utils.messages import listing
 from beyondchance.metrics.declaration import Proportion, metric
 from beyondchance.metrics.labels.agreement import CORRECT
-from beyondchance.tally.confusion_counts import Table
+from beyondchance.tally.confusion_counts import ConfusionCounts
 
 
-def _missed(table: Table) -> Floats:
+def _missed(table: ConfusionCounts) -> Floats:
     return table.actual - table.agreed
 
 
-def _false_alarms(table: Table) -> Floats:
+def _false_alarms(table: ConfusionCounts) -> Floats:
     return table.predicted - table.agreed
 
 
@@ -35,26 +35,26 @@ PER_CLASS = {
 }
 
 
-def f_beta(table: Table, beta: float) -> Floats:
+def f_beta(table: ConfusionCounts, beta: float) -> Floats:
     """Each class's F score, in which recall counts `beta` times as much as precision."""
     return ratio((1 + beta**2) * table.agreed, beta**2 * table.actual + table.predicted)
 
 
-def _f1_by_chance(table: Table) -> Floats:
+def _f1_by_chance(table: ConfusionCounts) -> Floats:
     return ratio(2 * table.actual * table.predicted / table.total, table.actual + table.predicted)
 
 
-def macro(table: Table, by_class: Floats) -> Floats:
+def macro(table: ConfusionCounts, by_class: Floats) -> Floats:
     """The mean over the classes that occur on either side. Undefined values count as 0."""
     return ratio(np.fmax(by_class, 0).sum(axis=-1), _occurs(table).sum(axis=-1))
 
 
-def weighted(table: Table, by_class: Floats) -> Floats:
+def weighted(table: ConfusionCounts, by_class: Floats) -> Floats:
     """The mean over classes, weighted by their size in the truth."""
     return ratio((np.fmax(by_class, 0) * table.actual).sum(axis=-1), table.total)
 
 
-def _occurs(table: Table) -> Bools:
+def _occurs(table: ConfusionCounts) -> Bools:
     return (table.actual > 0) | (table.predicted > 0)
 
 
@@ -63,7 +63,10 @@ def _name(labels: Sequence[Label], which: Bools) -> str:
 
 
 def average_note(
-    of: Callable[[Table], Floats], is_macro: bool, table: Table, labels: Sequence[Label]
+    of: Callable[[ConfusionCounts], Floats],
+    is_macro: bool,
+    table: ConfusionCounts,
+    labels: Sequence[Label],
 ) -> str | None:
     """Say which classes an average left out or counted as 0."""
     notes, occurs = [], _occurs(table)
@@ -87,7 +90,7 @@ def absent_note(actual: Floats, labels: Sequence[Label]) -> str | None:
     shape="redraw_by_class",
     note=lambda table, labels: absent_note(table.actual, labels),
 )
-def balanced_accuracy(table: Table) -> Floats:
+def balanced_accuracy(table: ConfusionCounts) -> Floats:
     """What share of each class is found, on average?
 
     The mean recall of the classes in the truth. Guessing gets 1 / their number.
@@ -96,7 +99,7 @@ def balanced_accuracy(table: Table) -> Floats:
 
 
 def _of_positive(by_class: Proportion) -> Proportion:
-    def parts(table: Table) -> tuple[Floats, Floats]:
+    def parts(table: ConfusionCounts) -> tuple[Floats, Floats]:
         hits, misses = by_class.parts(table)
         return hits[..., table.positive], misses[..., table.positive]
 
@@ -116,7 +119,7 @@ _binary = partial(metric, "labels", needs="positive")
     chance=lambda t: t.actual[t.positive] / t.total,
     proportion=_PRECISION,
 )
-def precision(table: Table) -> Floats:
+def precision(table: ConfusionCounts) -> Floats:
     """What share of the rows called positive are positive?
 
     TP / (TP + FP). It is not specificity, and it falls as positives get rarer.
@@ -131,7 +134,7 @@ def precision(table: Table) -> Floats:
     chance=lambda t: t.predicted[t.positive] / t.total,
     proportion=_RECALL,
 )
-def recall(table: Table) -> Floats:
+def recall(table: ConfusionCounts) -> Floats:
     """What share of the positives is found?
 
     TP / (TP + FN). Also called sensitivity, or the true-positive rate.
@@ -140,7 +143,7 @@ def recall(table: Table) -> Floats:
 
 
 @_binary("Specificity", undefined_when="there are no negative rows", proportion=_SPECIFICITY)
-def specificity(table: Table) -> Floats:
+def specificity(table: ConfusionCounts) -> Floats:
     """What share of the negatives is left alone?
 
     TN / (TN + FP).
@@ -151,7 +154,7 @@ def specificity(table: Table) -> Floats:
 @_binary(
     "Negative predictive value", undefined_when="no row is predicted negative", proportion=_NPV
 )
-def npv(table: Table) -> Floats:
+def npv(table: ConfusionCounts) -> Floats:
     """What share of the rows called negative are negative?
 
     TN / (TN + FN).
@@ -165,7 +168,7 @@ def npv(table: Table) -> Floats:
     undefined_when="there are no negative rows",
     proportion=_FALSE_POSITIVES,
 )
-def false_positive_rate(table: Table) -> Floats:
+def false_positive_rate(table: ConfusionCounts) -> Floats:
     """What share of the negatives raises a false alarm?
 
     FP / (FP + TN), which is 1 - specificity and not 1 - precision.
@@ -180,7 +183,7 @@ def false_positive_rate(table: Table) -> Floats:
     chance=lambda t: _f1_by_chance(t)[t.positive],
     proportion=_F1,
 )
-def f1(table: Table) -> Floats:
+def f1(table: ConfusionCounts) -> Floats:
     """How good are precision and recall together?
 
     2 TP / (2 TP + FP + FN), their harmonic mean. It ignores the true negatives.
@@ -192,7 +195,7 @@ _macro = partial(metric, "labels", shape="redraw_by_class")
 
 
 @_macro("Macro precision", note=partial(average_note, PRECISION, True))
-def precision_macro(table: Table) -> Floats:
+def precision_macro(table: ConfusionCounts) -> Floats:
     """What is the precision of the average class?
 
     The mean over the classes on either side. A class that is never predicted counts as 0.
@@ -201,7 +204,7 @@ def precision_macro(table: Table) -> Floats:
 
 
 @_macro("Macro recall", note=partial(average_note, RECALL, True))
-def recall_macro(table: Table) -> Floats:
+def recall_macro(table: ConfusionCounts) -> Floats:
     """What is the recall of the average class?
 
     The mean over the classes on either side. A class that is only predicted counts as 0.
@@ -215,7 +218,7 @@ def recall_macro(table: Table) -> Floats:
     chance=lambda t: macro(t, _f1_by_chance(t)),
     note=partial(average_note, F1, True),
 )
-def f1_macro(table: Table) -> Floats:
+def f1_macro(table: ConfusionCounts) -> Floats:
     """What is the F1 of the average class?
 
     The mean of the classes' F1, not the harmonic mean of macro precision and macro recall.
@@ -224,7 +227,7 @@ def f1_macro(table: Table) -> Floats:
 
 
 @metric("labels", "Weighted precision", note=partial(average_note, PRECISION, False))
-def precision_weighted(table: Table) -> Floats:
+def precision_weighted(table: ConfusionCounts) -> Floats:
     """What is the precision of the average row's class?
 
     The mean over classes, weighted by their size in the truth.
@@ -233,7 +236,7 @@ def precision_weighted(table: Table) -> Floats:
 
 
 @metric("labels", "Weighted recall", proportion=CORRECT)
-def recall_weighted(table: Table) -> Floats:
+def recall_weighted(table: ConfusionCounts) -> Floats:
     """What is the recall of the average row's class?
 
     The mean over classes, weighted by their size in the truth. Always equal to accuracy.
@@ -242,7 +245,7 @@ def recall_weighted(table: Table) -> Floats:
 
 
 @metric("labels", "Weighted F1")
-def f1_weighted(table: Table) -> Floats:
+def f1_weighted(table: ConfusionCounts) -> Floats:
     """What is the F1 of the average row's class?
 
     The mean over classes, weighted by their size in the truth.
@@ -251,7 +254,7 @@ def f1_weighted(table: Table) -> Floats:
 
 
 @metric("labels", "Micro precision", proportion=CORRECT)
-def precision_micro(table: Table) -> Floats:
+def precision_micro(table: ConfusionCounts) -> Floats:
     """What is the precision with all classes pooled?
 
     Equal to accuracy, because every row has one label.
@@ -260,7 +263,7 @@ def precision_micro(table: Table) -> Floats:
 
 
 @metric("labels", "Micro recall", proportion=CORRECT)
-def recall_micro(table: Table) -> Floats:
+def recall_micro(table: ConfusionCounts) -> Floats:
     """What is the recall with all classes pooled?
 
     Equal to accuracy, because every row has one label.
@@ -269,7 +272,7 @@ def recall_micro(table: Table) -> Floats:
 
 
 @metric("labels", "Micro F1", proportion=CORRECT)
-def f1_micro(table: Table) -> Floats:
+def f1_micro(table: ConfusionCounts) -> Floats:
     """What is the F1 with all classes pooled?
 
     Equal to accuracy, because every row has one label.

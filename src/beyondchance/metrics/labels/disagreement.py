@@ -4,23 +4,23 @@ import numpy as np
 
 from beyondchance._utils.arrays import Floats, ratio, sum_by
 from beyondchance.metrics.declaration import metric
-from beyondchance.tally.confusion_counts import Table
+from beyondchance.tally.confusion_counts import ConfusionCounts
 
 
-def _beyond_rounding(part: Floats, table: Table) -> Floats:
+def _beyond_rounding(part: Floats, table: ConfusionCounts) -> Floats:
     """Sums of weights that should cancel leave a trace, which would be shown as a tiny share."""
     return np.where(part > 1e-14 * np.expand_dims(table.total, -1), part, 0)
 
 
-def _quantity(table: Table) -> Floats:
+def _quantity(table: ConfusionCounts) -> Floats:
     return _beyond_rounding(np.abs(table.actual - table.predicted), table)
 
 
-def _allocation(table: Table) -> Floats:
+def _allocation(table: ConfusionCounts) -> Floats:
     return _beyond_rounding(2 * (np.minimum(table.actual, table.predicted) - table.agreed), table)
 
 
-def _exchange(table: Table) -> Floats:
+def _exchange(table: ConfusionCounts) -> Floats:
     keys, mirrored = (
         table.rows * table.size + table.columns,
         table.columns * table.size + table.rows,
@@ -31,7 +31,7 @@ def _exchange(table: Table) -> Floats:
     return 2 * sum_by(table.rows[own], swapped, table.size)
 
 
-def _shift(table: Table) -> Floats:
+def _shift(table: ConfusionCounts) -> Floats:
     return _beyond_rounding(_allocation(table) - _exchange(table), table)
 
 
@@ -45,12 +45,12 @@ BY_CLASS = {
 }
 
 
-def _overall(by_class: Floats, table: Table) -> Floats:
+def _overall(by_class: Floats, table: ConfusionCounts) -> Floats:
     return ratio(by_class.sum(axis=-1), 2 * table.total)
 
 
 @metric("labels", "Quantity disagreement", better="lower")
-def quantity_disagreement(table: Table) -> Floats:
+def quantity_disagreement(table: ConfusionCounts) -> Floats:
     """What share is wrong because classes are predicted too often or too rarely?
 
     Half the sum of |true share - predicted share|. Pontius and Millones (2011).
@@ -59,7 +59,7 @@ def quantity_disagreement(table: Table) -> Floats:
 
 
 @metric("labels", "Allocation disagreement", better="lower")
-def allocation_disagreement(table: Table) -> Floats:
+def allocation_disagreement(table: ConfusionCounts) -> Floats:
     """What share is wrong because classes are predicted in the wrong places?
 
     The error rate less the quantity disagreement. Pontius and Millones (2011).
@@ -68,7 +68,7 @@ def allocation_disagreement(table: Table) -> Floats:
 
 
 @metric("labels", "Exchange", better="lower")
-def exchange_disagreement(table: Table) -> Floats:
+def exchange_disagreement(table: ConfusionCounts) -> Floats:
     """What share is wrong because two classes are swapped?
 
     The part of the allocation disagreement in which A is taken for B as often as B for A.
@@ -78,7 +78,7 @@ def exchange_disagreement(table: Table) -> Floats:
 
 
 @metric("labels", "Shift", better="lower")
-def shift_disagreement(table: Table) -> Floats:
+def shift_disagreement(table: ConfusionCounts) -> Floats:
     """What share is misplaced among three or more classes?
 
     The allocation disagreement less the exchange. Pontius and Santacruz (2014).

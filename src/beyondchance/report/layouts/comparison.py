@@ -13,7 +13,7 @@ from beyondchance.evaluation.verdicts.between_models import is_clear, shared_dec
 from beyondchance.intervals.estimate import Difference
 from beyondchance.intervals.significance import CORRECTED
 from beyondchance.metrics import Metric
-from beyondchance.report.document import Cell, Document, Grid, Plot, Section, Text
+from beyondchance.report.document import Cell, Document, Plot, ReportTable, Section, Text
 from beyondchance.report.plots import forest
 from beyondchance.report.sections.cells import interval_title, number, span, with_span
 from beyondchance.report.sections.facts import facts, findings_around, titled
@@ -29,9 +29,7 @@ _MOST_PAIRS = 15
 def lay_out(result: Comparison) -> Document:
     """The verdict, the differences behind it, and then each model's own figures."""
     first = result._first
-    declared = {
-        name: m for own in result.models.values() for name, m in own._workings.metrics.items()
-    }
+    declared = {name: m for own in result.models.values() for name, m in own._basis.metrics.items()}
     deciding = [declared[name] for name in shared_deciding_metrics(result.models)]
     sections = findings_around(
         _findings(result),
@@ -45,7 +43,7 @@ def lay_out(result: Comparison) -> Document:
         titled(f"Comparison of {len(result.models)} models", first, "on"),
         facts(first, len({own.threshold for own in result.models.values()}) == 1),
         result._verdict,
-        [*sections, methods_section(first._workings.problem, differences, declared, *told)],
+        [*sections, methods_section(first._basis.problem, differences, declared, *told)],
     )
 
 
@@ -71,19 +69,19 @@ def _cells(difference: Difference, adjusted: bool) -> list[Cell]:
 
 
 def _header(result: Comparison) -> list[str]:
-    level = interval_title(result._first._workings.problem.settings.level)
+    level = interval_title(result._first._basis.problem.settings.level)
     return ["Difference", level, "p", *["Holm p"] * (len(result.pairs) > 1)]
 
 
 def _metrics(result: Comparison, pair: Pair) -> list[Metric]:
     first = result[pair.a]
-    deciding = (first._workings.metrics[name] for name in shared_deciding_metrics(result.models))
+    deciding = (first._basis.metrics[name] for name in shared_deciding_metrics(result.models))
     return [
         m for m in dict.fromkeys([*shown_first(first), *deciding]) if m.name in pair.differences
     ]
 
 
-def _pair_grid(result: Comparison, pair: Pair) -> Grid:
+def _pair_grid(result: Comparison, pair: Pair) -> ReportTable:
     is_only = len(result.pairs) == 1
     rows: list[list[Cell]] = []
     notes = defaultdict(list)
@@ -98,7 +96,7 @@ def _pair_grid(result: Comparison, pair: Pair) -> Grid:
     said = [f"{join(titles, 4)}. {note}" for note, titles in notes.items()]
     if is_only and any(own.method == CORRECTED for own in pair.differences.values()):
         said.append("Values are pooled over the folds; a difference is the mean of the folds' own.")
-    return Grid(header, rows, said)
+    return ReportTable(header, rows, said)
 
 
 def _forest(rows: Sequence[str], series: Mapping[str, Sequence[Difference]], xlabel: str) -> Plot:
@@ -129,18 +127,18 @@ def _many_models(result: Comparison, deciding: Sequence[Metric]) -> Iterator[Sec
         return math.isnan(value), -value
 
     ranked = sorted(result.models, key=merit)
-    more = [m for name in ("accuracy", "ks") if (m := result._first._workings.metrics.get(name))]
+    more = [m for name in ("accuracy", "ks") if (m := result._first._basis.metrics.get(name))]
     columns = [*deciding, *[m for m in more if all(m.name in result[x] for x in ranked)][:1]]
     short = short_names(result.models, 40)
     rows: list[list[Cell]] = [
         [short[name], *(with_span(result[name][m.name], 3) for m in columns)] for name in ranked
     ]
-    yield Section("Models, best first", [Grid(["Model", *(m.title for m in columns)], rows)])
+    yield Section("Models, best first", [ReportTable(["Model", *(m.title for m in columns)], rows)])
 
     pairs = [result[a, b] for i, a in enumerate(ranked) for b in ranked[i + 1 :]]
     shown = pairs if len(pairs) <= _MOST_PAIRS else pairs[: len(ranked) - 1]
     grids = [
-        Grid(
+        ReportTable(
             [metric.title, *_header(result)],
             [[_versus(result, pair), *_cells(pair[metric.name], True)] for pair in shown],
         )
@@ -163,7 +161,7 @@ def _segments(result: Comparison, deciding: Sequence[Metric]) -> Iterator[Sectio
         for name, own in zip(names, result.segments.values(), strict=True)
     ]
     note = "These tests are not adjusted for the number of segments."
-    grid, figures = Grid(["Segment", "Verdict", "Rows"], rows, [note], text_columns=2), []
+    grid, figures = ReportTable(["Segment", "Verdict", "Rows"], rows, [note], text_columns=2), []
     if len(result.pairs) == 1 and len(names) <= 50:
         parts = [own.pairs[0] for own in result.segments.values()]
         series = {metric.title: [pair[metric.name] for pair in parts] for metric in deciding}
@@ -176,7 +174,7 @@ def _curves(result: Comparison) -> Iterator[Section]:
     scored = {
         name: scores
         for name, own in result.models.items()
-        if (scores := own._workings.tallies.scores) and own.gains
+        if (scores := own._basis.tallies.scores) and own.gains
     }
     best = sorted(scored, key=lambda name: -result[name]["roc_auc"].value)[:MOST_CURVES]
 

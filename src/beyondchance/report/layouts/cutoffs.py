@@ -9,7 +9,7 @@ from beyondchance.evaluation.assessment.cross_fitting import FOLDS, REPEATS
 from beyondchance.evaluation.results.evaluation import Evaluation
 from beyondchance.evaluation.results.threshold_choice import ThresholdChoice
 from beyondchance.metrics.labels.agreement import kappa
-from beyondchance.report.document import Document, Grid, Plot, Section
+from beyondchance.report.document import Document, Plot, ReportTable, Section
 from beyondchance.report.plots import cutoffs as plots
 from beyondchance.report.sections.cells import amount, number, size_title
 from beyondchance.report.sections.classes import class_sections
@@ -26,7 +26,7 @@ def gains_sections(result: Evaluation) -> Iterator[Section]:
     """The gains table and its plots."""
     if not result.gains:
         return
-    scores = result._workings.tallies.scores
+    scores = result._basis.tallies.scores
     assert scores is not None
     digits = _digits_to_tell_apart(result.gains)
     rows = [
@@ -53,7 +53,7 @@ def gains_sections(result: Evaluation) -> Iterator[Section]:
         Plot("gains", "Gains", caught, partial(plots.gains, scores.curve)),
         Plot("lift", "Lift", richer, partial(plots.lift, result.gains)),
     ]
-    yield Section("Gains table", [Grid(header, rows, [note])], figures, shown="detail")
+    yield Section("Gains table", [ReportTable(header, rows, [note])], figures, shown="detail")
 
 
 def _digits_to_tell_apart(bands: Sequence[Mapping[str, float]]) -> int:
@@ -66,7 +66,7 @@ def _digits_to_tell_apart(bands: Sequence[Mapping[str, float]]) -> int:
 
 def kappa_by_threshold(result: Evaluation) -> Plot:
     """Kappa at each threshold, for the report on a score."""
-    scores, sweep = result._workings.tallies.scores, result._workings.problem.sweep(kappa)
+    scores, sweep = result._basis.tallies.scores, result._basis.problem.sweep(kappa)
     assert scores is not None
 
     def draw(ax: "Axes") -> None:
@@ -82,7 +82,7 @@ def kappa_by_threshold(result: Evaluation) -> Plot:
 def lay_out(result: ThresholdChoice) -> Document:
     """The threshold and what to expect of it, then what it does on these rows."""
     at_best, metric, curve = result.evaluation, result._declared, result._curve
-    workings = at_best._workings
+    workings = at_best._basis
     best = int(workings.problem.sweep(metric).best(result._values))
     usual = 0.5 if "brier" in at_best.metrics else None
     stable = result.threshold_low, result.threshold_high

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from beyondchance.evaluation.results.evaluation import Evaluation
 from beyondchance.evaluation.verdicts.requirements import Requirement
-from beyondchance.report.document import Cell, Document, Grid, Section, Text
+from beyondchance.report.document import Cell, Document, ReportTable, Section, Text
 from beyondchance.report.layouts.cutoffs import gains_sections
 from beyondchance.report.sections.cells import interval_title, number
 from beyondchance.report.sections.classes import class_sections
@@ -25,7 +25,7 @@ def lay_out(result: Evaluation, own: Sequence[Section] = (), *methods: str) -> D
 
     A result that extends an evaluation adds its `own` sections, and paragraphs on `methods`.
     """
-    workings = result._workings
+    workings = result._basis
     sections = [
         *_requirements(result),
         *findings_around(
@@ -52,8 +52,8 @@ def _requirements(result: Evaluation) -> Iterator[Section]:
         return [str(own), outcome, number(result[own.metric].value), own._shown_limit()]
 
     if result.requirements:
-        level = interval_title(result._workings.problem.settings.level)
+        level = interval_title(result._basis.problem.settings.level)
         note = f"Each is tested on the cautious end of the {level}, not on the value."
         header = ["Requirement", "Outcome", "Value", "Cautious end"]
-        grid = Grid(header, list(map(row, result.requirements)), [note], text_columns=2)
+        grid = ReportTable(header, list(map(row, result.requirements)), [note], text_columns=2)
         yield Section("Requirements", [grid])

@@ -6,7 +6,7 @@ from functools import partial
 
 from beyondchance._utils.messages import in_sentence, plural, printable
 from beyondchance.evaluation.verdicts.against_chance import deciding_metrics
-from beyondchance.report.document import Cell, Document, Grid, Plot, Section, Text
+from beyondchance.report.document import Cell, Document, Plot, ReportTable, Section, Text
 from beyondchance.report.layouts import evaluation
 from beyondchance.report.plots import training as plots
 from beyondchance.report.sections.cells import number
@@ -42,7 +42,7 @@ def counts_section(inspection: FoldInspection) -> Section:
             (9.0, 1.2 + 0.25 * min(len(labels), 14)),
         ),
     ]
-    grid = Grid(["Fold", *(printable(labels[code], 20) for code in codes)], rows, [note])
+    grid = ReportTable(["Fold", *(printable(labels[code], 20) for code in codes)], rows, [note])
     return Section("Classes in each fold", [grid], figures)
 
 
@@ -58,7 +58,7 @@ def lay_out_inspection(result: FoldInspection) -> Document:
 
 
 def _scores_section(result: CrossValidation) -> Section:
-    declared = result._workings.metrics
+    declared = result._basis.metrics
     lead, *areas = deciding_metrics(result.metrics)
     names = [lead, "accuracy", *areas]
     rows: list[list[Cell]] = [
@@ -73,7 +73,7 @@ def _scores_section(result: CrossValidation) -> Section:
     draw = partial(plots.fold_scores, result._by_fold(lead, "train"), result._by_fold(lead), title)
     caption = "A wide gap means that the model memorises its training rows."
     plot = Plot("folds", f"{title} in each fold", caption, draw, (9.0, 2.8))
-    return Section("Each fold", [Grid(header, rows, [_NOT_AN_INTERVAL])], [plot])
+    return Section("Each fold", [ReportTable(header, rows, [_NOT_AN_INTERVAL])], [plot])
 
 
 def lay_out(result: CrossValidation) -> Document:

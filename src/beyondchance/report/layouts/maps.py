@@ -24,7 +24,7 @@ def lay_out(result: MapEvaluation) -> Document:
             f"is {result['multinomial_kappa']}; "
             f"Brier skill is {result['brier_skill'].value:z.3f}."
         )
-    wants_intervals = result._workings.problem.settings.kind != "none"
+    wants_intervals = result._basis.problem.settings.kind != "none"
     if wants_intervals and result.blocks == 1:
         reasons.append(
             f"Intervals are taken over blocks, and all the cells lie in one of {side:,} by "
@@ -40,7 +40,7 @@ def lay_out(result: MapEvaluation) -> Document:
 
 
 def _maps(result: MapEvaluation, pictures: Pictures) -> Section:
-    tallies, problem = result._workings.tallies, result._workings.problem
+    tallies, problem = result._basis.tallies, result._basis.problem
     assert result.confusion is not None
     table = problem.table(result.confusion)
     height, width = pictures.overlap.shape

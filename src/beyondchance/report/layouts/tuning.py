@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from beyondchance._utils.messages import in_sentence, join, plural, printable
-from beyondchance.report.document import Document, Grid, Plot, Section
+from beyondchance.report.document import Document, Plot, ReportTable, Section
 from beyondchance.report.layouts import evaluation
 from beyondchance.report.plots import training as plots
 from beyondchance.report.sections.cells import number
@@ -18,7 +18,7 @@ _MOST_PARAMETERS, _MOST_TRIALS = 10, 200
 
 def lay_out(result: Tuning) -> Document:
     """The honest evaluation, with the search after its metrics."""
-    metric = result._workings.metrics[result.metric]
+    metric = result._basis.metrics[result.metric]
     tested = (
         "Every row was predicted by a model whose search and training left it out. The search "
         "shown here is one more, on all rows, which gave the final model."
@@ -53,7 +53,7 @@ def _shown(value: Any) -> str:
 
 
 def _search(result: Tuning) -> Section:
-    metric, shares = result._workings.metrics[result.metric], result.importances
+    metric, shares = result._basis.metrics[result.metric], result.importances
     rows = [
         [name, _shown(value), f"{shares[name]:.0%}" if name in shares else ""]
         for name, value in result.best_params.items()
@@ -85,7 +85,7 @@ def _search(result: Tuning) -> Section:
                 size,
             )
         )
-    grid = Grid(["Parameter", "Best value", "Importance"], rows, [note], text_columns=2)
+    grid = ReportTable(["Parameter", "Best value", "Importance"], rows, [note], text_columns=2)
     return Section("The search", [grid], figures)
 
 
@@ -100,5 +100,5 @@ def _trials(result: Tuning) -> Section:
         ]
         for own in result.trials[-_MOST_TRIALS:]
     ]
-    grid = Grid(["Trial", "State", "Settings", "Score"], rows, text_columns=3)
+    grid = ReportTable(["Trial", "State", "Settings", "Score"], rows, text_columns=3)
     return Section("Each trial", [grid], shown="extra")

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text as Styled
 
 from beyondchance._utils.messages import printable
-from beyondchance.report.document import Bar, Cell, Document, Grid, Section, Text
+from beyondchance.report.document import Bar, Cell, Document, ReportTable, Section, Text
 
 _TONES = {"good": "bold blue", "unsure": "bold yellow", "bad": "bold red"}
 _BAR_WIDTH = 21
@@ -50,7 +50,7 @@ def _parts(section: Section, console: Console) -> list[RenderableType]:
     return parts
 
 
-def _table(grid: Grid, console: Console) -> Table:
+def _table(grid: ReportTable, console: Console) -> Table:
     """The fullest form of a grid that fits: asides beside, below or gone, and then no bars."""
     roomy = console.options.update_width(10_000)
     below = [("\n", True)] * (len(grid.rows) <= _MOST_TALL_ROWS)

@@ -44,12 +44,12 @@ def with_span(estimate: Estimate, digits: int = 2) -> Text:
 
 def in_field_terms(title: str, result: Evaluation) -> str:
     """A metric's title as the makers of maps know it, if the result is about a map."""
-    return _MAP_TERMS.get(title, title) if result._workings.problem.is_map else title
+    return _MAP_TERMS.get(title, title) if result._basis.problem.is_map else title
 
 
 def size_title(result: Evaluation) -> str:
     """What a column of amounts holds."""
-    problem = result._workings.problem
+    problem = result._basis.problem
     return (
         "Area"
         if problem.strata

@@ -10,10 +10,10 @@ from beyondchance._utils.arrays import Floats, Ints
 from beyondchance._utils.messages import percent, printable
 from beyondchance.evaluation.results.evaluation import Evaluation
 from beyondchance.metrics.labels.classwise import f_beta
-from beyondchance.report.document import Cell, Grid, Plot, Section, Text
+from beyondchance.report.document import Cell, Plot, ReportTable, Section, Text
 from beyondchance.report.plots import classes as plots
 from beyondchance.report.sections.cells import amount, in_field_terms, size_title, with_span
-from beyondchance.tally.confusion_counts import Table
+from beyondchance.tally.confusion_counts import ConfusionCounts
 
 MOST_SHOWN = 20  # past this, a report shows the worst classes and the most confused pairs
 _WORST_SHOWN = 12
@@ -34,7 +34,7 @@ def class_sections(result: Evaluation) -> Iterator[Section]:
     if result.confusion is None:
         yield Section("Classes", plots=[_balance(result, support, None)], shown="page")
         return
-    table = result._workings.problem.table(result.confusion)
+    table = result._basis.problem.table(result.confusion)
     figures = [_heat_map(result, table), _balance(result, support, table.predicted)]
     forms = (_matrix(result, table, x) for x in (False, True) if table.size <= MOST_SHOWN)
     if matrix := next((form for form in forms if _width(form) <= 78), None):
@@ -52,7 +52,7 @@ def class_sections(result: Evaluation) -> Iterator[Section]:
             yield Section("Each class", [_per_class(result, everything)], shown="extra")
 
 
-def worst_classes(table: Table) -> Ints:
+def worst_classes(table: ConfusionCounts) -> Ints:
     """The classes from the lowest F1 up; among equals, the largest first."""
     return np.lexsort((-table.actual, f_beta(table, 1)))
 
@@ -61,7 +61,7 @@ def _label(result: Evaluation, code: int) -> str:
     return printable(result.labels[code], 40)
 
 
-def _dense(table: Table, codes: Ints) -> Floats:
+def _dense(table: ConfusionCounts, codes: Ints) -> Floats:
     at = np.full(table.size, -1)
     at[codes] = np.arange(len(codes))
     inside = (at[table.rows] >= 0) & (at[table.columns] >= 0)
@@ -70,7 +70,7 @@ def _dense(table: Table, codes: Ints) -> Floats:
     return dense
 
 
-def _matrix(result: Evaluation, table: Table, lettered: bool) -> Grid:
+def _matrix(result: Evaluation, table: ConfusionCounts, lettered: bool) -> ReportTable:
     """If `lettered`, a letter stands for each class above its column, to save room."""
     names = across = [_label(result, code) for code in range(table.size)]
     if lettered:
@@ -80,21 +80,21 @@ def _matrix(result: Evaluation, table: Table, lettered: bool) -> Grid:
         [names[i], *(Text(amount(x), strong=i == j, faint=not x) for j, x in enumerate(row))]
         for i, row in enumerate(_dense(table, np.arange(table.size)))
     ]
-    return Grid(["True \\ predicted", *across], rows)
+    return ReportTable(["True \\ predicted", *across], rows)
 
 
-def _width(grid: Grid) -> int:
+def _width(grid: ReportTable) -> int:
     columns = zip(grid.header, *grid.rows, strict=True)
     return sum(max(len(getattr(cell, "text", cell)) for cell in own) + 2 for own in columns)
 
 
-def _mistakes(table: Table) -> Ints:
+def _mistakes(table: ConfusionCounts) -> Ints:
     """The off-diagonal cells, the fullest first."""
     wrong = np.flatnonzero(table.rows != table.columns)
     return wrong[np.argsort(-table.cells[wrong], kind="stable")]
 
 
-def _confused_pairs(result: Evaluation, table: Table) -> Grid:
+def _confused_pairs(result: Evaluation, table: ConfusionCounts) -> ReportTable:
     rows = [
         [
             _label(result, table.rows[cell]),
@@ -104,14 +104,14 @@ def _confused_pairs(result: Evaluation, table: Table) -> Grid:
         ]
         for cell in _mistakes(table)[:10]
     ]
-    return Grid(
+    return ReportTable(
         ["True", "Predicted", size_title(result), "Of the true class"], rows, text_columns=2
     )
 
 
-def _per_class(result: Evaluation, codes: Ints) -> Grid:
+def _per_class(result: Evaluation, codes: Ints) -> ReportTable:
     entries = list(result.per_class.values())
-    hidden = ("specificity", "roc_auc") if result._workings.problem.is_map else ()
+    hidden = ("specificity", "roc_auc") if result._basis.problem.is_map else ()
     names = [name for name in _TITLES if name in entries[0] and name not in hidden]
     rows: list[list[Cell]] = [
         [
@@ -121,12 +121,12 @@ def _per_class(result: Evaluation, codes: Ints) -> Grid:
         ]
         for i in codes
     ]
-    return Grid(
+    return ReportTable(
         ["Class", size_title(result), *(in_field_terms(_TITLES[x], result) for x in names)], rows
     )
 
 
-def _heat_map(result: Evaluation, table: Table) -> Plot:
+def _heat_map(result: Evaluation, table: ConfusionCounts) -> Plot:
     codes, title = np.arange(table.size), "Confusion matrix"
     caption = (
         "Each cell is shaded by its share of the true class. Right answers lie on the diagonal."

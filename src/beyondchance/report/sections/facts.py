@@ -10,13 +10,13 @@ from beyondchance.report.document import Section
 
 def titled(what: str, result: Evaluation, preposition: str = "of") -> str:
     """A title that names the files, if the rows came from any."""
-    source = result._workings.problem.source
+    source = result._basis.problem.source
     return f"{what} {preposition} {source}" if source else what
 
 
 def facts(result: Evaluation, with_threshold: bool = True) -> list[str]:
     """What was evaluated."""
-    problem, scores = result._workings.problem, result._workings.tallies.scores
+    problem, scores = result._basis.problem, result._basis.tallies.scores
     row, group = problem.nouns
     found = [
         plural(result.n, f"weighted {row}" if problem.weighted and not problem.strata else row)

@@ -8,7 +8,7 @@ import numpy as np
 from beyondchance._utils.messages import percent, printable
 from beyondchance.evaluation.results.evaluation import Evaluation
 from beyondchance.metrics.labels.disagreement import BY_CLASS
-from beyondchance.report.document import Cell, Grid, Plot, Section, Text
+from beyondchance.report.document import Cell, Plot, ReportTable, Section, Text
 from beyondchance.report.plots import forest
 from beyondchance.report.plots import maps as plots
 from beyondchance.report.sections.cells import amount, interval_title
@@ -24,7 +24,7 @@ _KINDS = {"Quantity": "quantity", "Exchange": "exchange", "Shift": "shift"}
 
 def multinomial_sections(result: Evaluation) -> Iterator[Section]:
     """Multinomial kappa, never without its baselines."""
-    workings = result._workings
+    workings = result._basis
     if workings.tallies.shares is None:
         return
     grid = metric_grid(result, [workings.metrics[name] for name in _MULTINOMIAL])
@@ -40,7 +40,7 @@ def multinomial_sections(result: Evaluation) -> Iterator[Section]:
 
 def area_sections(result: Evaluation) -> Iterator[Section]:
     """Each class's estimated area, beside what the map says."""
-    problem = result._workings.problem
+    problem = result._basis.problem
     if not result.areas or result.confusion is None or problem.strata is None:
         return
     mapped, names = (
@@ -65,7 +65,7 @@ def area_sections(result: Evaluation) -> Iterator[Section]:
         draw = partial(forest.forest, names, series, [], f"Area ({printable(unit, 40)})")
         caption = "The map's own counts are biased by its errors; these estimates are not."
         figures.append(Plot("areas", "Estimated areas", caption, draw, forest.size(len(names))))
-    yield Section("Areas", [Grid(header, rows, [f"In {unit}."])], figures)
+    yield Section("Areas", [ReportTable(header, rows, [f"In {unit}."])], figures)
 
 
 def disagreement_sections(result: Evaluation) -> Iterator[Section]:
@@ -98,5 +98,5 @@ def disagreement_sections(result: Evaluation) -> Iterator[Section]:
         "Quantity: too much or too little of the class. Exchange and shift: in the wrong place."
     )
     plot = Plot("components", "Disagreement by class", caption, draw, (9.0, 1.3 + 0.3 * len(codes)))
-    grid = Grid(["Class", "Quantity", "Allocation", "Exchange", "Shift"], rows, [note])
+    grid = ReportTable(["Class", "Quantity", "Allocation", "Exchange", "Shift"], rows, [note])
     yield Section("Kinds of disagreement", [grid], [plot])

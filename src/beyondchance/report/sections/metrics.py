@@ -8,7 +8,7 @@ from dataclasses import replace
 from beyondchance._utils.messages import join
 from beyondchance.evaluation.results.evaluation import Evaluation
 from beyondchance.metrics import Metric
-from beyondchance.report.document import Cell, Grid, Section, Text
+from beyondchance.report.document import Cell, ReportTable, Section, Text
 from beyondchance.report.sections.cells import Axis, in_field_terms, interval_title, number, span
 
 _FOR_MAPS = (
@@ -20,8 +20,8 @@ _FOR_MAPS = (
 
 def shown_first(result: Evaluation) -> list[Metric]:
     """About ten metrics, for everyone."""
-    declared = result._workings.metrics
-    if result._workings.problem.is_map:
+    declared = result._basis.metrics
+    if result._basis.problem.is_map:
         return [declared[name] for name in _FOR_MAPS if name in declared]
     # With two classes and a positive one, the means over classes add nothing.
     spare = {"f1_macro": "f1", "roc_auc_ovr": "roc_auc", "roc_auc_ovo": "roc_auc"}
@@ -36,7 +36,7 @@ def metric_section(result: Evaluation, headline: bool) -> Section:
     first = shown_first(result)
     if headline:
         return Section("Metrics", [metric_grid(result, first)])
-    rest = [metric for metric in result._workings.metrics.values() if metric not in first]
+    rest = [metric for metric in result._basis.metrics.values() if metric not in first]
     return Section("More metrics", [metric_grid(result, rest)] if rest else [], shown="extra")
 
 
@@ -46,9 +46,9 @@ def metric_title(metric: Metric) -> Text:
     return Text(metric.title + lower, metric.question)
 
 
-def metric_grid(result: Evaluation, metrics: Sequence[Metric]) -> Grid:
+def metric_grid(result: Evaluation, metrics: Sequence[Metric]) -> ReportTable:
     """Each metric's value and interval, in figures and drawn."""
-    workings = result._workings
+    workings = result._basis
     axis = Axis.around(result[metric.name] for metric in metrics)
     rows: list[list[Cell]] = []
     notes, marked = defaultdict(list), False
@@ -73,4 +73,4 @@ def metric_grid(result: Evaluation, metrics: Sequence[Metric]) -> Grid:
     if marked:
         said.append("The upright line marks what chance gets.")
     header = ["Metric", "Value", interval_title(workings.problem.settings.level), ""]
-    return Grid(header, rows, said, axis.ends)
+    return ReportTable(header, rows, said, axis.ends)

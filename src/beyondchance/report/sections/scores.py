@@ -17,7 +17,7 @@ _MOST_CALIBRATED_APART = 4  # with more, each class's own line is mostly noise
 
 def score_sections(result: Evaluation) -> Iterator[Section]:
     """Plots of one score, or of each class's probability against the rest."""
-    tallies = result._workings.tallies
+    tallies = result._basis.tallies
     area = result.metrics.get("roc_auc", result.metrics.get("roc_auc_ovr"))
     if area is None or math.isnan(area.value):
         return
@@ -49,7 +49,7 @@ def score_sections(result: Evaluation) -> Iterator[Section]:
 
 
 def _calibration(result: Evaluation, curves: plots.Curves) -> Plot:
-    problem, tallies = result._workings.problem, result._workings.tallies
+    problem, tallies = result._basis.problem, result._basis.tallies
     caption = "Points on the diagonal mean that the probabilities can be taken at face value."
     weight, square = tallies.class_totals(problem.classes)
     rows, matrix = float(effective_rows(weight.sum(), square.sum())), tallies.probabilities

@@ -10,7 +10,7 @@ from beyondchance._utils.arrays import Label
 from beyondchance._utils.messages import listing, printable
 from beyondchance.evaluation.results.evaluation import Evaluation
 from beyondchance.evaluation.verdicts.against_chance import deciding_metrics
-from beyondchance.report.document import Cell, Grid, Plot, Section, Text
+from beyondchance.report.document import Cell, Plot, ReportTable, Section, Text
 from beyondchance.report.plots import forest
 from beyondchance.report.sections.cells import with_span
 
@@ -47,7 +47,7 @@ def segment_sections(result: Evaluation) -> Iterator[Section]:
         shown = sorted(labels, key=lambda x: (math.isnan(values[x]), values[x]))[:MOST_SEGMENTS]
         title = f"The {MOST_SEGMENTS} lowest of {len(labels):,} segments"
     series = {
-        result._workings.metrics[name].title: [result.segments[x][name] for x in shown]
+        result._basis.metrics[name].title: [result.segments[x][name] for x in shown]
         for name in names
     }
     overall = [result[name].value for name in names]
@@ -69,9 +69,9 @@ def segment_sections(result: Evaluation) -> Iterator[Section]:
         yield Section("Each segment", [_grid(result, labels, names)], shown="extra")
 
 
-def _grid(result: Evaluation, labels: Sequence[Label], deciding: list[str]) -> Grid:
+def _grid(result: Evaluation, labels: Sequence[Label], deciding: list[str]) -> ReportTable:
     names = [*deciding, "accuracy" if "accuracy" in result.metrics else "ks"]
-    titles = [result._workings.metrics[name].title for name in names]
+    titles = [result._basis.metrics[name].title for name in names]
 
     def row(title: Cell, own: Evaluation) -> list[Cell]:
         return [title, f"{own.n:,}", *(with_span(own[name]) for name in names)]
@@ -84,4 +84,4 @@ def _grid(result: Evaluation, labels: Sequence[Label], deciding: list[str]) -> G
     rows = [row(name, result.segments[x]) for x, name in short_names(labels, 40).items()]
     notes = [f"{title} in {listing(own, 4)}. {note}" for (title, note), own in noted.items()]
     everything = row(Text("All rows", strong=True), result)
-    return Grid(["Segment", "Rows", *titles], [*rows, everything], notes)
+    return ReportTable(["Segment", "Rows", *titles], [*rows, everything], notes)

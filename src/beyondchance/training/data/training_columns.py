@@ -9,9 +9,11 @@ from scipy import sparse
 
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import option, quote
+from beyondchance.data.roles import GROUP, TRUTH, Role
 from beyondchance.data.spelling import tidy
 from beyondchance.io.columns.column import (
     Column,
+    RawBatch,
     check_aligned,
     frame_column,
     frame_headers,
@@ -20,16 +22,15 @@ from beyondchance.io.columns.column import (
     split_columns,
 )
 from beyondchance.io.columns.headers import find_header, is_row_names
-from beyondchance.io.files.raw_table import Sheet
+from beyondchance.io.files.raw_table import RawTable
 from beyondchance.io.sources.arguments import as_files
 from beyondchance.training.data.feature_layout import Part
-from beyondchance.validation.batch import GROUP, TRUTH, RawBatch, Role
 
 SMILES = "smiles"  # the name of structures that came with none
 
 
 @dataclass(frozen=True)
-class Tables:
+class TrainingColumns:
     """The columns of a call. `X` is set if a caller's own pipeline can take the rows as given."""
 
     labels: list[RawBatch]
@@ -48,7 +49,7 @@ class Source:
     columns: Sequence[Column]
 
     @classmethod
-    def of(cls, sheet: Sheet) -> "Source":
+    def of(cls, sheet: RawTable) -> "Source":
         """Of a file that was read with all its columns."""
         return cls(sheet.file, sheet.headers, list(map(sheet.column, range(len(sheet.headers)))))
 
@@ -107,7 +108,9 @@ def _one(name: str, values: Any) -> Column:
     return columns[0]
 
 
-def find_columns(X: Any, y: Any, groups: Any, smiles: Any, data: Any, ignore: Any) -> Tables:
+def find_columns(
+    X: Any, y: Any, groups: Any, smiles: Any, data: Any, ignore: Any
+) -> TrainingColumns:
     """With `data`, the other arguments name its columns. Without, `smiles` may name one of X."""
     if y is None:
         raise InputError("Pass the true classes as y.")
@@ -138,10 +141,12 @@ def find_columns(X: Any, y: Any, groups: Any, smiles: Any, data: Any, ignore: An
     features = [own for own in part if own != name and own not in left_out]
     given = _selected(X, source, features) if left_out else X
     given = None if name or isinstance(X, Mapping) else given
-    return _checked(Tables([labels], [part], features, name, given))
+    return _checked(TrainingColumns([labels], [part], features, name, given))
 
 
-def _named(X: Any, roles: Mapping[Role, Any], smiles: Any, data: Any, ignore: list[str]) -> Tables:
+def _named(
+    X: Any, roles: Mapping[Role, Any], smiles: Any, data: Any, ignore: list[str]
+) -> TrainingColumns:
     chosen = None if X is None else [X] if isinstance(X, str) else list(X)
     special = [*roles.values(), *([] if smiles is None else [smiles])]
     if not all(isinstance(name, str | int) for name in [*special, *(chosen or ())]):
@@ -164,7 +169,7 @@ def _named(X: Any, roles: Mapping[Role, Any], smiles: Any, data: Any, ignore: li
     name = None if smiles is None else str(first[smiles].header)
     features = [own for own in features if own != name]
     return _checked(
-        Tables(
+        TrainingColumns(
             [{role: (own[column],) for role, column in roles.items()} for own in found],
             [{x: own[x] for x in [*features, *([name] if name else [])]} for own in found],
             features,
@@ -188,7 +193,7 @@ def select(frame: Any, names: Sequence[str]) -> Any:
     return _selected(frame, sources(frame, [], "X")[0], names)
 
 
-def _checked(tables: Tables) -> Tables:
+def _checked(tables: TrainingColumns) -> TrainingColumns:
     if not (tables.features or tables.smiles or sparse.issparse(tables.X)):
         raise InputError(
             f"No column is left to learn from. Name some in {option('X')} or {option('smiles')}."

@@ -14,10 +14,10 @@ from beyondchance._utils.errors import InputError
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import class_name, join, plural, quote
 from beyondchance.data.classes import Classes
+from beyondchance.data.roles import TRUTH
 from beyondchance.io.columns.column import Origin, library
 from beyondchance.training.data.feature_layout import Layout, Matrix, Parsed
-from beyondchance.training.data.training_columns import Tables
-from beyondchance.validation.batch import TRUTH
+from beyondchance.training.data.training_columns import TrainingColumns
 from beyondchance.validation.features import Flaw, describe
 from beyondchance.validation.labels.encoding import Options
 from beyondchance.validation.row_coder import Dataset
@@ -41,15 +41,15 @@ class Targets:
     @classmethod
     def of(cls, dataset: Dataset) -> "Targets":
         """From a dataset that holds only true classes, and perhaps groups."""
-        batches, groups = list(dataset.survey.batches), dataset.groups
+        batches, groups = list(dataset.summary.batches), dataset.groups
         kept = [np.ones(len(own), bool) if own.kept is None else own.kept for own in batches]
         batches = [batch for batch in batches if len(batch)]
         return cls(
-            dataset.scheme.classes,
+            dataset.encoding.classes,
             np.concatenate([dataset.coder.rows(own)[""].truth for own in batches]).astype(np.intp),
             np.concatenate([groups.codes(own) for own in batches]) if groups else None,
             np.flatnonzero(np.concatenate(kept)),
-            dataset.scheme.findings,
+            dataset.encoding.findings,
         )
 
     def __len__(self) -> int:
@@ -62,7 +62,7 @@ class Targets:
 
 
 @dataclass(frozen=True)
-class Examples:
+class TrainingSet:
     """Usable rows, both as numbers and, where they were given so, as the caller's own X."""
 
     targets: Targets
@@ -111,12 +111,12 @@ class Examples:
         raise IndexError(row)
 
 
-def read_examples(
-    tables: Tables,
+def read_training_set(
+    tables: TrainingColumns,
     options: Options,
     layout: Layout,
     is_encoded: bool,
-) -> Examples:
+) -> TrainingSet:
     """Apply the input rules. Unless a model `is_encoded` by us, its features are its own affair."""
     targets = Targets.of(Dataset(tables.labels, replace(options, against_rest=True)))
     _check_classes(targets)
@@ -144,7 +144,7 @@ def read_examples(
         findings.append(_dropped(flaws))
         _check_classes(targets)
     rows = targets.positions
-    examples = Examples(
+    examples = TrainingSet(
         targets,
         layout,
         parsed.matrix[rows],

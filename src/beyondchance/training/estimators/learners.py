@@ -10,10 +10,10 @@ from sklearn.dummy import DummyClassifier
 
 from beyondchance._utils.arrays import Floats, Ints, Label
 from beyondchance.data.classes import Classes
+from beyondchance.data.rows import Rows
 from beyondchance.io.columns.factorize import plain_label
-from beyondchance.training.data.training_set import Examples, take_rows
+from beyondchance.training.data.training_set import TrainingSet, take_rows
 from beyondchance.training.estimators.feature_encoding import Encoder, Encoding
-from beyondchance.validation.row_coder import Rows
 
 
 @dataclass(frozen=True)
@@ -108,11 +108,11 @@ class Learner:
     encoding: Encoding | None
     is_ready_made: bool = False
 
-    def rows(self, examples: Examples, rows: Ints) -> Any:
+    def rows(self, examples: TrainingSet, rows: Ints) -> Any:
         """Some rows, in the form that the fitted model takes."""
         return take_rows(examples.raw, rows) if self.encoding is None else examples.matrix[rows]
 
-    def fit(self, examples: Examples, rows: Ints, threads: int) -> Fitted:
+    def fit(self, examples: TrainingSet, rows: Ints, threads: int) -> Fitted:
         """Train a copy. The rows may lack a class, or have only one."""
         X, truth, classes = (
             self.rows(examples, rows),

@@ -9,12 +9,12 @@ import numpy as np
 from beyondchance._utils.arrays import Bools, Ints, Label
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import class_name, join, option, percent, plural
+from beyondchance.data.roles import GROUP, TRUTH
 from beyondchance.evaluation.results.result import SCHEMA, Result
 from beyondchance.evaluation.verdicts.against_chance import Verdict
 from beyondchance.io.sources.arguments import gather
 from beyondchance.training.data.training_set import Targets
 from beyondchance.training.model_selection.folds import Split, Splitting
-from beyondchance.validation.batch import GROUP, TRUTH
 from beyondchance.validation.labels.encoding import Options
 from beyondchance.validation.row_coder import Dataset
 

@@ -13,8 +13,8 @@ from sklearn.model_selection import KFold, StratifiedKFold
 from beyondchance._utils.arrays import Ints
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import listing, option, quote
-from beyondchance.data.group_assignment import check_fold_count, deal_groups, linked_groups
-from beyondchance.training.data.training_set import Examples, Targets, take_rows
+from beyondchance.data.group_assignment import assign_groups, check_fold_count, connected_groups
+from beyondchance.training.data.training_set import Targets, TrainingSet, take_rows
 
 SplitKind = Literal["stratified", "shuffled", "ordered", "scaffold"]
 Split: TypeAlias = tuple[Ints, Ints]  # the training rows, and the test rows
@@ -58,16 +58,16 @@ class Splitting:
         """Do the folds go by scaffold?"""
         return self.kind == "scaffold" or self.has_scaffold_splitter
 
-    def together(self, examples: Examples) -> Ints | None:
+    def together(self, examples: TrainingSet) -> Ints | None:
         """The groups of rows that are not independent."""
         groups, scaffolds = examples.targets.groups, examples.scaffolds
         if not self.by_scaffold or (scaffolds is None and self.kind != "scaffold"):
             return groups
         if scaffolds is None:
             raise InputError(f"Folds by scaffold need structures. Pass them as {option('smiles')}.")
-        return scaffolds if groups is None else linked_groups(scaffolds, groups)
+        return scaffolds if groups is None else connected_groups(scaffolds, groups)
 
-    def splits(self, examples: Examples, rows: Ints | None = None) -> list[Split]:
+    def splits(self, examples: TrainingSet, rows: Ints | None = None) -> list[Split]:
         """Divide all rows, or only some. Positions count among all."""
         rows = np.arange(len(examples.targets)) if rows is None else rows
         targets, together = examples.targets.take(rows), self.together(examples)
@@ -76,7 +76,7 @@ class Splitting:
             assert together is not None
             count = getattr(self.cv, "n_splits", self.cv)
             seed = getattr(self.cv, "random_state", self.seed)
-            found = _from_folds(deal_groups(targets.truth, together, count, seed, "scaffold"))
+            found = _from_folds(assign_groups(targets.truth, together, count, seed, "scaffold"))
         elif (
             not hasattr(self.cv, "split") and not isinstance(self.cv, Integral) and examples.dropped
         ):
@@ -89,7 +89,7 @@ class Splitting:
             )
         return [(rows[train], rows[test]) for train, test in found]
 
-    def test_part(self, examples: Examples, share: float) -> Split:
+    def test_part(self, examples: TrainingSet, share: float) -> Split:
         """One split that sets about this share aside: the last rows, if the order matters."""
         kind: SplitKind = self.kind
         if type(self.cv).__name__ == "TimeSeriesSplit":
@@ -115,12 +115,12 @@ class Splitting:
             return _from_folds(_ordered_groups(groups, count))
         if groups is not None:
             classes = truth if self.kind == "stratified" else np.zeros_like(truth)
-            return _from_folds(deal_groups(classes, groups, count, self.seed, "group"))
+            return _from_folds(assign_groups(classes, groups, count, self.seed, "group"))
         check_fold_count(count, n, "row")
         if self.kind == "ordered":
             return _callers(KFold(count), X, truth, None)
         if self.kind == "stratified" and np.bincount(truth).max() < count:
-            return _from_folds(deal_groups(truth, np.arange(n), count, self.seed, "row"))
+            return _from_folds(assign_groups(truth, np.arange(n), count, self.seed, "row"))
         splitter = StratifiedKFold if self.kind == "stratified" else KFold
         return _callers(splitter(count, shuffle=True, random_state=self.seed), X, truth, None)
 

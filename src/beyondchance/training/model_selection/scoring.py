@@ -8,14 +8,13 @@ from beyondchance._utils.arrays import Ints
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import option, quote, suggestion
+from beyondchance.data.rows import Rows, Scoring
 from beyondchance.evaluation.accumulator import evaluation_of_rows
 from beyondchance.evaluation.assessment.assess import Candidate
 from beyondchance.evaluation.assessment.problem import Problem
 from beyondchance.evaluation.results.evaluation import Evaluation
 from beyondchance.metrics import METRICS, Metric
 from beyondchance.tally.tallies import Tallies
-from beyondchance.validation.labels.encoding import Scoring
-from beyondchance.validation.row_coder import Rows
 from beyondchance.validation.sampling.groups_and_segments import pooled
 
 

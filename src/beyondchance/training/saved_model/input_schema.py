@@ -15,7 +15,7 @@ from beyondchance.io.columns.column import is_frame, library
 from beyondchance.io.files.file_set import Files
 from beyondchance.training.data.feature_layout import Layout, Matrix, Part
 from beyondchance.training.data.training_columns import Source, is_table, select, sources, unnamed
-from beyondchance.training.data.training_set import Examples
+from beyondchance.training.data.training_set import TrainingSet
 from beyondchance.validation.features import Feature, Flaw
 
 # What the caller's X was, for a pipeline of their own that must get the same again.
@@ -30,7 +30,7 @@ _CHECK_SMILES = (
 
 
 @dataclass(frozen=True)
-class Intake:
+class InputSchema:
     """The columns that a model takes, and the form that they first came in."""
 
     layout: Layout
@@ -40,7 +40,7 @@ class Intake:
     categorical: Sequence[str] = ()  # columns of pandas' category type
 
     @classmethod
-    def of(cls, examples: Examples) -> "Intake":
+    def of(cls, examples: TrainingSet) -> "InputSchema":
         """As the training rows were given."""
         X, layout = examples.X, examples.layout
         if sparse.issparse(X):
@@ -120,7 +120,7 @@ class Intake:
         array = np.array(list(columns.values()), None if is_numeric else object).T
         return array[:, 0] if self.form == "vector" else array
 
-    def synthetic_rows(self, examples: Examples) -> dict[str, list[Any]]:
+    def synthetic_rows(self, examples: TrainingSet) -> dict[str, list[Any]]:
         """A few rows like the training rows, but none of them, for checking a loaded model."""
         random = np.random.default_rng(0)
         if self.form == "sparse":

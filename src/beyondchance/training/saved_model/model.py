@@ -16,9 +16,9 @@ from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import listing, plural
 from beyondchance.data.classes import Classes
 from beyondchance.intervals.estimate import Estimate
-from beyondchance.training.data.training_set import Examples
+from beyondchance.training.data.training_set import TrainingSet
 from beyondchance.training.estimators.learners import Fitted, Predictions
-from beyondchance.training.saved_model.input_schema import Intake
+from beyondchance.training.saved_model.input_schema import InputSchema
 
 if TYPE_CHECKING:
     import polars as pl
@@ -67,7 +67,7 @@ class Model:
     params: dict[str, Any]
     versions: dict[str, str]
     _classes: Classes
-    _intake: Intake
+    _intake: InputSchema
     _fitted: Fitted
     _check_rows: Mapping[str, list[Any]]
 
@@ -161,7 +161,7 @@ def installed_versions() -> dict[str, str]:
 
 
 def model_of(
-    examples: Examples,
+    examples: TrainingSet,
     fitted: Fitted,
     threshold: float | None,
     params: dict[str, Any],
@@ -169,7 +169,7 @@ def model_of(
     score: Estimate,
 ) -> Model:
     """Put a newly trained model together."""
-    intake = Intake.of(examples)
+    intake = InputSchema.of(examples)
     return Model(
         threshold=threshold,
         metric=metric,

@@ -23,7 +23,7 @@ from beyondchance.io.output.atomic import write_atomically
 from beyondchance.training.data.feature_layout import Layout
 from beyondchance.training.estimators.feature_encoding import Encoder
 from beyondchance.training.estimators.learners import Fitted
-from beyondchance.training.saved_model.input_schema import Intake
+from beyondchance.training.saved_model.input_schema import InputSchema
 from beyondchance.training.saved_model.model import Model, installed_versions
 from beyondchance.training.saved_model.trust import load_trusted
 from beyondchance.validation.features import Feature
@@ -196,7 +196,9 @@ def _model(description: dict[str, Any], estimator: Any) -> Model:
         **{key: description[key] for key in ("threshold", "metric", "params", "versions")},
         score=Estimate(**score),  # type: ignore[arg-type]
         _classes=Classes(labels, True, None if positive is None else labels.index(positive)),
-        _intake=Intake(**intake | {"layout": Layout(**intake["layout"] | {"features": features})}),
+        _intake=InputSchema(
+            **intake | {"layout": Layout(**intake["layout"] | {"features": features})}
+        ),
         _fitted=Fitted(
             estimator,
             encoder and Encoder(**encoder),

@@ -13,7 +13,7 @@ from beyondchance._utils.progress import progress
 from beyondchance.data.spelling import tidy
 from beyondchance.io.columns.column import value_at
 from beyondchance.io.files.file_set import Files
-from beyondchance.io.files.raw_table import Sheet
+from beyondchance.io.files.raw_table import RawTable
 from beyondchance.training.data.training_columns import Source
 from beyondchance.training.saved_model.model import REASON, Model
 
@@ -97,7 +97,7 @@ def _own_columns(source: Source) -> Iterator[tuple[str, pl.Series]]:
             yield f"column_{at + 1}" if at else "", values
 
 
-def _with_blank_lines(sheets: Iterator[Sheet]) -> Iterator[Sheet]:
+def _with_blank_lines(sheets: Iterator[RawTable]) -> Iterator[RawTable]:
     """The reader skips blank lines, but above the last row of one column they are blank cells."""
     line = None
     for sheet in sheets:

@@ -10,10 +10,12 @@ from beyondchance._utils.arrays import Label
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import join, listing, option, plural, quote
-from beyondchance.data.classes import Classes, one_label
+from beyondchance.data.classes import Classes
+from beyondchance.data.roles import TRUTH, Role
+from beyondchance.data.rows import Scoring
 from beyondchance.data.spelling import Spelling
-from beyondchance.validation.batch import TRUTH, Role
-from beyondchance.validation.column_summary import Survey
+from beyondchance.validation.column_summary import ColumnSummary
+from beyondchance.validation.labels.declared import one_label
 from beyondchance.validation.labels.rules import check_declared, find_classes, label_findings
 from beyondchance.validation.labels.score_columns import (
     class_of_single_score,
@@ -47,17 +49,7 @@ class Options:
 
 
 @dataclass(frozen=True)
-class Scoring:
-    """How to read one model's scores."""
-
-    columns: tuple[int, ...] | None = None  # for probabilities, the column of each class
-    sign: float = 1.0  # -1 if lower scores are the positive ones
-    is_probability: bool = True
-    threshold: float | None = None  # set if it makes this model's predictions
-
-
-@dataclass(frozen=True)
-class Scheme:
+class LabelEncoding:
     """Everything needed to turn a batch into coded rows."""
 
     classes: Classes
@@ -68,27 +60,27 @@ class Scheme:
     has_mixed_truth: bool = False
 
 
-def decide(survey: Survey, declared: list[Label], options: Options) -> Scheme:
+def decide(summary: ColumnSummary, declared: list[Label], options: Options) -> LabelEncoding:
     """Apply the input rules that concern all rows at once."""
-    roles = [role for role in survey.levels if role.keyword in ("y_true", "y_pred")]
-    scores = {role: h for role, h in survey.headers.items() if role.keyword == "y_score"}
+    roles = [role for role in summary.levels if role.keyword in ("y_true", "y_pred")]
+    scores = {role: h for role, h in summary.headers.items() if role.keyword == "y_score"}
     single = {role: headers[0] for role, headers in scores.items() if len(headers) == 1}
     matrices: dict[Role, Headers] = {role: h for role, h in scores.items() if role not in single}
     if TRUTH in roles:
-        spelling, observed = survey.spelling(roles, declared), None
-        classes = find_classes(survey, roles, spelling, declared, options.whole)
+        spelling, observed = summary.spelling(roles, declared), None
+        classes = find_classes(summary, roles, spelling, declared, options.whole)
     else:
         classes, observed, spelling, matrices = _of_shares(
-            survey, roles, declared, matrices, bool(single)
+            summary, roles, declared, matrices, bool(single)
         )
-    findings = [*_dropped(survey), *label_findings(classes.labels, spelling)]
+    findings = [*_dropped(summary), *label_findings(classes.labels, spelling)]
 
     matched = {}
     for role, headers in matrices.items():
         if observed and all(headers) and None in named_classes(headers, observed):
-            findings.append(_by_order(survey.names[role], headers, observed))
+            findings.append(_by_order(summary.names[role], headers, observed))
         classes, matched[role] = match_probabilities(
-            survey.names[role], headers, classes, by_order=bool(declared or observed)
+            summary.names[role], headers, classes, by_order=bool(declared or observed)
         )
 
     positive = one_label(options.positive, "positive")
@@ -96,7 +88,7 @@ def decide(survey: Survey, declared: list[Label], options: Options) -> Scheme:
     named = {class_of_single_score(header, classes.labels) for header in single.values()} - {None}
     if positive is None and len(named) == 1 and not options.lower_is_positive:
         (positive,) = named
-    if options.infer_positive and (positive is not None or not survey.has_mixed_truth):
+    if options.infer_positive and (positive is not None or not summary.has_mixed_truth):
         classes = classes.with_positive(positive)
     index = {label: code for code, label in enumerate(classes.labels)}
     if single:
@@ -107,23 +99,25 @@ def decide(survey: Survey, declared: list[Label], options: Options) -> Scheme:
         findings += _against_rest(classes)
         classes, index = _as_two_classes(classes)
 
-    _check_score_options(options, survey, list(single), list(matched), classes)
-    scorings = {role.model: _single_score(survey, role, options) for role in single}
+    _check_score_options(options, summary, list(single), list(matched), classes)
+    scorings = {role.model: _single_score(summary, role, options) for role in single}
     for role, own in matched.items():
         if set(own) != set(classes.labels):
             raise InputError(
-                f"{survey.names[role]} has probabilities for {listing(own)}, but the models are "
+                f"{summary.names[role]} has probabilities for {listing(own)}, but the models are "
                 f"compared on {listing(classes.labels)}. Give every model the same kind of score."
             )
         columns = tuple(own.index(label) for label in classes.labels)
         scorings[role.model] = Scoring(columns, threshold=options.threshold)
-    code_of = {x: index[spelling.read(x)] for role in roles for x in survey.levels[role]}
+    code_of = {x: index[spelling.read(x)] for role in roles for x in summary.levels[role]}
     shares = tuple(map(observed.index, classes.labels)) if observed else None
-    return Scheme(classes, code_of, scorings, tuple(findings), shares, survey.has_mixed_truth)
+    return LabelEncoding(
+        classes, code_of, scorings, tuple(findings), shares, summary.has_mixed_truth
+    )
 
 
 def _of_shares(
-    survey: Survey,
+    summary: ColumnSummary,
     roles: list[Role],
     declared: list[Label],
     matrices: dict[Role, Headers],
@@ -134,13 +128,13 @@ def _of_shares(
         raise InputError(
             f"{option('y_true')} has a column per class, so {option('y_score')} needs that too."
         )
-    known = declared or [level for role in roles for level in survey.levels[role]]
-    headers = class_names(survey.headers[TRUTH], matrices.values(), known)
-    spelling = survey.spelling(roles, declared or [own for own in headers if own])
+    known = declared or [level for role in roles for level in summary.levels[role]]
+    headers = class_names(summary.headers[TRUTH], matrices.values(), known)
+    spelling = summary.spelling(roles, declared or [own for own in headers if own])
     classes, observed = classes_of_shares(
-        survey.names[TRUTH], headers, list(map(spelling.read, declared))
+        summary.names[TRUTH], headers, list(map(spelling.read, declared))
     )
-    check_declared(survey, roles, spelling, classes.labels)
+    check_declared(summary, roles, spelling, classes.labels)
     named = {role: named_like(own, headers, observed) for role, own in matrices.items()}
     return classes, observed, spelling, named
 
@@ -153,11 +147,11 @@ def _by_order(name: str, headers: Headers, labels: list[Label]) -> Finding:
     )
 
 
-def _single_score(survey: Survey, role: Role, options: Options) -> Scoring:
-    low, high = survey.ranges[role]
+def _single_score(summary: ColumnSummary, role: Role, options: Options) -> Scoring:
+    low, high = summary.ranges[role]
     is_probability = bool(low >= 0 and high <= 1)
     threshold = options.threshold
-    is_wanted = options.predict and Role("y_pred", role.model) not in survey.levels
+    is_wanted = options.predict and Role("y_pred", role.model) not in summary.levels
     if threshold is None and is_probability and is_wanted:
         threshold = 0.5
     return Scoring(None, -1.0 if options.lower_is_positive else 1.0, is_probability, threshold)
@@ -178,7 +172,11 @@ def _as_two_classes(classes: Classes) -> tuple[Classes, dict[Label, int]]:
 
 
 def _check_score_options(
-    options: Options, survey: Survey, single: list[Role], matrices: list[Role], classes: Classes
+    options: Options,
+    summary: ColumnSummary,
+    single: list[Role],
+    matrices: list[Role],
+    classes: Classes,
 ) -> None:
     if options.lower_is_positive and (matrices or not single):
         raise InputError(
@@ -194,19 +192,20 @@ def _check_score_options(
             f"{option('y_score')}, or leave it out."
         )
     classes.require_positive(option("threshold"))
-    if any(Role("y_pred", role.model) in survey.levels for role in single + matrices):
+    if any(Role("y_pred", role.model) in summary.levels for role in single + matrices):
         raise InputError(
             f"{option('y_pred')} and {option('threshold')} both say what was predicted. "
             "Pass one of them."
         )
 
 
-def _dropped(survey: Survey) -> Iterator[Finding]:
-    if survey.dropped:
-        causes = join(f"{f.column} has {plural(f.count, f.kind)}" for f in survey.faults.values())
+def _dropped(summary: ColumnSummary) -> Iterator[Finding]:
+    if summary.dropped:
+        causes = join(f"{f.column} has {plural(f.count, f.kind)}" for f in summary.faults.values())
+        given = plural(summary.n + summary.dropped, "row")
         yield Finding(
             "rows_dropped",
-            f"Left out {survey.dropped:,} of {plural(survey.n + survey.dropped, 'row')}: {causes}.",
+            f"Left out {summary.dropped:,} of {given}: {causes}.",
         )
 
 

@@ -9,21 +9,25 @@ from beyondchance._utils.errors import InputError
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import join, listing, option, plural, quote, suggestion
 from beyondchance.data.classes import Classes, check_distinct, check_one_kind, sort_labels
+from beyondchance.data.roles import TRUTH, Role
 from beyondchance.data.spelling import MISSING_WORDS, TOTAL_WORDS, Spelling, folded
-from beyondchance.validation.batch import TRUTH, Role
-from beyondchance.validation.column_summary import Survey
+from beyondchance.validation.column_summary import ColumnSummary
 
 
 def find_classes(
-    survey: Survey, roles: Sequence[Role], spelling: Spelling, declared: list[Label], whole: bool
+    summary: ColumnSummary,
+    roles: Sequence[Role],
+    spelling: Spelling,
+    declared: list[Label],
+    whole: bool,
 ) -> Classes:
     """The classes of the label columns in `roles`. `whole` is false for a fold or a batch."""
-    found = {role: [spelling.read(level) for level in survey.levels[role]] for role in roles}
+    found = {role: [spelling.read(level) for level in summary.levels[role]] for role in roles}
     declared = [spelling.read(label) for label in declared]
     for role in roles:
-        check_one_kind(found[role], survey.names[role])
+        check_one_kind(found[role], summary.names[role])
     for role in roles[1:]:
-        names = survey.names[TRUTH], survey.names[role]
+        names = summary.names[TRUTH], summary.names[role]
         if not declared:
             _check_not_scores(names[1], found[TRUTH], found[role])
         _check_same_kind(names, found[TRUTH][0], found[role][0])
@@ -33,15 +37,15 @@ def find_classes(
     if declared:
         check_distinct(declared, option("labels"))
     else:
-        declared = [spelling.read(label) for label in _category_order(survey, roles)]
+        declared = [spelling.read(label) for label in _category_order(summary, roles)]
     if declared:
-        check_declared(survey, roles, spelling, declared)
+        check_declared(summary, roles, spelling, declared)
         return Classes(tuple(declared), declared=True)
     fractions = [label for label in found[TRUTH] if isinstance(label, float)]
-    if len(fractions) > max(20, survey.n / 2):
+    if len(fractions) > max(20, summary.n / 2):
         raise InputError(
-            f"{survey.names[TRUTH]} looks like measurements or scores, not classes: it has "
-            f"{len(found[TRUTH]):,} distinct values in {plural(survey.n, 'row')}, such as "
+            f"{summary.names[TRUTH]} looks like measurements or scores, not classes: it has "
+            f"{len(found[TRUTH]):,} distinct values in {plural(summary.n, 'row')}, such as "
             f"{fractions[0]}. Pass the true classes, or list these values in {option('labels')}."
         )
     return Classes(sort_labels(label for labels in found.values() for label in labels))
@@ -86,30 +90,30 @@ def _check_same_kind(names: tuple[str, str], truth: Label, predicted: Label) -> 
         )
 
 
-def _category_order(survey: Survey, roles: Sequence[Role]) -> list[Label]:
-    orders = {role: survey.orders[role] for role in roles if role in survey.orders}
+def _category_order(summary: ColumnSummary, roles: Sequence[Role]) -> list[Label]:
+    orders = {role: summary.orders[role] for role in roles if role in summary.orders}
     longest = max(orders.values(), key=len, default=[])
     for role, order in orders.items():
         if order != [label for label in longest if label in order]:
             raise InputError(
-                f"{survey.names[role]} orders its categories as {listing(order)}, but another "
+                f"{summary.names[role]} orders its categories as {listing(order)}, but another "
                 f"column has {listing(longest)}. Give the order in {option('labels')}."
             )
     return longest
 
 
 def check_declared(
-    survey: Survey, roles: Sequence[Role], spelling: Spelling, declared: Sequence[Label]
+    summary: ColumnSummary, roles: Sequence[Role], spelling: Spelling, declared: Sequence[Label]
 ) -> None:
     """Refuse a label that is not among the declared ones."""
     known = set(declared)
-    strays = {x: role for role in roles[::-1] for x in survey.levels[role]}
+    strays = {x: role for role in roles[::-1] for x in summary.levels[role]}
     strays = {x: role for x, role in strays.items() if spelling.read(x) not in known}
     if strays:
-        count, first = survey.locate(roles, strays)
+        count, first = summary.locate(roles, strays)
         example = next(iter(strays))
         raise InputError(
-            f"{survey.names[strays[example]]} has {listing(strays)}, which is not among the "
+            f"{summary.names[strays[example]]} has {listing(strays)}, which is not among the "
             f"declared labels {listing(declared)}. This affects {plural(count, 'row')}, the first "
             f"{first}.{suggestion(example, declared)} Give every class in {option('labels')}, or "
             "correct those rows."

@@ -9,7 +9,7 @@ from beyondchance._utils.arrays import Floats
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import listing, option, quote
 from beyondchance.data.classes import Classes
-from beyondchance.validation.matrices.labelled_matrix import to_square
+from beyondchance.validation.matrices.labelled_matrix import to_labelled_matrix
 
 _POWERS = {"linear": 1, "quadratic": 2}
 
@@ -28,7 +28,7 @@ def to_penalties(weights: Any, classes: Classes, keyword: str = "kappa_weights")
         raise InputError(
             f"{name} must be 'linear', 'quadratic', a matrix or a file, not {quote(weights)}."
         )
-    square = to_square(weights, name)
+    square = to_labelled_matrix(weights, name)
     matrix, size = square.values, len(classes)
     if square.labels is not None:
         # A file's labels may have been read as numbers where the data's were not.

@@ -10,23 +10,24 @@ import numpy as np
 from beyondchance._utils.arrays import Floats, Label
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import listing, option, quote
-from beyondchance.data.classes import check_distinct, declared_labels
+from beyondchance.data.classes import check_distinct
 from beyondchance.data.spelling import TOTAL_WORDS, Spelling, folded, spelled_like
 from beyondchance.io.columns.column import Column, is_frame, library, split_columns
 from beyondchance.io.columns.numbers import check_points, to_floats
 from beyondchance.io.files.file_set import Files
 from beyondchance.io.sources.arguments import as_files
+from beyondchance.validation.labels.declared import declared_labels
 
 
 @dataclass(frozen=True)
-class Square:
+class LabelledMatrix:
     """Numbers, with the labels of their rows and columns if the source has any."""
 
     values: Floats
     labels: tuple[Label, ...] | None = None
 
 
-def to_square(source: Any, name: str, counts: bool = False) -> Square:
+def to_labelled_matrix(source: Any, name: str, counts: bool = False) -> LabelledMatrix:
     """Read a nested list, an array, a frame or a file.
 
     A table of `counts` may have totals, and may lack the row or column of an unused class.
@@ -47,7 +48,7 @@ def to_square(source: Any, name: str, counts: bool = False) -> Square:
             f"{name} must be square, with a row and a column per class: got "
             f"{values.shape[0]}x{values.shape[1]}."
         )
-    return Square(values)
+    return LabelledMatrix(values)
 
 
 def _is_labelled(frame: Any) -> bool:
@@ -68,7 +69,7 @@ def _numbers(columns: Sequence[Column]) -> Floats:
     return values
 
 
-def _from_file(files: Files, counts: bool) -> Square:
+def _from_file(files: Files, counts: bool) -> LabelledMatrix:
     if len(files.paths()) > 1:
         raise InputError("A square table must be in one file.")
     (sheet,) = files.sheets([], everything=True)
@@ -118,7 +119,7 @@ def _without_totals(
 
 def _align(
     values: Floats, down: list[Label], across: list[Label], name: str, counts: bool
-) -> Square:
+) -> LabelledMatrix:
     check_distinct(down, f"The first column of {name}")
     check_distinct(across, f"The header of {name}")
     labels = down if len(down) >= len(across) else across
@@ -130,12 +131,12 @@ def _align(
     at = {label: code for code, label in enumerate(labels)}
     square = np.zeros((len(labels), len(labels)))
     square[np.ix_([at[x] for x in down], [at[x] for x in across])] = values
-    return Square(square, tuple(labels))
+    return LabelledMatrix(square, tuple(labels))
 
 
-def to_counts(source: Any, labels: Any = None) -> Square:
+def to_counts(source: Any, labels: Any = None) -> LabelledMatrix:
     """Check a confusion table. `labels` names an unlabelled one."""
-    square = to_square(source, "counts", counts=True)
+    square = to_labelled_matrix(source, "counts", counts=True)
     size = len(square.values)
     if len(fractions := square.values[square.values % 1 != 0]):
         raise InputError(
@@ -155,7 +156,7 @@ def to_counts(source: Any, labels: Any = None) -> Square:
     )
 
 
-def reordered(square: Square, labels: Sequence[Label]) -> Square:
+def reordered(square: LabelledMatrix, labels: Sequence[Label]) -> LabelledMatrix:
     """A labelled table in another order, with zeros for the classes it lacks."""
     assert square.labels is not None
     if strays := [label for label in square.labels if label not in labels]:
@@ -166,4 +167,4 @@ def reordered(square: Square, labels: Sequence[Label]) -> Square:
     at = [labels.index(label) for label in square.labels]
     values = np.zeros((len(labels), len(labels)))
     values[np.ix_(at, at)] = square.values
-    return Square(values, tuple(labels))
+    return LabelledMatrix(values, tuple(labels))

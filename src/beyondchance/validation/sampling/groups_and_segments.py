@@ -10,16 +10,17 @@ from beyondchance._utils.arrays import Ints, Label
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import option
 from beyondchance.data.classes import check_one_kind, sort_labels
-from beyondchance.validation.batch import GROUP, SEGMENT, Batch, Role
-from beyondchance.validation.column_summary import Survey
+from beyondchance.data.roles import GROUP, SEGMENT, Role
+from beyondchance.validation.batch import Batch
+from beyondchance.validation.column_summary import ColumnSummary
 
 MAX_UNITS = 4_096
 
 
-def _read_levels(survey: Survey, role: Role) -> dict[Label, Label]:
-    spelling = survey.spelling([role])
-    read = {level: spelling.read(level) for level in survey.levels[role]}
-    check_one_kind(read.values(), survey.names[role])
+def _read_levels(summary: ColumnSummary, role: Role) -> dict[Label, Label]:
+    spelling = summary.spelling([role])
+    read = {level: spelling.read(level) for level in summary.levels[role]}
+    check_one_kind(read.values(), summary.names[role])
     return read
 
 
@@ -31,15 +32,15 @@ class Groups:
     code_of: Mapping[Label, int]
 
     @classmethod
-    def of(cls, survey: Survey, may_be_one: bool = False) -> "Groups | None":
+    def of(cls, summary: ColumnSummary, may_be_one: bool = False) -> "Groups | None":
         """The groups of the input, if it has any."""
-        if GROUP not in survey.levels:
+        if GROUP not in summary.levels:
             return None
-        read = _read_levels(survey, GROUP)
+        read = _read_levels(summary, GROUP)
         names = sort_labels(read.values())
         if len(names) < 2 and not may_be_one:
             raise InputError(
-                f"{survey.names[GROUP]} has only one group, so nothing shows how groups vary. "
+                f"{summary.names[GROUP]} has only one group, so nothing shows how groups vary. "
                 f"Check the column, or leave {option('groups')} out."
             )
         codes = {name: code for code, name in enumerate(names)}
@@ -77,12 +78,12 @@ class Segments:
     code_of: Mapping[Label, int]
 
     @classmethod
-    def of(cls, survey: Survey) -> "Segments | None":
+    def of(cls, summary: ColumnSummary) -> "Segments | None":
         """The segments of the input, if it has any."""
-        if SEGMENT not in survey.levels:
+        if SEGMENT not in summary.levels:
             return None
-        read = _read_levels(survey, SEGMENT)
-        order = survey.orders.get(SEGMENT, [])
+        read = _read_levels(summary, SEGMENT)
+        order = summary.orders.get(SEGMENT, [])
         names = tuple(
             dict.fromkeys([*(x for x in order if x in read), *sort_labels(read.values())])
         )

@@ -12,6 +12,7 @@ from beyondchance._utils.arrays import Floats, Ints, Label
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import listing, option, plural, quote, suggestion
 from beyondchance.data.classes import check_distinct
+from beyondchance.data.roles import GROUP, STRATUM, WEIGHT
 from beyondchance.data.spelling import TOTAL_WORDS, Spelling, folded
 from beyondchance.io.columns.column import Column, is_frame, library, split_columns
 from beyondchance.io.columns.factorize import factorize
@@ -19,8 +20,8 @@ from beyondchance.io.columns.headers import find_header
 from beyondchance.io.columns.numbers import check_points, to_floats
 from beyondchance.io.files.file_set import Files
 from beyondchance.io.sources.arguments import as_files
-from beyondchance.validation.batch import GROUP, STRATUM, WEIGHT, Batch
-from beyondchance.validation.column_summary import Survey
+from beyondchance.validation.batch import Batch
+from beyondchance.validation.column_summary import ColumnSummary
 
 
 @dataclass(frozen=True)
@@ -94,25 +95,25 @@ class Strata:
     finite_population: bool
 
     @classmethod
-    def of(cls, survey: Survey, given: StrataSizes | None) -> "Strata | None":
+    def of(cls, summary: ColumnSummary, given: StrataSizes | None) -> "Strata | None":
         """Match the sample's strata with their sizes."""
-        if given is None and STRATUM not in survey.levels:
+        if given is None and STRATUM not in summary.levels:
             return None
-        if given is None or STRATUM not in survey.levels:
+        if given is None or STRATUM not in summary.levels:
             raise InputError(
                 f"{option('strata')} and {option('strata_sizes')} go together: the first says "
                 "which stratum each row was drawn from (often its map class), the second its size."
             )
-        if clash := [option(role.keyword) for role in (WEIGHT, GROUP) if role in survey.names]:
+        if clash := [option(role.keyword) for role in (WEIGHT, GROUP) if role in summary.names]:
             raise InputError(f"{option('strata')} can't be combined with {clash[0]}. Pass one.")
-        spelling = survey.spelling([STRATUM], given.sizes)
+        spelling = summary.spelling([STRATUM], given.sizes)
         if given.from_file and not spelling.from_file:
-            spelling = Spelling.of_file([survey.levels[STRATUM], given.sizes], False)
+            spelling = Spelling.of_file([summary.levels[STRATUM], given.sizes], False)
         check_distinct(
             known := [spelling.read(label) for label in given.sizes], option("strata_sizes")
         )
         sizes = {x: size for x, size in zip(known, given.sizes.values(), strict=True) if size}
-        read = {level: spelling.read(level) for level in survey.levels[STRATUM]}
+        read = {level: spelling.read(level) for level in summary.levels[STRATUM]}
         if strays := [label for label in dict.fromkeys(read.values()) if label not in sizes]:
             unused = [label for label in sizes if label not in read.values()]
             raise InputError(
@@ -122,7 +123,7 @@ class Strata:
             )
         at = {label: code for code, label in enumerate(sizes)}
         code_of = {level: at[label] for level, label in read.items()}
-        rows = np.bincount(list(code_of.values()), [survey.strata[x] for x in code_of], len(sizes))
+        rows = np.bincount(list(code_of.values()), [summary.strata[x] for x in code_of], len(sizes))
         amounts = np.array(list(sizes.values()))
         strata = cls(
             tuple(sizes), code_of, amounts, rows.astype(float), given.unit, given.finite_population

@@ -1,0 +1,143 @@
+"""The options that several tasks share, each declared and checked once.
+
+A field is a keyword of the library's functions and, through its `flag`, a flag of the commands.
+Nothing here loads NumPy, so `--help` stays quick.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
+from typing import Any, Literal, NamedTuple, Self, get_args
+
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.messages import listing, option, quote
+
+IntervalKind = Literal["auto", "classical", "bootstrap", "none"]
+
+
+class Flag(NamedTuple):
+    """How `--help` shows an option. One with no `metavar` is a switch or a choice."""
+
+    help: str
+    metavar: str | None = None
+
+
+def flagged(default: Any, text: str, metavar: str | None = None) -> Any:
+    """A field that the commands offer as a flag."""
+    return field(default=default, metadata={"flag": Flag(text, metavar)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class OptionGroup:
+    """Options that belong together."""
+
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any], **more: Any) -> Self:
+        """This group's options from among a call's keywords, with defaults for the rest."""
+        given = {**keywords, **more}
+        return cls(**{x.name: given[x.name] for x in fields(cls) if x.name in given})
+
+
+@dataclass(frozen=True, kw_only=True)
+class ColumnOptions(OptionGroup):
+    """The columns that say how rows were sampled and how to divide them: values, or names."""
+
+    sample_weight: Any = flagged(None, "The column of sampling weights (not counts).", "COL")
+    groups: Any = flagged(None, "Rows that share a value here are not independent.", "COL")
+    by: Any = flagged(None, "Also report on each segment of this column.", "COL")
+    strata: Any = flagged(None, "The stratum that each row of a sample was drawn from.", "COL")
+
+
+@dataclass(frozen=True, kw_only=True)
+class InputOptions(OptionGroup):
+    """What the labels and scores mean."""
+
+    positive: Any = flagged(None, "The class that a score is for.", "LABEL")
+    labels: Any = flagged(None, "Every class, in order.", "A,B,C")
+    threshold: float | None = flagged(
+        None, "Predict positive from this score up; 0.5 for a probability.", "T"
+    )
+    lower_is_positive: bool = flagged(False, "Low scores mean positive.")
+    drop_invalid: bool = flagged(
+        False, "Leave out rows with a missing value or bad SMILES; say how many."
+    )
+    # Tasks set the rest, and users don't.
+    whole: bool = True  # false for a fold or a batch, whose two sides may share no label
+    infer_positive: bool = True
+    against_rest: bool = False  # a positive class makes two classes of any number, as a score does
+    predict: bool = True  # scores make predictions, where none were given
+    lone_group: bool = False  # all rows may be in one group, and then get no intervals
+
+    def __post_init__(self) -> None:
+        cut = self.threshold
+        if cut is not None and (not isinstance(cut, Real) or not math.isfinite(cut)):
+            raise InputError(f"{option('threshold')} must be a finite number, not {quote(cut)}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class StrataOptions(OptionGroup):
+    """The population behind a stratified sample."""
+
+    strata_sizes: Any = flagged(None, "A table of each stratum and its size.", "FILE")
+    strata_size_column: str | None = flagged(
+        None, "Its column of sizes; by default the second.", "COL"
+    )
+    finite_population: bool = flagged(
+        False, "Allow for the share of each stratum that was sampled."
+    )
+
+    def __post_init__(self) -> None:
+        if self.strata_sizes is None and (self.strata_size_column or self.finite_population):
+            given = option("strata_size_column" if self.strata_size_column else "finite_population")
+            raise InputError(
+                f"{given} is for a stratified sample. Pass {option('strata_sizes')} too."
+            )
+
+
+@dataclass(frozen=True, kw_only=True)
+class MetricOptions(OptionGroup):
+    """Which metrics are wanted beyond the usual ones, and what they must reach."""
+
+    metrics: str | Sequence[str] | None = flagged(
+        None, "Add this metric and show it first, as in top_k_accuracy@5. Repeatable.", "NAME"
+    )
+    ordinal: bool = flagged(False, "Add linear and quadratic weighted kappa.")
+    kappa_weights: Any = flagged(
+        None, "Add weighted kappa, from a square table of penalties or credit.", "FILE"
+    )
+    require: str | Sequence[str] | None = flagged(
+        None,
+        "Exit with status 1 unless the cautious end of the interval meets this. Repeatable.",
+        "'kappa>=0.6'",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class IntervalOptions(OptionGroup):
+    """Which intervals to make."""
+
+    interval: IntervalKind = flagged("auto", "How intervals are made.")
+    level: float = flagged(0.95, "The confidence level.", "P")
+    seed: int = flagged(0, "The same input and seed give the same output.", "N")
+
+    def __post_init__(self) -> None:
+        if self.interval not in get_args(IntervalKind):
+            raise InputError(
+                f"{option('interval')} must be {listing(get_args(IntervalKind), last='or')}, "
+                f"not {quote(self.interval)}."
+            )
+        if not isinstance(self.level, Real) or not 0.5 <= self.level <= 0.999:
+            raise InputError(
+                f"{option('level')} must lie from 0.5 to 0.999, as in {option('level', 0.95)}, "
+                f"not {quote(self.level)}."
+            )
+        if not isinstance(self.seed, Integral) or self.seed < 0:
+            raise InputError(
+                f"{option('seed')} must be a whole number, 0 or more, not {self.seed!r}."
+            )
+
+    @property
+    def tail(self) -> float:
+        """The chance that the interval may leave on each side."""
+        return (1 - self.level) / 2

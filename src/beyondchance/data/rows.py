@@ -1,0 +1,57 @@
+"""Checked rows with coded classes: what the input rules hand to the tallies."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from beyondchance._utils.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Rows:
+    """One model's rows. Classes are codes, and a higher `score` always means positive."""
+
+    truth: Ints
+    predicted: Ints | None = None
+    score: Floats | None = None
+    probabilities: Floats | None = None
+    weight: Floats | None = None
+    unit: Ints | None = None  # rows with the same unit are not independent
+    stratum: Ints | None = None
+    shares: Floats | None = None  # the observed ones, if mixed; `truth` is then the largest
+
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    def take(self, rows: Ints | Bools) -> "Rows":
+        """Some of the rows."""
+        columns: list[Any] = [None if own is None else own[rows] for own in vars(self).values()]
+        return Rows(*columns)
+
+    def __add__(self, other: "Rows") -> "Rows":
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        columns: list[Any] = [None if a is None else np.concatenate([a, b]) for a, b in pairs]
+        return Rows(*columns)
+
+
+def most_likely(table: Floats) -> Ints:
+    """Each row's largest column. A tie goes to the class that comes first in the labels."""
+    if table.shape[1] > 32 or table.flags.c_contiguous:
+        return np.asarray(table.argmax(axis=1))
+    # Across a few long columns, this is several times faster than argmax.
+    best, found = table[:, 0].copy(), np.zeros(len(table), np.uint8)
+    for code in range(1, table.shape[1]):
+        np.maximum(found, (table[:, code] > best) * np.uint8(code), out=found)
+        np.maximum(best, table[:, code], out=best)
+    return found
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """How to read one model's scores."""
+
+    columns: tuple[int, ...] | None = None  # for probabilities, the column of each class
+    sign: float = 1.0  # -1 if lower scores are the positive ones
+    is_probability: bool = True
+    threshold: float | None = None  # set if it makes this model's predictions

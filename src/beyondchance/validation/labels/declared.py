@@ -1,0 +1,29 @@
+"""Check the options that name classes."""
+
+from typing import Any
+
+import numpy as np
+
+from beyondchance._utils.arrays import Label
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.messages import option, quote
+from beyondchance.io.columns.column import split_columns
+from beyondchance.io.columns.factorize import factorize, plain_label
+
+
+def declared_labels(labels: Any) -> list[Label]:
+    """Check the list that a user passed as `labels`."""
+    if isinstance(labels, str):
+        raise InputError(f"labels is the text {quote(labels)}. Pass a list, one entry per class.")
+    coded = factorize(split_columns("labels", labels)[0])
+    found = [coded.levels[code] for code in coded.codes]
+    if None in found or not found:
+        raise InputError(f"{option('labels')} is empty or has a blank entry. List every class.")
+    return [label for label in found if label is not None]
+
+
+def one_label(value: Any, name: str) -> Label | None:
+    """Check an option that names one class."""
+    if isinstance(value, list | tuple | set | dict | np.ndarray):
+        raise InputError(f"{option(name)} takes one label, not {quote(value)}.")
+    return plain_label(value)
