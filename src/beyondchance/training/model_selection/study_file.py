@@ -21,7 +21,10 @@ _STALE_LOCK = 5  # seconds; a write takes milliseconds, so an older lock is a ki
 
 
 def digest(*parts: Any) -> str:
-    """A short name for arrays, sparse matrices and plain values."""
+    """A short name for arrays, sparse matrices and other values, which go by their `repr`.
+
+    So renaming Layout, Feature, Classes, ReadySpace or a field of theirs orphans stored studies.
+    """
     total = hashlib.blake2b(digest_size=8)
     for part in parts:
         arrays = [part.data, part.indices, part.indptr] if hasattr(part, "indptr") else [part]
