@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from beyondchance._utils.public import public
+
 Code = Literal[
     "rows_dropped",
     "missing_word_as_label",
@@ -49,6 +51,7 @@ Code = Literal[
 ]
 
 
+@public
 @dataclass(frozen=True)
 class Finding:
     """Something about the data or the model that changes how a result should be read.

@@ -7,9 +7,11 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from beyondchance._utils.errors import InputError
+from beyondchance._utils.public import public
 from beyondchance.chem.structures import structures_or_error
 
 
+@public
 class MorganFingerprint(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Turn SMILES into a sparse matrix of Morgan (extended-connectivity) fingerprints.
 
@@ -32,8 +34,6 @@ class MorganFingerprint(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     >>> MorganFingerprint().fit_transform(["CCO", "c1ccccc1"]).shape
     (2, 2048)
     """
-
-    __module__ = "beyondchance.chem"  # saved models name it, so the name must stay
 
     def __init__(
         self, radius: int = 3, n_bits: int = 2048, counts: bool = False, n_jobs: int | None = -1

@@ -7,12 +7,14 @@ import numpy as np
 from sklearn.model_selection import BaseCrossValidator
 
 from beyondchance._utils.arrays import Ints
+from beyondchance._utils.public import public
 from beyondchance.chem.structures import structures_or_error
 from beyondchance.data.group_assignment import assign_groups, connected_groups
 from beyondchance.io.columns.column import check_aligned, split_columns
 from beyondchance.io.columns.factorize import factorize
 
 
+@public
 class ScaffoldKFold(BaseCrossValidator):  # type: ignore[misc]
     """Stratified folds in which no Bemis-Murcko scaffold is on both sides.
 
@@ -33,7 +35,6 @@ class ScaffoldKFold(BaseCrossValidator):  # type: ignore[misc]
     [[0, 1], [2, 3]]
     """
 
-    __module__ = "beyondchance.chem"
     __metadata_request__split: ClassVar = {"groups": True}  # as scikit-learn's group splitters
 
     def __init__(self, n_splits: int = 5, *, random_state: int | None = 0) -> None:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from beyondchance._utils.arrays import Ints, Label
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import listing, plural
+from beyondchance._utils.public import public
 from beyondchance.data.classes import Classes, check_one_kind, sort_labels
 from beyondchance.data.roles import TRUTH, WEIGHT, Role
 from beyondchance.data.rows import Rows
@@ -22,6 +23,7 @@ from beyondchance.validation.matrices.labelled_matrix import to_counts
 from beyondchance.validation.row_coder import Dataset
 
 
+@public
 class ConfusionMatrix:
     """How often each true class was predicted as each class, with the truth in rows.
 

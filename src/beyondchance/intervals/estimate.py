@@ -10,10 +10,12 @@ import numpy as np
 
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import listing, option, p_value, quote
+from beyondchance._utils.public import public
 
 IntervalKind = Literal["auto", "classical", "bootstrap", "none"]
 
 
+@public
 @dataclass(frozen=True)
 class Estimate:
     """A value, and how sure it is. A number that is undefined or was not computed is NaN.
@@ -64,6 +66,7 @@ class Estimate:
         return {field.name: json_value(getattr(self, field.name)) for field in fields(self)}
 
 
+@public
 @dataclass(frozen=True)
 class Difference(Estimate):
     """One model's value less another's on the same rows, with a two-sided test of no difference.

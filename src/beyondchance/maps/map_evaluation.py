@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from beyondchance._utils.arrays import Floats
+from beyondchance._utils.public import public
 from beyondchance.evaluation.results.evaluation import Evaluation
 
 
@@ -15,6 +16,7 @@ class Pictures(NamedTuple):
     overlap: Floats
 
 
+@public
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class MapEvaluation(Evaluation):
     """An evaluation of a map. `n` counts the cells used, and `dropped` those left out.

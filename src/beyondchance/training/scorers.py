@@ -11,6 +11,7 @@ from sklearn.utils.metadata_routing import MetadataRequest
 from beyondchance._utils.arrays import Label
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import listing
+from beyondchance._utils.public import public
 from beyondchance.data.classes import Classes, sort_labels
 from beyondchance.data.roles import TRUTH, WEIGHT, Role
 from beyondchance.data.rows import Scoring
@@ -57,9 +58,10 @@ def scorer(
     return Scorer(name, positive, labels, kappa_weights)
 
 
+@public
 @dataclass(frozen=True)
 class Scorer:
-    """Called as `scorer(estimator, X, y)`, it gives a float."""
+    """What `scorer` returns. Called with `(estimator, X, y)`, it gives a float."""
 
     name: str
     positive: Label | None

@@ -10,6 +10,7 @@ import numpy as np
 from beyondchance._utils.arrays import Label
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import listing, suggestion
+from beyondchance._utils.public import public
 from beyondchance.evaluation.results.evaluation import Evaluation, estimates_frame
 from beyondchance.evaluation.results.result import SCHEMA, Result
 from beyondchance.evaluation.verdicts.against_chance import Verdict
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 
+@public
 @dataclass(frozen=True)
 class Pair:
     """Two models, and each metric's value for `a` less that for `b`."""
@@ -59,6 +61,7 @@ def with_holm(pairs: Sequence[Pair]) -> list[Pair]:
     return [replace(pair, differences=own) for pair, own in zip(pairs, adjusted, strict=True)]
 
 
+@public
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Comparison(Result):
     """Which model is better. `result["a"]` is one's evaluation, and `result["a", "b"]` a Pair.

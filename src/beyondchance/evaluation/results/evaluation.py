@@ -9,6 +9,7 @@ import numpy as np
 from beyondchance._utils.arrays import Label
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import suggestion
+from beyondchance._utils.public import public
 from beyondchance.evaluation.assessment.problem import Problem
 from beyondchance.evaluation.confusion_matrix import ConfusionMatrix, is_weighted, table_of
 from beyondchance.evaluation.results.result import SCHEMA, Result
@@ -38,6 +39,7 @@ class Basis:
         return metric.by_chance(self.tallies.of_kind(metric.kind))
 
 
+@public
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Evaluation(Result):
     """How much better than chance one model is. Index it by metric: `result["kappa"]`.

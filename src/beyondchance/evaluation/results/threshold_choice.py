@@ -9,6 +9,7 @@ import numpy as np
 from beyondchance._utils.arrays import Floats, Ints
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import class_name, in_sentence
+from beyondchance._utils.public import public
 from beyondchance.evaluation.results.evaluation import Evaluation
 from beyondchance.evaluation.results.result import SCHEMA, Result
 from beyondchance.evaluation.verdicts.against_chance import Tone, Verdict
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 _MOST_POINTS = 500
 
 
+@public
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class ThresholdChoice(Result):
     """The best place to cut a score. `float(result)` is the threshold.

@@ -9,6 +9,7 @@ from typing import Any
 
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import option, quote, suggestion
+from beyondchance._utils.public import public
 from beyondchance.intervals.estimate import Estimate, Settings, json_value
 from beyondchance.metrics import METRICS
 
@@ -16,6 +17,7 @@ _OPERATORS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": opera
 _FORM = re.compile(r"\s*(\w+)\s*([<>]=?)\s*([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*(%?)\s*")
 
 
+@public
 @dataclass(frozen=True)
 class Requirement:
     """A condition on a metric, and whether the data show that it holds.

@@ -9,6 +9,7 @@ import numpy as np
 from beyondchance._utils.arrays import Bools, Ints, Label
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import class_name, join, option, percent, plural
+from beyondchance._utils.public import public
 from beyondchance.data.roles import GROUP, TRUTH
 from beyondchance.evaluation.results.result import SCHEMA, Result
 from beyondchance.evaluation.verdicts.against_chance import Verdict
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 
+@public
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class FoldInspection(Result):
     """How the classes fall into the folds.

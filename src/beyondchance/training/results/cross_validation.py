@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from beyondchance._utils.arrays import Floats, Ints, Label
+from beyondchance._utils.public import public
 from beyondchance.evaluation.results.evaluation import Evaluation
 from beyondchance.intervals.estimate import json_value
 from beyondchance.training.estimators.learners import Predictions
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 
+@public
 @dataclass(frozen=True)
 class Fold:
     """One fold: its rows of each class, and each metric on its training and its test rows."""
@@ -53,6 +55,7 @@ class Tested:
         return pl.DataFrame(columns | self.predictions.columns(labels)).sort("row", "fold")
 
 
+@public
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class CrossValidation(Evaluation):
     """The evaluation of the pooled out-of-fold predictions, and how each fold did.

@@ -4,6 +4,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from beyondchance._utils.public import public
 from beyondchance.evaluation.results.evaluation import Evaluation
 from beyondchance.training.results.cross_validation import Tested
 from beyondchance.training.saved_model.model import Model
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 
+@public
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Tuning(Evaluation):
     """The evaluation on rows that the search never saw, and the model that it found.

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from beyondchance._utils.arrays import Floats, Label
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import listing, plural
+from beyondchance._utils.public import public
 from beyondchance.data.classes import Classes
 from beyondchance.intervals.estimate import Estimate
 from beyondchance.training.data.training_set import TrainingSet
@@ -36,6 +37,7 @@ _LIBRARIES = (
 )
 
 
+@public
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Model:
     """A tuned model, from `tune` or `load_model`.

@@ -1,0 +1,41 @@
+# The one list of public names: type checkers, the manual and the lazy loader all read it.
+from beyondchance._utils.errors import InputError as InputError
+from beyondchance._utils.errors import UndefinedMetricWarning as UndefinedMetricWarning
+from beyondchance._utils.findings import Finding as Finding
+from beyondchance.evaluation.compare import compare as compare
+from beyondchance.evaluation.confusion_matrix import ConfusionMatrix as ConfusionMatrix
+from beyondchance.evaluation.evaluate import evaluate as evaluate
+from beyondchance.evaluation.plain_metrics import accuracy as accuracy
+from beyondchance.evaluation.plain_metrics import balanced_accuracy as balanced_accuracy
+from beyondchance.evaluation.plain_metrics import f1 as f1
+from beyondchance.evaluation.plain_metrics import fbeta as fbeta
+from beyondchance.evaluation.plain_metrics import kappa as kappa
+from beyondchance.evaluation.plain_metrics import ks as ks
+from beyondchance.evaluation.plain_metrics import mcc as mcc
+from beyondchance.evaluation.plain_metrics import multinomial_kappa as multinomial_kappa
+from beyondchance.evaluation.plain_metrics import precision as precision
+from beyondchance.evaluation.plain_metrics import recall as recall
+from beyondchance.evaluation.plain_metrics import roc_auc as roc_auc
+from beyondchance.evaluation.results.comparison import Comparison as Comparison
+from beyondchance.evaluation.results.comparison import Pair as Pair
+from beyondchance.evaluation.results.evaluation import Evaluation as Evaluation
+from beyondchance.evaluation.results.threshold_choice import ThresholdChoice as ThresholdChoice
+from beyondchance.evaluation.threshold import best_threshold as best_threshold
+from beyondchance.evaluation.verdicts.requirements import Requirement as Requirement
+from beyondchance.intervals.estimate import Difference as Difference
+from beyondchance.intervals.estimate import Estimate as Estimate
+from beyondchance.maps.evaluate import evaluate_maps as evaluate_maps
+from beyondchance.maps.map_evaluation import MapEvaluation as MapEvaluation
+from beyondchance.training.cross_validate import cross_validate as cross_validate
+from beyondchance.training.model_selection.fold_inspection import FoldInspection as FoldInspection
+from beyondchance.training.model_selection.fold_inspection import inspect_folds as inspect_folds
+from beyondchance.training.results.cross_validation import CrossValidation as CrossValidation
+from beyondchance.training.results.cross_validation import Fold as Fold
+from beyondchance.training.results.tuning import Tuning as Tuning
+from beyondchance.training.saved_model.model import Model as Model
+from beyondchance.training.saved_model.model_file import load_model as load_model
+from beyondchance.training.scorers import Scorer as Scorer
+from beyondchance.training.scorers import scorer as scorer
+from beyondchance.training.tune import tune as tune
+
+__version__: str
