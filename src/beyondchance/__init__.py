@@ -1,9 +1,14 @@
 """How much better than chance is your classifier, and how sure can you be?"""
 
 import ast
+import sys
 from importlib import import_module
 from pkgutil import get_data
 from typing import Any
+
+from beyondchance._utils.moved import MovedModules
+
+sys.meta_path.append(MovedModules())
 
 # The names in `__init__.pyi` load on first use, so that `--help` does not wait for NumPy.
 _HOMES = {
