@@ -9,10 +9,10 @@ from beyondchance.report.document import Document
 _LAYOUTS = {
     "Evaluation": ("evaluation", "lay_out"),
     "Comparison": ("comparison", "lay_out"),
-    "ThresholdChoice": ("cutoffs", "lay_out"),
-    "MapEvaluation": ("maps", "lay_out"),
-    "FoldInspection": ("folds", "lay_out_inspection"),
-    "CrossValidation": ("folds", "lay_out"),
+    "ThresholdChoice": ("threshold_choice", "lay_out"),
+    "MapEvaluation": ("map_evaluation", "lay_out"),
+    "FoldInspection": ("cross_validation", "lay_out_inspection"),
+    "CrossValidation": ("cross_validation", "lay_out"),
     "Tuning": ("tuning", "lay_out"),
 }
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from beyondchance.evaluation.results.evaluation import Evaluation
 from beyondchance.evaluation.verdicts.requirements import Requirement
 from beyondchance.report.document import Cell, Document, ReportTable, Section, Text
-from beyondchance.report.layouts.cutoffs import gains_sections
+from beyondchance.report.layouts.threshold_choice import gains_sections
 from beyondchance.report.sections.cells import interval_title, number
 from beyondchance.report.sections.classes import class_sections
 from beyondchance.report.sections.facts import facts, findings_around, titled

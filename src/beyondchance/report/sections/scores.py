@@ -6,7 +6,7 @@ from functools import partial
 
 from beyondchance.evaluation.results.evaluation import Evaluation
 from beyondchance.report.document import Plot, Section
-from beyondchance.report.layouts.cutoffs import kappa_by_threshold
+from beyondchance.report.layouts.threshold_choice import kappa_by_threshold
 from beyondchance.report.plots import curves as plots
 from beyondchance.tally.cells import effective_rows
 from beyondchance.tally.scores import Curve

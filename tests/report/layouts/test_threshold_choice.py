@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import beyondchance as bc
-from beyondchance.report.layouts.cutoffs import gains_sections
+from beyondchance.report.layouts.threshold_choice import gains_sections
 from tests.report.pages import Page
 from tests.samples import Sample
 
