@@ -128,7 +128,7 @@ def _for_terminal(result: "Result", everything: bool) -> str:
     console = Console(highlight=False)
     with console.capture() as shown:
         show(document := lay_out(result), console, everything)
-        more = [s.title for s in document.sections if s.shown in ("extra", "detail") and s.grids]
+        more = [s.title for s in document.sections if s.shown in ("extra", "detail") and s.tables]
         if more and not everything:
             hint = printable(f"--all adds: {join(map(in_sentence, more), 3)}.")
             console.print("", hint, sep="\n", style="dim", markup=False, emoji=False)

@@ -67,7 +67,7 @@ class Section:
     """A titled part of a report."""
 
     title: str
-    grids: Sequence[ReportTable] = ()
+    tables: Sequence[ReportTable] = ()
     plots: Sequence[Plot] = ()
     paragraphs: Sequence[str] = ()
     findings: Sequence[Finding] = ()

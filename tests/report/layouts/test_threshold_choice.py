@@ -52,4 +52,4 @@ def test_an_evaluation_plots_gains_lift_and_kappa_by_threshold(rows):
 def test_bands_of_close_scores_can_be_told_apart(rows, start, spread):
     result = bc.evaluate(rows[0], y_score=start + spread * rows[1], interval="none")
     (section,) = gains_sections(result)
-    assert len({row[0] for row in section.grids[0].rows}) == 10
+    assert len({row[0] for row in section.tables[0].rows}) == 10

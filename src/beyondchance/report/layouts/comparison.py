@@ -29,7 +29,9 @@ _MOST_PAIRS = 15
 def lay_out(result: Comparison) -> Document:
     """The verdict, the differences behind it, and then each model's own figures."""
     first = result._first
-    declared = {name: m for own in result.models.values() for name, m in own._basis.metrics.items()}
+    declared = {
+        name: m for model in result.models.values() for name, m in model._basis.metrics.items()
+    }
     deciding = [declared[name] for name in shared_deciding_metrics(result.models)]
     sections = findings_around(
         _findings(result),
@@ -37,24 +39,24 @@ def lay_out(result: Comparison) -> Document:
         *_segments(result, deciding),
         *_curves(result),
     )
-    differences = {name: own for pair in result.pairs for name, own in pair.differences.items()}
-    told = tests_paragraphs(differences, declared, len(result.pairs))
+    differences = {name: d for pair in result.pairs for name, d in pair.differences.items()}
+    tests = tests_paragraphs(differences, declared, len(result.pairs))
     return Document(
         titled(f"Comparison of {len(result.models)} models", first, "on"),
-        facts(first, len({own.threshold for own in result.models.values()}) == 1),
+        facts(first, len({model.threshold for model in result.models.values()}) == 1),
         result._verdict,
-        [*sections, methods_section(first._basis.problem, differences, declared, *told)],
+        [*sections, methods_section(first._basis.problem, differences, declared, *tests)],
     )
 
 
 def _findings(result: Comparison) -> list[Finding]:
-    own = [
+    of_one_model = [
         replace(finding, message=f"{quote(name)}: {finding.message}")
         for name, model in result.models.items()
         for finding in model.findings
         if finding not in result.findings
     ]
-    return [*result.findings, *own]
+    return [*result.findings, *of_one_model]
 
 
 def _versus(result: Comparison, pair: Pair) -> str:
@@ -81,22 +83,24 @@ def _metrics(result: Comparison, pair: Pair) -> list[Metric]:
     ]
 
 
-def _pair_grid(result: Comparison, pair: Pair) -> ReportTable:
+def _pair_table(result: Comparison, pair: Pair) -> ReportTable:
     is_only = len(result.pairs) == 1
     rows: list[list[Cell]] = []
-    notes = defaultdict(list)
+    titles_by_note = defaultdict(list)
     for metric in _metrics(result, pair):
         values = [number(result[name][metric.name].value) for name in (pair.a, pair.b)]
         rows.append(
             [metric_title(metric), *values * is_only, *_cells(pair[metric.name], not is_only)]
         )
         if note := pair[metric.name].note:
-            notes[note].append(metric.title)
+            titles_by_note[note].append(metric.title)
     header = ["Metric", *[*short_names(result.models, 20).values()] * is_only, *_header(result)]
-    said = [f"{join(titles, 4)}. {note}" for note, titles in notes.items()]
-    if is_only and any(own.method == CORRECTED for own in pair.differences.values()):
-        said.append("Values are pooled over the folds; a difference is the mean of the folds' own.")
-    return ReportTable(header, rows, said)
+    notes = [f"{join(titles, 4)}. {note}" for note, titles in titles_by_note.items()]
+    if is_only and any(d.method == CORRECTED for d in pair.differences.values()):
+        notes.append(
+            "Values are pooled over the folds; a difference is the mean of the folds' own."
+        )
+    return ReportTable(header, rows, notes)
 
 
 def _forest(rows: Sequence[str], series: Mapping[str, Sequence[Difference]], xlabel: str) -> Plot:
@@ -118,7 +122,7 @@ def _two_models(result: Comparison) -> Iterator[Section]:
         series,
         _versus(result, pair),
     )
-    yield Section(f"{quote(pair.a)} against {quote(pair.b)}", [_pair_grid(result, pair)], [plot])
+    yield Section(f"{quote(pair.a)} against {quote(pair.b)}", [_pair_table(result, pair)], [plot])
 
 
 def _many_models(result: Comparison, deciding: Sequence[Metric]) -> Iterator[Section]:
@@ -137,7 +141,7 @@ def _many_models(result: Comparison, deciding: Sequence[Metric]) -> Iterator[Sec
 
     pairs = [result[a, b] for i, a in enumerate(ranked) for b in ranked[i + 1 :]]
     shown = pairs if len(pairs) <= _MOST_PAIRS else pairs[: len(ranked) - 1]
-    grids = [
+    tables = [
         ReportTable(
             [metric.title, *_header(result)],
             [[_versus(result, pair), *_cells(pair[metric.name], True)] for pair in shown],
@@ -146,10 +150,10 @@ def _many_models(result: Comparison, deciding: Sequence[Metric]) -> Iterator[Sec
     ]
     series = {metric.title: [pair[metric.name] for pair in shown] for metric in deciding}
     plot = _forest([_versus(result, pair) for pair in shown], series, "First model less second")
-    yield Section("Each pair" if shown is pairs else "The best against each other", grids, [plot])
+    yield Section("Each pair" if shown is pairs else "The best against each other", tables, [plot])
     for pair in shown:
         title = f"{quote(pair.a)} against {quote(pair.b)}"
-        yield Section(title, [_pair_grid(result, pair)], shown="extra")
+        yield Section(title, [_pair_table(result, pair)], shown="extra")
 
 
 def _segments(result: Comparison, deciding: Sequence[Metric]) -> Iterator[Section]:
@@ -157,29 +161,29 @@ def _segments(result: Comparison, deciding: Sequence[Metric]) -> Iterator[Sectio
         return
     names = list(short_names(result.segments, 30).values())
     rows = [
-        [name, own._verdict.headline, f"{own.n:,}"]
-        for name, own in zip(names, result.segments.values(), strict=True)
+        [name, segment._verdict.headline, f"{segment.n:,}"]
+        for name, segment in zip(names, result.segments.values(), strict=True)
     ]
     note = "These tests are not adjusted for the number of segments."
-    grid, figures = ReportTable(["Segment", "Verdict", "Rows"], rows, [note], text_columns=2), []
+    table, figures = ReportTable(["Segment", "Verdict", "Rows"], rows, [note], text_columns=2), []
     if len(result.pairs) == 1 and len(names) <= 50:
-        parts = [own.pairs[0] for own in result.segments.values()]
+        parts = [segment.pairs[0] for segment in result.segments.values()]
         series = {metric.title: [pair[metric.name] for pair in parts] for metric in deciding}
         plot = _forest(names, series, _versus(result, result.pairs[0]))
         figures.append(replace(plot, kind="segments", title="Differences by segment"))
-    yield Section("Each segment", [grid], figures)
+    yield Section("Each segment", [table], figures)
 
 
 def _curves(result: Comparison) -> Iterator[Section]:
     scored = {
         name: scores
-        for name, own in result.models.items()
-        if (scores := own._basis.tallies.scores) and own.gains
+        for name, model in result.models.items()
+        if (scores := model._basis.tallies.scores) and model.gains
     }
     best = sorted(scored, key=lambda name: -result[name]["roc_auc"].value)[:MOST_CURVES]
 
     def curves() -> Mapping[object, Curve]:
-        return {name: own.curve for name, own in scored.items() if name in best}
+        return {name: scores.curve for name, scores in scored.items() if name in best}
 
     if scored:
         remark = f" These {len(best)} models have the highest AUC." * (len(best) < len(scored))

@@ -42,8 +42,8 @@ def counts_section(inspection: FoldInspection) -> Section:
             (9.0, 1.2 + 0.25 * min(len(labels), 14)),
         ),
     ]
-    grid = ReportTable(["Fold", *(printable(labels[code], 20) for code in codes)], rows, [note])
-    return Section("Classes in each fold", [grid], figures)
+    table = ReportTable(["Fold", *(printable(labels[code], 20) for code in codes)], rows, [note])
+    return Section("Classes in each fold", [table], figures)
 
 
 def lay_out_inspection(result: FoldInspection) -> Document:
@@ -83,8 +83,8 @@ def lay_out(result: CrossValidation) -> Document:
         "of all these predictions together. Their intervals allow for which rows were tested, but "
         "not for how the model would vary with other training rows."
     )
-    own = [_scores_section(result), replace(counts_section(result.inspection), shown="detail")]
-    document = evaluation.lay_out(result, own, method)
+    folds = [_scores_section(result), replace(counts_section(result.inspection), shown="detail")]
+    document = evaluation.lay_out(result, folds, method)
     return replace(
         document,
         title=titled(f"Cross-validation of {result._name}", result, "on"),

@@ -20,19 +20,19 @@ from beyondchance.report.sections.scores import score_sections
 from beyondchance.report.sections.segments import segment_sections
 
 
-def lay_out(result: Evaluation, own: Sequence[Section] = (), *methods: str) -> Document:
+def lay_out(result: Evaluation, added: Sequence[Section] = (), *methods: str) -> Document:
     """The verdict first, then the figures, then where the model fails and why.
 
-    A result that extends an evaluation adds its `own` sections, and paragraphs on `methods`.
+    A result that extends an evaluation brings `added` sections, and paragraphs on `methods`.
     """
-    workings = result._basis
+    basis = result._basis
     sections = [
         *_requirements(result),
         *findings_around(
             result.findings,
             metric_section(result, headline=True),
             metric_section(result, headline=False),
-            *own,
+            *added,
             *area_sections(result),
             *multinomial_sections(result),
             *disagreement_sections(result),
@@ -41,19 +41,24 @@ def lay_out(result: Evaluation, own: Sequence[Section] = (), *methods: str) -> D
             *score_sections(result),
             *gains_sections(result),
         ),
-        methods_section(workings.problem, result.metrics, workings.metrics, *methods),
+        methods_section(basis.problem, result.metrics, basis.metrics, *methods),
     ]
-    return Document(titled("Evaluation", result), facts(result), workings.verdict, sections)
+    return Document(titled("Evaluation", result), facts(result), basis.verdict, sections)
 
 
 def _requirements(result: Evaluation) -> Iterator[Section]:
-    def row(own: Requirement) -> list[Cell]:
-        outcome = Text("met" if own.met else "NOT MET", strong=not own.met)
-        return [str(own), outcome, number(result[own.metric].value), own._shown_limit()]
+    def row(requirement: Requirement) -> list[Cell]:
+        outcome = Text("met" if requirement.met else "NOT MET", strong=not requirement.met)
+        return [
+            str(requirement),
+            outcome,
+            number(result[requirement.metric].value),
+            requirement._shown_limit(),
+        ]
 
     if result.requirements:
         level = interval_title(result._basis.problem.settings.level)
         note = f"Each is tested on the cautious end of the {level}, not on the value."
         header = ["Requirement", "Outcome", "Value", "Cautious end"]
-        grid = ReportTable(header, list(map(row, result.requirements)), [note], text_columns=2)
-        yield Section("Requirements", [grid])
+        table = ReportTable(header, list(map(row, result.requirements)), [note], text_columns=2)
+        yield Section("Requirements", [table])

@@ -15,8 +15,8 @@ from beyondchance.report.sections.facts import titled
 
 def lay_out(result: MapEvaluation) -> Document:
     """An evaluation in the terms of the field, with the maps after its metrics."""
-    own = [] if result._pictures is None else [_maps(result, result._pictures)]
-    document = evaluation.lay_out(result, own)
+    maps = [] if result._pictures is None else [_maps(result, result._pictures)]
+    document = evaluation.lay_out(result, maps)
     reasons, side = list(document.verdict.reasons), result.block_size
     if "roc_auc_ovo" in result.metrics:
         reasons.append(
@@ -42,14 +42,14 @@ def lay_out(result: MapEvaluation) -> Document:
 def _maps(result: MapEvaluation, pictures: Pictures) -> Section:
     tallies, problem = result._basis.tallies, result._basis.problem
     assert result.confusion is not None
-    table = problem.table(result.confusion)
+    counts = problem.table(result.confusion)
     height, width = pictures.overlap.shape
-    size = (4.6, float(np.clip(4.4 * height / width, 1.2, 6)) + 0.35 + 0.1 * min(table.size, 12))
+    size = (4.6, float(np.clip(4.4 * height / width, 1.2, 6)) + 0.35 + 0.1 * min(counts.size, 12))
     is_hard, blank = tallies.shares is None, " White cells were left out." * bool(result.dropped)
     largest = "" if is_hard else "The class with the largest share in each cell."
 
     def classes(kind: str, codes: np.ndarray) -> Plot:
-        draw = partial(plots.classes, codes, result.labels, table.actual + table.predicted)
+        draw = partial(plots.classes, codes, result.labels, counts.actual + counts.predicted)
         return Plot(kind, kind.capitalize(), (largest + blank).strip(), draw, size)
 
     caption = "Errors in patches, not scattered, point to something that the model lacks."

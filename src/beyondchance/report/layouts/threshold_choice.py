@@ -14,7 +14,7 @@ from beyondchance.report.plots import cutoffs as plots
 from beyondchance.report.sections.cells import amount, number, size_title
 from beyondchance.report.sections.classes import class_sections
 from beyondchance.report.sections.facts import facts, findings_around, titled
-from beyondchance.report.sections.metrics import metric_grid
+from beyondchance.report.sections.metrics import metric_table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -82,8 +82,8 @@ def kappa_by_threshold(result: Evaluation) -> Plot:
 def lay_out(result: ThresholdChoice) -> Document:
     """The threshold and what to expect of it, then what it does on these rows."""
     at_best, metric, curve = result.evaluation, result._declared, result._curve
-    workings = at_best._basis
-    best = int(workings.problem.sweep(metric).best(result._values))
+    basis = at_best._basis
+    best = int(basis.problem.sweep(metric).best(result._values))
     usual = 0.5 if "brier" in at_best.metrics else None
     stable = result.threshold_low, result.threshold_high
     sweep = Plot(
@@ -97,16 +97,16 @@ def lay_out(result: ThresholdChoice) -> Document:
     names = dict.fromkeys([metric.name, "kappa", "accuracy", "precision", "recall", "specificity"])
     method = (
         f"Every distinct score was tried as the threshold. For the {in_sentence(metric.title)} to "
-        f"expect, the {'groups' if workings.problem.groups else 'rows'} were dealt into {FOLDS} "
+        f"expect, the {'groups' if basis.problem.groups else 'rows'} were dealt into {FOLDS} "
         f"folds, {REPEATS} times over, and each fold was cut where the others said. Random draws "
-        f"used seed {workings.problem.settings.seed}."
+        f"used seed {basis.problem.settings.seed}."
     )
     sections = findings_around(
         result.findings,
         Section("Every threshold", plots=[sweep]),
         Section(
             "At this threshold, on the rows that chose it",
-            [metric_grid(at_best, [workings.metrics[name] for name in names])],
+            [metric_table(at_best, [basis.metrics[name] for name in names])],
         ),
         *(section for section in class_sections(at_best) if section.shown != "always"),
     )

@@ -85,20 +85,20 @@ def _search(result: Tuning) -> Section:
                 size,
             )
         )
-    grid = ReportTable(["Parameter", "Best value", "Importance"], rows, [note], text_columns=2)
-    return Section("The search", [grid], figures)
+    table = ReportTable(["Parameter", "Best value", "Importance"], rows, [note], text_columns=2)
+    return Section("The search", [table], figures)
 
 
 def _trials(result: Tuning) -> Section:
     rows = [
         [
-            str(own["number"]),
-            own["state"],
-            own["note"]
-            or ", ".join(f"{k.rpartition('.')[2]}={_shown(v)}" for k, v in own["params"].items()),
-            "" if own["value"] is None else number(own["value"]),
+            str(trial["number"]),
+            trial["state"],
+            trial["note"]
+            or ", ".join(f"{k.rpartition('.')[2]}={_shown(v)}" for k, v in trial["params"].items()),
+            "" if trial["value"] is None else number(trial["value"]),
         ]
-        for own in result.trials[-_MOST_TRIALS:]
+        for trial in result.trials[-_MOST_TRIALS:]
     ]
-    grid = ReportTable(["Trial", "State", "Settings", "Score"], rows, text_columns=3)
-    return Section("Each trial", [grid], shown="extra")
+    table = ReportTable(["Trial", "State", "Settings", "Score"], rows, text_columns=3)
+    return Section("Each trial", [table], shown="extra")

@@ -38,8 +38,8 @@ def fold_counts(counts: Ints, labels: Sequence[object], ax: "Axes") -> None:
         names = [*(names[code] for code in shown), f"{len(lumped):,} more"]
     folds, below = np.arange(1, len(counts) + 1), counts.cumsum(axis=1) - counts
     bars = [
-        ax.bar(folds, own, 0.7, start, color=colour, edgecolor="white", linewidth=0.5)
-        for own, start, colour in zip(counts.T, below.T, COLOURS, strict=False)
+        ax.bar(folds, heights, 0.7, start, color=colour, edgecolor="white", linewidth=0.5)
+        for heights, start, colour in zip(counts.T, below.T, COLOURS, strict=False)
     ]
     legend(ax, bars[::-1], names[::-1], "upper left", bbox_to_anchor=(1, 1))
     ax.set(xlabel="Fold", ylabel="Rows")

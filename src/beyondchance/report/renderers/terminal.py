@@ -29,9 +29,9 @@ def show(document: Document, console: Console, everything: bool = False) -> None
             console.print()
             console.print(_styled(section.title, "bold"))
             for part in parts:
-                is_grid = isinstance(part, Table)
+                is_table = isinstance(part, Table)
                 console.print(
-                    Padding(part, (0, 0, 0, 2), expand=False), width=None if is_grid else width
+                    Padding(part, (0, 0, 0, 2), expand=False), width=None if is_table else width
                 )
 
 
@@ -41,8 +41,8 @@ def _styled(text: str, style: str = "") -> Styled:
 
 def _parts(section: Section, console: Console) -> list[RenderableType]:
     parts: list[RenderableType] = [_styled(paragraph) for paragraph in section.paragraphs]
-    for grid in section.grids:
-        parts += [_table(grid, console), *(_styled(note, "dim") for note in grid.notes)]
+    for table in section.tables:
+        parts += [_table(table, console), *(_styled(note, "dim") for note in table.notes)]
     for finding in section.findings:
         bullet = Table.grid(padding=(0, 1))
         bullet.add_row(Styled("-"), _styled(finding.message).append(f" [{finding.code}]", "dim"))
@@ -50,35 +50,35 @@ def _parts(section: Section, console: Console) -> list[RenderableType]:
     return parts
 
 
-def _table(grid: ReportTable, console: Console) -> Table:
-    """The fullest form of a grid that fits: asides beside, below or gone, and then no bars."""
+def _table(table: ReportTable, console: Console) -> Table:
+    """The fullest form of a table that fits: asides beside, below or gone, and then no bars."""
     roomy = console.options.update_width(10_000)
-    below = [("\n", True)] * (len(grid.rows) <= _MOST_TALL_ROWS)
+    below = [("\n", True)] * (len(table.rows) <= _MOST_TALL_ROWS)
     for gap, bars in ((" ", True), *below, (None, True), (None, False)):
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+        drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
         kept = [
             i
-            for i in range(len(grid.header))
-            if bars or not any(isinstance(r[i], Bar) for r in grid.rows)
+            for i in range(len(table.header))
+            if bars or not any(isinstance(r[i], Bar) for r in table.rows)
         ]
         for i in kept:
-            title = grid.header[i]
-            if grid.axis and any(isinstance(row[i], Bar) for row in grid.rows):
-                title = grid.axis[0] + grid.axis[1].rjust(_BAR_WIDTH - len(grid.axis[0]))
-            is_text = i < grid.text_columns
-            table.add_column(
+            title = table.header[i]
+            if table.axis and any(isinstance(row[i], Bar) for row in table.rows):
+                title = table.axis[0] + table.axis[1].rjust(_BAR_WIDTH - len(table.axis[0]))
+            is_text = i < table.text_columns
+            drawn.add_column(
                 _styled(title),
                 header_style="dim",
                 justify="left" if is_text else "right",
                 overflow="fold",
             )
-        for row in grid.rows:
-            table.add_row(
+        for row in table.rows:
+            drawn.add_row(
                 *(_cell(row[i], gap if i else None, console.options.ascii_only) for i in kept)
             )
-        if console.measure(table, options=roomy).maximum <= console.width - 2:
+        if console.measure(drawn, options=roomy).maximum <= console.width - 2:
             break
-    return table
+    return drawn
 
 
 def _cell(cell: Cell, gap: str | None, ascii_only: bool) -> Styled:

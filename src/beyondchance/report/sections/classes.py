@@ -28,81 +28,81 @@ _TITLES = {
 
 def class_sections(result: Evaluation) -> Iterator[Section]:
     """The parts of a report that go class by class."""
-    support = np.array([own["support"] for own in result.per_class.values()], dtype=float)
+    support = np.array([entry["support"] for entry in result.per_class.values()], dtype=float)
     if not support.any():
         return
     if result.confusion is None:
         yield Section("Classes", plots=[_balance(result, support, None)], shown="page")
         return
-    table = result._basis.problem.table(result.confusion)
-    figures = [_heat_map(result, table), _balance(result, support, table.predicted)]
-    forms = (_matrix(result, table, x) for x in (False, True) if table.size <= MOST_SHOWN)
+    counts = result._basis.problem.table(result.confusion)
+    figures = [_heat_map(result, counts), _balance(result, support, counts.predicted)]
+    forms = (_matrix(result, counts, x) for x in (False, True) if counts.size <= MOST_SHOWN)
     if matrix := next((form for form in forms if _width(form) <= 78), None):
         yield Section("Confusion matrix", [matrix], shown="text")
-    elif (table.rows != table.columns).any():
-        yield Section("Most confused pairs", [_confused_pairs(result, table)])
+    elif (counts.rows != counts.columns).any():
+        yield Section("Most confused pairs", [_confused_pairs(result, counts)])
     yield Section("Where it goes wrong", plots=figures, shown="page")
-    everything = np.arange(table.size)
-    if table.size <= MOST_SHOWN:
+    everything = np.arange(counts.size)
+    if counts.size <= MOST_SHOWN:
         yield Section("Each class", [_per_class(result, everything)])
     else:
-        title = f"The {_WORST_SHOWN} worst of {table.size:,} classes, by F1"
-        yield Section(title, [_per_class(result, worst_classes(table)[:_WORST_SHOWN])])
-        if table.size <= 1000:
+        title = f"The {_WORST_SHOWN} worst of {counts.size:,} classes, by F1"
+        yield Section(title, [_per_class(result, worst_classes(counts)[:_WORST_SHOWN])])
+        if counts.size <= 1000:
             yield Section("Each class", [_per_class(result, everything)], shown="extra")
 
 
-def worst_classes(table: ConfusionCounts) -> Ints:
+def worst_classes(counts: ConfusionCounts) -> Ints:
     """The classes from the lowest F1 up; among equals, the largest first."""
-    return np.lexsort((-table.actual, f_beta(table, 1)))
+    return np.lexsort((-counts.actual, f_beta(counts, 1)))
 
 
 def _label(result: Evaluation, code: int) -> str:
     return printable(result.labels[code], 40)
 
 
-def _dense(table: ConfusionCounts, codes: Ints) -> Floats:
-    at = np.full(table.size, -1)
+def _dense(counts: ConfusionCounts, codes: Ints) -> Floats:
+    at = np.full(counts.size, -1)
     at[codes] = np.arange(len(codes))
-    inside = (at[table.rows] >= 0) & (at[table.columns] >= 0)
+    inside = (at[counts.rows] >= 0) & (at[counts.columns] >= 0)
     dense = np.zeros((len(codes), len(codes)))
-    dense[at[table.rows[inside]], at[table.columns[inside]]] = table.cells[inside]
+    dense[at[counts.rows[inside]], at[counts.columns[inside]]] = counts.cells[inside]
     return dense
 
 
-def _matrix(result: Evaluation, table: ConfusionCounts, lettered: bool) -> ReportTable:
+def _matrix(result: Evaluation, counts: ConfusionCounts, lettered: bool) -> ReportTable:
     """If `lettered`, a letter stands for each class above its column, to save room."""
-    names = across = [_label(result, code) for code in range(table.size)]
+    names = across = [_label(result, code) for code in range(counts.size)]
     if lettered:
-        across = [f"({letter})" for letter in ascii_lowercase[: table.size]]
+        across = [f"({letter})" for letter in ascii_lowercase[: counts.size]]
         names = [f"{letter} {name}" for letter, name in zip(across, names, strict=True)]
     rows: list[list[Cell]] = [
         [names[i], *(Text(amount(x), strong=i == j, faint=not x) for j, x in enumerate(row))]
-        for i, row in enumerate(_dense(table, np.arange(table.size)))
+        for i, row in enumerate(_dense(counts, np.arange(counts.size)))
     ]
     return ReportTable(["True \\ predicted", *across], rows)
 
 
-def _width(grid: ReportTable) -> int:
-    columns = zip(grid.header, *grid.rows, strict=True)
-    return sum(max(len(getattr(cell, "text", cell)) for cell in own) + 2 for own in columns)
+def _width(table: ReportTable) -> int:
+    columns = zip(table.header, *table.rows, strict=True)
+    return sum(max(len(getattr(cell, "text", cell)) for cell in column) + 2 for column in columns)
 
 
-def _mistakes(table: ConfusionCounts) -> Ints:
+def _mistakes(counts: ConfusionCounts) -> Ints:
     """The off-diagonal cells, the fullest first."""
-    wrong = np.flatnonzero(table.rows != table.columns)
-    return wrong[np.argsort(-table.cells[wrong], kind="stable")]
+    wrong = np.flatnonzero(counts.rows != counts.columns)
+    return wrong[np.argsort(-counts.cells[wrong], kind="stable")]
 
 
-def _confused_pairs(result: Evaluation, table: ConfusionCounts) -> ReportTable:
+def _confused_pairs(result: Evaluation, counts: ConfusionCounts) -> ReportTable:
     rows = [
         [
-            _label(result, table.rows[cell]),
-            _label(result, table.columns[cell]),
-            amount(table.cells[cell]),
-            percent(table.cells[cell] / table.actual[table.rows[cell]]),
+            _label(result, counts.rows[cell]),
+            _label(result, counts.columns[cell]),
+            amount(counts.cells[cell]),
+            percent(counts.cells[cell] / counts.actual[counts.rows[cell]]),
         ]
-        for cell in _mistakes(table)[:10]
+        for cell in _mistakes(counts)[:10]
     ]
     return ReportTable(
         ["True", "Predicted", size_title(result), "Of the true class"], rows, text_columns=2
@@ -126,18 +126,18 @@ def _per_class(result: Evaluation, codes: Ints) -> ReportTable:
     )
 
 
-def _heat_map(result: Evaluation, table: ConfusionCounts) -> Plot:
-    codes, title = np.arange(table.size), "Confusion matrix"
+def _heat_map(result: Evaluation, counts: ConfusionCounts) -> Plot:
+    codes, title = np.arange(counts.size), "Confusion matrix"
     caption = (
         "Each cell is shaded by its share of the true class. Right answers lie on the diagonal."
     )
-    if table.size > MOST_SHOWN:
-        wrong = _mistakes(table)[:MOST_SHOWN]
-        involved = np.column_stack([table.rows[wrong], table.columns[wrong]]).ravel()
-        codes = np.array(list(dict.fromkeys([*involved, *worst_classes(table)[:16]]))[:16])
-        title = f"Confusion among the 16 most confused of {table.size:,} classes"
+    if counts.size > MOST_SHOWN:
+        wrong = _mistakes(counts)[:MOST_SHOWN]
+        involved = np.column_stack([counts.rows[wrong], counts.columns[wrong]]).ravel()
+        codes = np.array(list(dict.fromkeys([*involved, *worst_classes(counts)[:16]]))[:16])
+        title = f"Confusion among the 16 most confused of {counts.size:,} classes"
     labels = [result.labels[code] for code in codes]
-    draw = partial(plots.confusion, _dense(table, codes), table.actual[codes], labels)
+    draw = partial(plots.confusion, _dense(counts, codes), counts.actual[codes], labels)
     size = (4.6, 3.7) if len(codes) <= 8 else (9.0, 2.2 + 0.27 * len(codes))
     return Plot("confusion", title, caption, draw, size)
 

@@ -18,22 +18,22 @@ def facts(result: Evaluation, with_threshold: bool = True) -> list[str]:
     """What was evaluated."""
     problem, scores = result._basis.problem, result._basis.tallies.scores
     row, group = problem.nouns
-    found = [
+    phrases = [
         plural(result.n, f"weighted {row}" if problem.weighted and not problem.strata else row)
     ]
     if problem.groups:
-        found[0] += f" in {plural(problem.groups, group)}"
+        phrases[0] += f" in {plural(problem.groups, group)}"
     if problem.strata:
         count = len(problem.strata.names)
-        found[0] += f" from {count:,} {'strata' if count > 1 else 'stratum'}"
+        phrases[0] += f" from {count:,} {'strata' if count > 1 else 'stratum'}"
     if result.dropped:
-        found[0] += f" ({result.dropped:,} left out)"
-    found.append(plural(len(result.labels), "class"))
+        phrases[0] += f" ({result.dropped:,} left out)"
+    phrases.append(plural(len(result.labels), "class"))
     if result.positive is not None:
-        found.append(f"positive class {quote(result.positive)}")
+        phrases.append(f"positive class {quote(result.positive)}")
     if with_threshold and scores and result.threshold is not None:
-        found.append(f"predicted if score {scores.curve.test} {result.threshold:g}")
-    return found
+        phrases.append(f"predicted if score {scores.curve.test} {result.threshold:g}")
+    return phrases
 
 
 def features_fact(features: Sequence[str]) -> str:

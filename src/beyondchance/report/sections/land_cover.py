@@ -13,7 +13,7 @@ from beyondchance.report.plots import forest
 from beyondchance.report.plots import maps as plots
 from beyondchance.report.sections.cells import amount, interval_title
 from beyondchance.report.sections.classes import MOST_SHOWN
-from beyondchance.report.sections.metrics import metric_grid
+from beyondchance.report.sections.metrics import metric_table
 
 _MULTINOMIAL = (
     *("multinomial_kappa", "multinomial_kappa_most_likely", "multinomial_kappa_majority"),
@@ -24,17 +24,20 @@ _KINDS = {"Quantity": "quantity", "Exchange": "exchange", "Shift": "shift"}
 
 def multinomial_sections(result: Evaluation) -> Iterator[Section]:
     """Multinomial kappa, never without its baselines."""
-    workings = result._basis
-    if workings.tallies.shares is None:
+    basis = result._basis
+    if basis.tallies.shares is None:
         return
-    grid = metric_grid(result, [workings.metrics[name] for name in _MULTINOMIAL])
+    table = metric_table(result, [basis.metrics[name] for name in _MULTINOMIAL])
     caution = (
         "This is not Cohen's kappa, and it rewards overconfidence, so hold it against the two "
         "baselines. The Brier skill score rewards honest probabilities."
     )
-    is_central = workings.problem.is_map or workings.tallies.probabilities is None
+    is_central = basis.problem.is_map or basis.tallies.probabilities is None
     yield Section(
-        "Multinomial kappa", [grid], paragraphs=[caution], shown="always" if is_central else "extra"
+        "Multinomial kappa",
+        [table],
+        paragraphs=[caution],
+        shown="always" if is_central else "extra",
     )
 
 
@@ -74,7 +77,7 @@ def disagreement_sections(result: Evaluation) -> Iterator[Section]:
     if "shift_disagreement" not in entries[0]:
         return
     parts = {
-        title: np.array([own[f"{kind}_disagreement"].value for own in entries])
+        title: np.array([entry[f"{kind}_disagreement"].value for entry in entries])
         for title, kind in _KINDS.items()
     }
     totals = np.sum(list(parts.values()), axis=0)
@@ -98,5 +101,5 @@ def disagreement_sections(result: Evaluation) -> Iterator[Section]:
         "Quantity: too much or too little of the class. Exchange and shift: in the wrong place."
     )
     plot = Plot("components", "Disagreement by class", caption, draw, (9.0, 1.3 + 0.3 * len(codes)))
-    grid = ReportTable(["Class", "Quantity", "Allocation", "Exchange", "Shift"], rows, [note])
-    yield Section("Kinds of disagreement", [grid], [plot])
+    table = ReportTable(["Class", "Quantity", "Allocation", "Exchange", "Shift"], rows, [note])
+    yield Section("Kinds of disagreement", [table], [plot])

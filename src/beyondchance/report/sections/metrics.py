@@ -35,9 +35,9 @@ def metric_section(result: Evaluation, headline: bool) -> Section:
     """The metrics that are shown first, or the rest, which are shown on request."""
     first = shown_first(result)
     if headline:
-        return Section("Metrics", [metric_grid(result, first)])
+        return Section("Metrics", [metric_table(result, first)])
     rest = [metric for metric in result._basis.metrics.values() if metric not in first]
-    return Section("More metrics", [metric_grid(result, rest)] if rest else [], shown="extra")
+    return Section("More metrics", [metric_table(result, rest)] if rest else [], shown="extra")
 
 
 def metric_title(metric: Metric) -> Text:
@@ -46,15 +46,15 @@ def metric_title(metric: Metric) -> Text:
     return Text(metric.title + lower, metric.question)
 
 
-def metric_grid(result: Evaluation, metrics: Sequence[Metric]) -> ReportTable:
+def metric_table(result: Evaluation, metrics: Sequence[Metric]) -> ReportTable:
     """Each metric's value and interval, in figures and drawn."""
-    workings = result._basis
+    basis = result._basis
     axis = Axis.around(result[metric.name] for metric in metrics)
     rows: list[list[Cell]] = []
-    notes, marked = defaultdict(list), False
+    titles_by_note, marked = defaultdict(list), False
     for metric in metrics:
         estimate = result[metric.name]
-        chance = math.nan if math.isnan(estimate.value) else workings.by_chance(metric)
+        chance = math.nan if math.isnan(estimate.value) else basis.by_chance(metric)
         on_axis = metric.name != "log_loss" and not estimate.high > 1 and abs(estimate.value) <= 1
         marked |= on_axis and not math.isnan(chance)
         rows.append(
@@ -66,11 +66,11 @@ def metric_grid(result: Evaluation, metrics: Sequence[Metric]) -> ReportTable:
             ]
         )
         if estimate.note:
-            notes[estimate.note].append(metric.title)
-    said = [f"{join(titles, 4)}. {note}" for note, titles in notes.items()]
+            titles_by_note[estimate.note].append(metric.title)
+    notes = [f"{join(titles, 4)}. {note}" for note, titles in titles_by_note.items()]
     if any(metric.name == "ks" for metric in metrics) and result.ks_threshold is not None:
-        said.append(f"KS peaks at a score of {result.ks_threshold:.6g}.")
+        notes.append(f"KS peaks at a score of {result.ks_threshold:.6g}.")
     if marked:
-        said.append("The upright line marks what chance gets.")
-    header = ["Metric", "Value", interval_title(workings.problem.settings.level), ""]
-    return ReportTable(header, rows, said, axis.ends)
+        notes.append("The upright line marks what chance gets.")
+    header = ["Metric", "Value", interval_title(basis.problem.settings.level), ""]
+    return ReportTable(header, rows, notes, axis.ends)

@@ -23,7 +23,7 @@ def score_sections(result: Evaluation) -> Iterator[Section]:
         return
     which = ""
     if tallies.scores is None:
-        areas = {i: own["roc_auc"].value for i, own in enumerate(result.per_class.values())}
+        areas = {i: entry["roc_auc"].value for i, entry in enumerate(result.per_class.values())}
         ranked = sorted((i for i in areas if not math.isnan(areas[i])), key=areas.__getitem__)
         codes = sorted(ranked[:MOST_CURVES])
         which = " Each class is set against the rest"

@@ -64,17 +64,17 @@ def segment_sections(result: Evaluation) -> Iterator[Section]:
         ),
         forest.size(len(shown), len(series)),
     )
-    yield Section(title, [_grid(result, shown, names)], [plot])
+    yield Section(title, [_table(result, shown, names)], [plot])
     if shown != labels:
-        yield Section("Each segment", [_grid(result, labels, names)], shown="extra")
+        yield Section("Each segment", [_table(result, labels, names)], shown="extra")
 
 
-def _grid(result: Evaluation, labels: Sequence[Label], deciding: list[str]) -> ReportTable:
+def _table(result: Evaluation, labels: Sequence[Label], deciding: list[str]) -> ReportTable:
     names = [*deciding, "accuracy" if "accuracy" in result.metrics else "ks"]
     titles = [result._basis.metrics[name].title for name in names]
 
-    def row(title: Cell, own: Evaluation) -> list[Cell]:
-        return [title, f"{own.n:,}", *(with_span(own[name]) for name in names)]
+    def row(title: Cell, part: Evaluation) -> list[Cell]:
+        return [title, f"{part.n:,}", *(with_span(part[name]) for name in names)]
 
     noted = defaultdict(list)
     for label in labels:
@@ -82,6 +82,6 @@ def _grid(result: Evaluation, labels: Sequence[Label], deciding: list[str]) -> R
             if (estimate := result.segments[label][name]).note and math.isnan(estimate.low):
                 noted[title, estimate.note].append(label)
     rows = [row(name, result.segments[x]) for x, name in short_names(labels, 40).items()]
-    notes = [f"{title} in {listing(own, 4)}. {note}" for (title, note), own in noted.items()]
+    notes = [f"{title} in {listing(where, 4)}. {note}" for (title, note), where in noted.items()]
     everything = row(Text("All rows", strong=True), result)
     return ReportTable(["Segment", "Rows", *titles], [*rows, everything], notes)
