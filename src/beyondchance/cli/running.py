@@ -101,12 +101,14 @@ def present(result: "Result", as_json: bool, html: Path | None, everything: bool
 
 def enforce(result: "Evaluation") -> None:
     """End with status 1, and say why, if a requirement is not met."""
+    from beyondchance.evaluation.verdicts.requirements import shown_limit
+
     unmet = [own for own in result.requirements if not own.met]
     for own in unmet:
         estimate = result[own.metric]
         why = (
             f"It is {estimate.value:z.3f}, and the cautious end of its {estimate.level * 100:g}% "
-            f"interval is {own._shown_limit()}."
+            f"interval is {shown_limit(own)}."
         )
         tell(f"Not met: {own}. {estimate.note if math.isnan(own.limit) else why}")
     if unmet:
@@ -120,14 +122,14 @@ def _as_json(result: "Result") -> str:
 def _for_terminal(result: "Result", everything: bool) -> str:
     from rich.console import Console
 
-    from beyondchance.report.layouts import lay_out
+    from beyondchance.evaluation.results.result import document_of
     from beyondchance.report.renderers.terminal import show
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     console = Console(highlight=False)
     with console.capture() as shown:
-        show(document := lay_out(result), console, everything)
+        show(document := document_of(result), console, everything)
         more = [s.title for s in document.sections if s.shown in ("extra", "detail") and s.tables]
         if more and not everything:
             hint = printable(f"--all adds: {join(map(in_sentence, more), 3)}.")

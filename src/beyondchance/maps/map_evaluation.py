@@ -1,11 +1,14 @@
 """The result of comparing two maps."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from beyondchance._utils.arrays import Floats
 from beyondchance._utils.public import public
 from beyondchance.evaluation.results.evaluation import Evaluation
+
+if TYPE_CHECKING:
+    from beyondchance.report.document import Document
 
 
 class Pictures(NamedTuple):
@@ -34,6 +37,11 @@ class MapEvaluation(Evaluation):
     block_size: int | None = None
     blocks: int | None = None
     _pictures: Pictures | None = None
+
+    def _lay_out(self) -> "Document":
+        from beyondchance.report.layouts.map_evaluation import lay_out
+
+        return lay_out(self, self._basis, self._pictures)
 
     def to_dict(self) -> dict[str, Any]:
         own = {"nodata": self.nodata and dict(self.nodata), "block_size": self.block_size}

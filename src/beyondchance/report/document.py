@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
+from beyondchance._utils.errors import InputError
 from beyondchance._utils.findings import Finding
+from beyondchance._utils.messages import listing, quote, suggestion
 from beyondchance.evaluation.verdicts.against_chance import Verdict
 
 if TYPE_CHECKING:
@@ -85,7 +87,12 @@ class Document:
     verdict: Verdict
     sections: Sequence[Section]
 
-    @property
-    def plots(self) -> list[Plot]:
-        """Every plot, in the order of the page."""
-        return [plot for section in self.sections for plot in section.plots]
+    def plot(self, kind: str | None) -> Plot:
+        """The plot of this kind, or else the first on the page."""
+        plots = {plot.kind: plot for section in self.sections for plot in section.plots}
+        if kind is not None and kind not in plots:
+            raise InputError(
+                f"This result has no {quote(kind)} plot.{suggestion(kind, plots)} "
+                f"It has {listing(plots, 20)}."
+            )
+        return plots[kind or next(iter(plots))]

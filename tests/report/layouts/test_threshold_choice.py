@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import beyondchance as bc
-from beyondchance.report.layouts.threshold_choice import gains_sections
+from beyondchance.evaluation.results.evaluation import basis_of
+from beyondchance.report.sections.gains import gains_sections
 from tests.report.pages import Page
 from tests.samples import Sample
 
@@ -51,5 +52,5 @@ def test_an_evaluation_plots_gains_lift_and_kappa_by_threshold(rows):
 @pytest.mark.parametrize(("start", "spread"), [(0, 1), (1e6, 10), (0.99999, 1e-5)])
 def test_bands_of_close_scores_can_be_told_apart(rows, start, spread):
     result = bc.evaluate(rows[0], y_score=start + spread * rows[1], interval="none")
-    (section,) = gains_sections(result)
+    (section,) = gains_sections(result, basis_of(result))
     assert len({row[0] for row in section.tables[0].rows}) == 10

@@ -70,6 +70,7 @@ def evaluate(
     import beyondchance.evaluation.evaluate as analysis
     from beyondchance.data.spelling import spelled_like
     from beyondchance.evaluation.confusion_matrix import ConfusionMatrix
+    from beyondchance.evaluation.results.evaluation import with_source
 
     with as_command():
         data = open_inputs(files, encoding, sheet, [html], kappa_weights, strata_sizes)
@@ -118,6 +119,6 @@ def evaluate(
             seed=seed,
         )
         if counts:
-            result = result._from(data.paths()[0].name.strip("-"))
+            result = with_source(result, data.paths()[0].name.strip("-"))
         present(result, as_json, html, everything)
     enforce(result)

@@ -21,6 +21,8 @@ from beyondchance.intervals.significance import holm
 if TYPE_CHECKING:
     import polars as pl
 
+    from beyondchance.report.document import Document
+
 
 @public
 @dataclass(frozen=True)
@@ -126,6 +128,12 @@ class Comparison(Result):
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.models)
+
+    def _lay_out(self) -> "Document":
+        from beyondchance.report.layouts.comparison import lay_out
+
+        by_segment = [segment._verdict for segment in self.segments.values()]
+        return lay_out(self, self._verdict, by_segment)
 
     def to_dict(self) -> dict[str, Any]:
         segments = {str(name): own.to_dict() for name, own in self.segments.items()}

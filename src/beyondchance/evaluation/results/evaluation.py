@@ -22,6 +22,8 @@ from beyondchance.tally.tallies import Tallies
 if TYPE_CHECKING:
     import polars as pl
 
+    from beyondchance.report.document import Document
+
 MAX_DENSE_CLASSES = 1_000
 
 
@@ -97,11 +99,6 @@ class Evaluation(Result):
         """The conclusion, in a few plain sentences."""
         return str(self._basis.verdict)
 
-    def _from(self, source: str) -> "Evaluation":
-        """With this file named in its report's title."""
-        problem = replace(self._basis.problem, source=source)
-        return replace(self, _basis=replace(self._basis, problem=problem))
-
     def __getitem__(self, metric: str) -> Estimate:
         if metric not in self.metrics:
             raise KeyError(
@@ -112,6 +109,11 @@ class Evaluation(Result):
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.metrics)
+
+    def _lay_out(self) -> "Document":
+        from beyondchance.report.layouts.evaluation import lay_out
+
+        return lay_out(self, self._basis)
 
     def to_dict(self) -> dict[str, Any]:
         optional = {
@@ -155,6 +157,12 @@ class Evaluation(Result):
 def basis_of(evaluation: Evaluation) -> Basis:
     """What an evaluation rests on. A function, so that the class shows only what is promised."""
     return evaluation._basis
+
+
+def with_source(evaluation: Evaluation, source: str) -> Evaluation:
+    """The same evaluation, with this file named in its report's title."""
+    problem = replace(evaluation._basis.problem, source=source)
+    return replace(evaluation, _basis=replace(evaluation._basis, problem=problem))
 
 
 def fields_of(evaluation: Evaluation) -> dict[str, Any]:

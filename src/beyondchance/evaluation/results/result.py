@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+    from beyondchance.report.document import Document
+
 SCHEMA = 1
 
 
@@ -26,11 +28,15 @@ class Result(ABC):
     def to_frame(self) -> "pl.DataFrame":
         """The main figures as a tidy Polars frame. Call `.to_pandas()` on it for pandas."""
 
+    @abstractmethod
+    def _lay_out(self) -> "Document":
+        """Hand this result, and what it keeps private, to its module in `report.layouts`."""
+
     def to_html(self, path: str | os.PathLike[str] | None = None) -> str:
         """A self-contained HTML report. It is also written to `path`, if one is given."""
-        from beyondchance import report
+        from beyondchance.report.renderers.html import render
 
-        page = report.as_page(self)
+        page = render(self._lay_out(), whole_page=True)
         if path is not None:
             write_atomically(Path(path), page.encode())
         return page
@@ -45,16 +51,21 @@ class Result(ABC):
         ax : matplotlib Axes, optional
             Where to draw, instead of on a new figure.
         """
-        from beyondchance import report
+        from beyondchance.report.renderers.figures import draw
 
-        return report.as_figure(self, kind, ax)
+        return draw(self._lay_out().plot(kind), ax)
 
     def __repr__(self) -> str:
-        from beyondchance import report
+        from beyondchance.report.renderers.terminal import as_text
 
-        return report.as_text(self)
+        return as_text(self._lay_out())
 
     def _repr_html_(self) -> str:
-        from beyondchance import report
+        from beyondchance.report.renderers.html import render
 
-        return report.as_fragment(self)
+        return render(self._lay_out(), whole_page=False)
+
+
+def document_of(result: Result) -> "Document":
+    """The report on a result, for a caller that renders it itself."""
+    return result._lay_out()

@@ -20,6 +20,8 @@ from beyondchance.tally.scores import Curve
 if TYPE_CHECKING:
     import polars as pl
 
+    from beyondchance.report.document import Document
+
 _MOST_POINTS = 500
 
 
@@ -106,6 +108,11 @@ class ThresholdChoice(Result):
             wanted = np.append(np.linspace(scores[0], scores[-1], most // 2), sign * self.threshold)
             at = np.union1d(by_rank, self._curve.locate(wanted))
         return sign * scores[at[::sign]] + 0.0, self._values[at[::sign]]
+
+    def _lay_out(self) -> "Document":
+        from beyondchance.report.layouts.threshold_choice import lay_out
+
+        return lay_out(self, self._verdict, self._curve, self._values)
 
     def to_dict(self) -> dict[str, Any]:
         """Everything, as strict JSON values. `sweep` is thinned to about 500 thresholds."""

@@ -41,16 +41,18 @@ class Requirement:
     def __str__(self) -> str:
         return f"{self.metric} {self.operator} {self.target:.15g}"
 
-    def _shown_limit(self) -> str:
-        """The limit, in enough digits to show which side of the target it is on."""
-        if math.isnan(self.limit):
-            return "undefined"
-        digits = next((n for n in range(3, 12) if abs(self.limit - self.target) > 10**-n), 3)
-        return f"{self.limit:z.{digits}f}"
-
     def to_dict(self) -> dict[str, Any]:
         """The fields as strict JSON values."""
         return {name: json_value(value) for name, value in asdict(self).items()}
+
+
+def shown_limit(requirement: Requirement) -> str:
+    """The limit, in enough digits to show which side of the target it is on."""
+    if math.isnan(requirement.limit):
+        return "undefined"
+    gap = abs(requirement.limit - requirement.target)
+    digits = next((n for n in range(3, 12) if gap > 10**-n), 3)
+    return f"{requirement.limit:z.{digits}f}"
 
 
 def parse(require: str | Sequence[str] | None, settings: Settings) -> list[Requirement]:

@@ -9,6 +9,8 @@ from functools import partial
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import join, p_value, quote
 from beyondchance.evaluation.results.comparison import Comparison, Pair
+from beyondchance.evaluation.results.evaluation import Basis, basis_of
+from beyondchance.evaluation.verdicts.against_chance import Verdict
 from beyondchance.evaluation.verdicts.between_models import is_clear, shared_deciding_metrics
 from beyondchance.intervals.estimate import Difference
 from beyondchance.intervals.significance import CORRECTED
@@ -26,27 +28,31 @@ from beyondchance.tally.scores import Curve
 _MOST_PAIRS = 15
 
 
-def lay_out(result: Comparison) -> Document:
+def lay_out(result: Comparison, verdict: Verdict, by_segment: Sequence[Verdict]) -> Document:
     """The verdict, the differences behind it, and then each model's own figures."""
-    first = result._first
-    declared = {
-        name: m for model in result.models.values() for name, m in model._basis.metrics.items()
-    }
+    first, basis = next(iter(result.models.values())), _first_basis(result)
+    declared: dict[str, Metric] = {}
+    for model in result.models.values():
+        declared |= basis_of(model).metrics
     deciding = [declared[name] for name in shared_deciding_metrics(result.models)]
     sections = findings_around(
         _findings(result),
         *(_two_models(result) if len(result.models) == 2 else _many_models(result, deciding)),
-        *_segments(result, deciding),
+        *_segments(result, by_segment, deciding),
         *_curves(result),
     )
     differences = {name: d for pair in result.pairs for name, d in pair.differences.items()}
     tests = tests_paragraphs(differences, declared, len(result.pairs))
     return Document(
-        titled(f"Comparison of {len(result.models)} models", first, "on"),
-        facts(first, len({model.threshold for model in result.models.values()}) == 1),
-        result._verdict,
-        [*sections, methods_section(first._basis.problem, differences, declared, *tests)],
+        titled(f"Comparison of {len(result.models)} models", basis.problem.source, "on"),
+        facts(first, basis, len({model.threshold for model in result.models.values()}) == 1),
+        verdict,
+        [*sections, methods_section(basis.problem, differences, declared, *tests)],
     )
+
+
+def _first_basis(result: Comparison) -> Basis:
+    return basis_of(next(iter(result.models.values())))
 
 
 def _findings(result: Comparison) -> list[Finding]:
@@ -71,16 +77,15 @@ def _cells(difference: Difference, adjusted: bool) -> list[Cell]:
 
 
 def _header(result: Comparison) -> list[str]:
-    level = interval_title(result._first._basis.problem.settings.level)
+    level = interval_title(_first_basis(result).problem.settings.level)
     return ["Difference", level, "p", *["Holm p"] * (len(result.pairs) > 1)]
 
 
 def _metrics(result: Comparison, pair: Pair) -> list[Metric]:
-    first = result[pair.a]
-    deciding = (first._basis.metrics[name] for name in shared_deciding_metrics(result.models))
-    return [
-        m for m in dict.fromkeys([*shown_first(first), *deciding]) if m.name in pair.differences
-    ]
+    basis = basis_of(result[pair.a])
+    deciding = (basis.metrics[name] for name in shared_deciding_metrics(result.models))
+    wanted = dict.fromkeys([*shown_first(basis), *deciding])
+    return [metric for metric in wanted if metric.name in pair.differences]
 
 
 def _pair_table(result: Comparison, pair: Pair) -> ReportTable:
@@ -117,11 +122,8 @@ def _two_models(result: Comparison) -> Iterator[Section]:
     (pair,) = result.pairs
     metrics = _metrics(result, pair)
     series = {"": [pair[metric.name] for metric in metrics]}
-    plot = _forest(
-        [m.title + " (lower is better)" * (m.better == "lower") for m in metrics],
-        series,
-        _versus(result, pair),
-    )
+    titles = [m.title + " (lower is better)" * (m.better == "lower") for m in metrics]
+    plot = _forest(titles, series, _versus(result, pair))
     yield Section(f"{quote(pair.a)} against {quote(pair.b)}", [_pair_table(result, pair)], [plot])
 
 
@@ -131,7 +133,7 @@ def _many_models(result: Comparison, deciding: Sequence[Metric]) -> Iterator[Sec
         return math.isnan(value), -value
 
     ranked = sorted(result.models, key=merit)
-    more = [m for name in ("accuracy", "ks") if (m := result._first._basis.metrics.get(name))]
+    more = [m for name in ("accuracy", "ks") if (m := _first_basis(result).metrics.get(name))]
     columns = [*deciding, *[m for m in more if all(m.name in result[x] for x in ranked)][:1]]
     short = short_names(result.models, 40)
     rows: list[list[Cell]] = [
@@ -156,13 +158,15 @@ def _many_models(result: Comparison, deciding: Sequence[Metric]) -> Iterator[Sec
         yield Section(title, [_pair_table(result, pair)], shown="extra")
 
 
-def _segments(result: Comparison, deciding: Sequence[Metric]) -> Iterator[Section]:
+def _segments(
+    result: Comparison, verdicts: Sequence[Verdict], deciding: Sequence[Metric]
+) -> Iterator[Section]:
     if not result.segments:
         return
     names = list(short_names(result.segments, 30).values())
     rows = [
-        [name, segment._verdict.headline, f"{segment.n:,}"]
-        for name, segment in zip(names, result.segments.values(), strict=True)
+        [name, verdict.headline, f"{segment.n:,}"]
+        for name, verdict, segment in zip(names, verdicts, result.segments.values(), strict=True)
     ]
     note = "These tests are not adjusted for the number of segments."
     table, figures = ReportTable(["Segment", "Verdict", "Rows"], rows, [note], text_columns=2), []
@@ -178,7 +182,7 @@ def _curves(result: Comparison) -> Iterator[Section]:
     scored = {
         name: scores
         for name, model in result.models.items()
-        if (scores := model._basis.tallies.scores) and model.gains
+        if (scores := basis_of(model).tallies.scores) and model.gains
     }
     best = sorted(scored, key=lambda name: -result[name]["roc_auc"].value)[:MOST_CURVES]
 

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from beyondchance._utils.messages import plural
+from beyondchance.evaluation.results.evaluation import Basis
 from beyondchance.maps.map_evaluation import MapEvaluation, Pictures
 from beyondchance.report.document import Document, Plot, Section
 from beyondchance.report.layouts import evaluation
@@ -13,10 +14,10 @@ from beyondchance.report.plots import maps as plots
 from beyondchance.report.sections.facts import titled
 
 
-def lay_out(result: MapEvaluation) -> Document:
+def lay_out(result: MapEvaluation, basis: Basis, pictures: Pictures | None) -> Document:
     """An evaluation in the terms of the field, with the maps after its metrics."""
-    maps = [] if result._pictures is None else [_maps(result, result._pictures)]
-    document = evaluation.lay_out(result, maps)
+    maps = [] if pictures is None else [_maps(result, basis, pictures)]
+    document = evaluation.lay_out(result, basis, maps)
     reasons, side = list(document.verdict.reasons), result.block_size
     if "roc_auc_ovo" in result.metrics:
         reasons.append(
@@ -24,7 +25,7 @@ def lay_out(result: MapEvaluation) -> Document:
             f"is {result['multinomial_kappa']}; "
             f"Brier skill is {result['brier_skill'].value:z.3f}."
         )
-    wants_intervals = result._basis.problem.settings.kind != "none"
+    wants_intervals = basis.problem.settings.kind != "none"
     if wants_intervals and result.blocks == 1:
         reasons.append(
             f"Intervals are taken over blocks, and all the cells lie in one of {side:,} by "
@@ -36,16 +37,17 @@ def lay_out(result: MapEvaluation) -> Document:
             f"{plural(result.blocks, 'block')} of {side:,} by {side:,} cells."
         )
     verdict = replace(document.verdict, reasons=reasons)
-    return replace(document, title=titled("Map comparison", result), verdict=verdict)
+    title = titled("Map comparison", basis.problem.source)
+    return replace(document, title=title, verdict=verdict)
 
 
-def _maps(result: MapEvaluation, pictures: Pictures) -> Section:
-    tallies, problem = result._basis.tallies, result._basis.problem
+def _maps(result: MapEvaluation, basis: Basis, pictures: Pictures) -> Section:
     assert result.confusion is not None
-    counts = problem.table(result.confusion)
+    counts = basis.problem.table(result.confusion)
     height, width = pictures.overlap.shape
     size = (4.6, float(np.clip(4.4 * height / width, 1.2, 6)) + 0.35 + 0.1 * min(counts.size, 12))
-    is_hard, blank = tallies.shares is None, " White cells were left out." * bool(result.dropped)
+    is_hard = basis.tallies.shares is None
+    blank = " White cells were left out." * bool(result.dropped)
     largest = "" if is_hard else "The class with the largest share in each cell."
 
     def classes(kind: str, codes: np.ndarray) -> Plot:

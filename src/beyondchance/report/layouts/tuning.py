@@ -6,6 +6,8 @@ from functools import partial
 from typing import Any
 
 from beyondchance._utils.messages import in_sentence, join, plural, printable
+from beyondchance.evaluation.results.evaluation import Basis
+from beyondchance.metrics import Metric
 from beyondchance.report.document import Document, Plot, ReportTable, Section
 from beyondchance.report.layouts import evaluation
 from beyondchance.report.plots import training as plots
@@ -16,21 +18,21 @@ from beyondchance.training.results.tuning import Tuning
 _MOST_PARAMETERS, _MOST_TRIALS = 10, 200
 
 
-def lay_out(result: Tuning) -> Document:
+def lay_out(result: Tuning, basis: Basis, rows: int, inner_folds: str) -> Document:
     """The honest evaluation, with the search after its metrics."""
-    metric = result._basis.metrics[result.metric]
+    metric = basis.metrics[result.metric]
     tested = (
         "Every row was predicted by a model whose search and training left it out. The search "
         "shown here is one more, on all rows, which gave the final model."
         if result.nested
-        else f"{result.n:,} of the {plural(result._rows, 'row')} were set aside before the search "
+        else f"{result.n:,} of the {plural(rows, 'row')} were set aside before the search "
         "and scored once. The final model was then refitted on all rows."
     )
     method = (
-        f"{tested} Each trial was scored on the pooled predictions of {result._inner_folds}, and "
+        f"{tested} Each trial was scored on the pooled predictions of {inner_folds}, and "
         "pruned once it fell behind the median trial. Settings were chosen by Optuna's TPE sampler."
     )
-    document = evaluation.lay_out(result, [_search(result), _trials(result)], method)
+    document = evaluation.lay_out(result, basis, [_search(result, metric), _trials(result)], method)
     side_by_side = (
         f"On rows that the search never saw, {in_sentence(metric.title)} is "
         f"{number(result[metric.name].value)}. The search's own best score, "
@@ -38,7 +40,7 @@ def lay_out(result: Tuning) -> Document:
     )
     return replace(
         document,
-        title=titled("Tuning", result, "on"),
+        title=titled("Tuning", basis.problem.source, "on"),
         facts=[
             f"Tested on {document.facts[0]}",
             *document.facts[1:],
@@ -52,8 +54,8 @@ def _shown(value: Any) -> str:
     return f"{value:.4g}" if isinstance(value, float) else printable(value, 40)
 
 
-def _search(result: Tuning) -> Section:
-    metric, shares = result._basis.metrics[result.metric], result.importances
+def _search(result: Tuning, metric: Metric) -> Section:
+    shares = result.importances
     rows = [
         [name, _shown(value), f"{shares[name]:.0%}" if name in shares else ""]
         for name, value in result.best_params.items()
@@ -61,13 +63,8 @@ def _search(result: Tuning) -> Section:
     states = Counter(trial["state"] for trial in result.trials)
     note = f"{plural(len(result.trials), 'trial')}: {join(f'{n} {x}' for x, n in states.items())}."
     note += f" Importances are by {result.importance_evaluator}." * bool(shares)
-    draw = partial(
-        plots.history,
-        result.trials,
-        result[metric.name].value,
-        metric.title,
-        metric.better == "higher",
-    )
+    honest, maximise = result[metric.name].value, metric.better == "higher"
+    draw = partial(plots.history, result.trials, honest, metric.title, maximise)
     caption = "A pruned trial is shown with its score on the folds that it got through."
     figures = [Plot("history", "Optimisation history", caption, draw, (9.0, 3.2))]
     if top := {k: x for k, x in list(shares.items())[:_MOST_PARAMETERS] if x >= 0.005}:
@@ -75,16 +72,8 @@ def _search(result: Tuning) -> Section:
             f"What sets the best trials apart, by {result.importance_evaluator}. With a few dozen "
             "trials, this is only a rough guide."
         )
-        size = (9.0, 0.9 + 0.26 * len(top))
-        figures.append(
-            Plot(
-                "importances",
-                "Parameter importances",
-                caption,
-                partial(plots.importances, top),
-                size,
-            )
-        )
+        draw, size = partial(plots.importances, top), (9.0, 0.9 + 0.26 * len(top))
+        figures.append(Plot("importances", "Parameter importances", caption, draw, size))
     table = ReportTable(["Parameter", "Best value", "Importance"], rows, [note], text_columns=2)
     return Section("The search", [table], figures)
 

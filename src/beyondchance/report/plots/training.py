@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from beyondchance._utils.arrays import Floats, Ints
+from beyondchance._utils.arrays import Ints
 from beyondchance._utils.messages import printable
 from beyondchance.report.plots.palette import (
     BLUE,
@@ -62,7 +62,7 @@ def class_by_row(truth: Ints, labels: Sequence[object], ax: "Axes") -> None:
     ax.tick_params(axis="y", length=0)
 
 
-def fold_scores(train: Floats, test: Floats, title: str, ax: "Axes") -> None:
+def fold_scores(train: Sequence[float], test: Sequence[float], title: str, ax: "Axes") -> None:
     """A metric on each fold's training and test rows."""
     folds = np.arange(1, len(test) + 1)
     ax.vlines(folds, test, train, color="#d5dae0", linewidth=1)

@@ -1,5 +1,6 @@
 """Show a document in a terminal. Everything goes in as `Text`, so no markup is ever read."""
 
+import io
 import math
 
 from rich import box
@@ -14,6 +15,13 @@ from beyondchance.report.document import Bar, Cell, Document, ReportTable, Secti
 _TONES = {"good": "bold blue", "unsure": "bold yellow", "bad": "bold red"}
 _BAR_WIDTH = 21
 _MOST_TALL_ROWS = 12
+
+
+def as_text(document: Document) -> str:
+    """The terminal report, without colour."""
+    text = io.StringIO()
+    show(document, Console(file=text, width=80, color_system=None, force_jupyter=False))
+    return "\n".join(line.rstrip() for line in text.getvalue().strip().splitlines())
 
 
 def show(document: Document, console: Console, everything: bool = False) -> None:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from beyondchance.evaluation.results.evaluation import Evaluation
+from beyondchance.evaluation.assessment.problem import Problem
 from beyondchance.intervals.estimate import Estimate
 from beyondchance.report.document import Bar, Cell, Text
 
@@ -42,21 +42,16 @@ def with_span(estimate: Estimate, digits: int = 2) -> Text:
     return Text(number(estimate.value, digits), limits and f"({limits.replace(' to ', ', ')})")
 
 
-def in_field_terms(title: str, result: Evaluation) -> str:
-    """A metric's title as the makers of maps know it, if the result is about a map."""
-    return _MAP_TERMS.get(title, title) if result._basis.problem.is_map else title
+def in_field_terms(title: str, problem: Problem) -> str:
+    """A metric's title as the makers of maps know it, if a map is being evaluated."""
+    return _MAP_TERMS.get(title, title) if problem.is_map else title
 
 
-def size_title(result: Evaluation) -> str:
+def size_title(problem: Problem) -> str:
     """What a column of amounts holds."""
-    problem = result._basis.problem
-    return (
-        "Area"
-        if problem.strata
-        else "Weight"
-        if problem.weighted
-        else f"{problem.nouns[0].title()}s"
-    )
+    if problem.strata:
+        return "Area"
+    return "Weight" if problem.weighted else f"{problem.nouns[0].title()}s"
 
 
 def interval_title(level: float) -> str:

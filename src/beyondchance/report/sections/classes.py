@@ -8,6 +8,7 @@ import numpy as np
 
 from beyondchance._utils.arrays import Floats, Ints
 from beyondchance._utils.messages import percent, printable
+from beyondchance.evaluation.assessment.problem import Problem
 from beyondchance.evaluation.results.evaluation import Evaluation
 from beyondchance.metrics.labels.classwise import f_beta
 from beyondchance.report.document import Cell, Plot, ReportTable, Section, Text
@@ -26,7 +27,7 @@ _TITLES = {
 }
 
 
-def class_sections(result: Evaluation) -> Iterator[Section]:
+def class_sections(result: Evaluation, problem: Problem) -> Iterator[Section]:
     """The parts of a report that go class by class."""
     support = np.array([entry["support"] for entry in result.per_class.values()], dtype=float)
     if not support.any():
@@ -34,22 +35,22 @@ def class_sections(result: Evaluation) -> Iterator[Section]:
     if result.confusion is None:
         yield Section("Classes", plots=[_balance(result, support, None)], shown="page")
         return
-    counts = result._basis.problem.table(result.confusion)
+    counts = problem.table(result.confusion)
     figures = [_heat_map(result, counts), _balance(result, support, counts.predicted)]
     forms = (_matrix(result, counts, x) for x in (False, True) if counts.size <= MOST_SHOWN)
     if matrix := next((form for form in forms if _width(form) <= 78), None):
         yield Section("Confusion matrix", [matrix], shown="text")
     elif (counts.rows != counts.columns).any():
-        yield Section("Most confused pairs", [_confused_pairs(result, counts)])
+        yield Section("Most confused pairs", [_confused_pairs(result, problem, counts)])
     yield Section("Where it goes wrong", plots=figures, shown="page")
     everything = np.arange(counts.size)
     if counts.size <= MOST_SHOWN:
-        yield Section("Each class", [_per_class(result, everything)])
+        yield Section("Each class", [_per_class(result, problem, everything)])
     else:
         title = f"The {_WORST_SHOWN} worst of {counts.size:,} classes, by F1"
-        yield Section(title, [_per_class(result, worst_classes(counts)[:_WORST_SHOWN])])
+        yield Section(title, [_per_class(result, problem, worst_classes(counts)[:_WORST_SHOWN])])
         if counts.size <= 1000:
-            yield Section("Each class", [_per_class(result, everything)], shown="extra")
+            yield Section("Each class", [_per_class(result, problem, everything)], shown="extra")
 
 
 def worst_classes(counts: ConfusionCounts) -> Ints:
@@ -94,7 +95,7 @@ def _mistakes(counts: ConfusionCounts) -> Ints:
     return wrong[np.argsort(-counts.cells[wrong], kind="stable")]
 
 
-def _confused_pairs(result: Evaluation, counts: ConfusionCounts) -> ReportTable:
+def _confused_pairs(result: Evaluation, problem: Problem, counts: ConfusionCounts) -> ReportTable:
     rows = [
         [
             _label(result, counts.rows[cell]),
@@ -104,14 +105,13 @@ def _confused_pairs(result: Evaluation, counts: ConfusionCounts) -> ReportTable:
         ]
         for cell in _mistakes(counts)[:10]
     ]
-    return ReportTable(
-        ["True", "Predicted", size_title(result), "Of the true class"], rows, text_columns=2
-    )
+    header = ["True", "Predicted", size_title(problem), "Of the true class"]
+    return ReportTable(header, rows, text_columns=2)
 
 
-def _per_class(result: Evaluation, codes: Ints) -> ReportTable:
+def _per_class(result: Evaluation, problem: Problem, codes: Ints) -> ReportTable:
     entries = list(result.per_class.values())
-    hidden = ("specificity", "roc_auc") if result._basis.problem.is_map else ()
+    hidden = ("specificity", "roc_auc") if problem.is_map else ()
     names = [name for name in _TITLES if name in entries[0] and name not in hidden]
     rows: list[list[Cell]] = [
         [
@@ -121,9 +121,8 @@ def _per_class(result: Evaluation, codes: Ints) -> ReportTable:
         ]
         for i in codes
     ]
-    return ReportTable(
-        ["Class", size_title(result), *(in_field_terms(_TITLES[x], result) for x in names)], rows
-    )
+    titles = [in_field_terms(_TITLES[name], problem) for name in names]
+    return ReportTable(["Class", size_title(problem), *titles], rows)
 
 
 def _heat_map(result: Evaluation, counts: ConfusionCounts) -> Plot:

@@ -4,19 +4,18 @@ from collections.abc import Sequence
 
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import listing, plural, quote
-from beyondchance.evaluation.results.evaluation import Evaluation
+from beyondchance.evaluation.results.evaluation import Basis, Evaluation
 from beyondchance.report.document import Section
 
 
-def titled(what: str, result: Evaluation, preposition: str = "of") -> str:
+def titled(what: str, source: str, preposition: str = "of") -> str:
     """A title that names the files, if the rows came from any."""
-    source = result._basis.problem.source
     return f"{what} {preposition} {source}" if source else what
 
 
-def facts(result: Evaluation, with_threshold: bool = True) -> list[str]:
+def facts(result: Evaluation, basis: Basis, with_threshold: bool = True) -> list[str]:
     """What was evaluated."""
-    problem, scores = result._basis.problem, result._basis.tallies.scores
+    problem, scores = basis.problem, basis.tallies.scores
     row, group = problem.nouns
     phrases = [
         plural(result.n, f"weighted {row}" if problem.weighted and not problem.strata else row)

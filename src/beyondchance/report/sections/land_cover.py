@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 
 from beyondchance._utils.messages import percent, printable
-from beyondchance.evaluation.results.evaluation import Evaluation
+from beyondchance.evaluation.assessment.problem import Problem
+from beyondchance.evaluation.results.evaluation import Basis, Evaluation
 from beyondchance.metrics.labels.disagreement import BY_CLASS
 from beyondchance.report.document import Cell, Plot, ReportTable, Section, Text
 from beyondchance.report.plots import forest
@@ -22,12 +23,11 @@ _MULTINOMIAL = (
 _KINDS = {"Quantity": "quantity", "Exchange": "exchange", "Shift": "shift"}
 
 
-def multinomial_sections(result: Evaluation) -> Iterator[Section]:
+def multinomial_sections(result: Evaluation, basis: Basis) -> Iterator[Section]:
     """Multinomial kappa, never without its baselines."""
-    basis = result._basis
     if basis.tallies.shares is None:
         return
-    table = metric_table(result, [basis.metrics[name] for name in _MULTINOMIAL])
+    table = metric_table(result, basis, [basis.metrics[name] for name in _MULTINOMIAL])
     caution = (
         "This is not Cohen's kappa, and it rewards overconfidence, so hold it against the two "
         "baselines. The Brier skill score rewards honest probabilities."
@@ -41,15 +41,12 @@ def multinomial_sections(result: Evaluation) -> Iterator[Section]:
     )
 
 
-def area_sections(result: Evaluation) -> Iterator[Section]:
+def area_sections(result: Evaluation, problem: Problem) -> Iterator[Section]:
     """Each class's estimated area, beside what the map says."""
-    problem = result._basis.problem
     if not result.areas or result.confusion is None or problem.strata is None:
         return
-    mapped, names = (
-        problem.table(result.confusion).predicted,
-        [printable(x, 40) for x in result.areas],
-    )
+    mapped = problem.table(result.confusion).predicted
+    names = [printable(label, 40) for label in result.areas]
     rows: list[list[Cell]] = [
         [
             name,

@@ -2,11 +2,11 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from beyondchance._utils.messages import join
-from beyondchance.evaluation.results.evaluation import Evaluation
+from beyondchance.evaluation.results.evaluation import Basis, Evaluation
 from beyondchance.metrics import Metric
 from beyondchance.report.document import Cell, ReportTable, Section, Text
 from beyondchance.report.sections.cells import Axis, in_field_terms, interval_title, number, span
@@ -18,26 +18,26 @@ _FOR_MAPS = (
 )
 
 
-def shown_first(result: Evaluation) -> list[Metric]:
+def shown_first(basis: Basis) -> list[Metric]:
     """About ten metrics, for everyone."""
-    declared = result._basis.metrics
-    if result._basis.problem.is_map:
+    declared = basis.metrics
+    if basis.problem.is_map:
         return [declared[name] for name in _FOR_MAPS if name in declared]
     # With two classes and a positive one, the means over classes add nothing.
     spare = {"f1_macro": "f1", "roc_auc_ovr": "roc_auc", "roc_auc_ovo": "roc_auc"}
-    hidden = [name for name in spare if spare[name] in declared and len(result.labels) == 2]
+    is_binary = len(basis.problem.classes.labels) == 2
+    hidden = [name for name in spare if spare[name] in declared and is_binary]
     # Multinomial kappa has a section of its own, with its baselines.
     hidden.append("multinomial_kappa")
     return [metric for metric in declared.values() if metric.headline and metric.name not in hidden]
 
 
-def metric_section(result: Evaluation, headline: bool) -> Section:
-    """The metrics that are shown first, or the rest, which are shown on request."""
-    first = shown_first(result)
-    if headline:
-        return Section("Metrics", [metric_table(result, first)])
-    rest = [metric for metric in result._basis.metrics.values() if metric not in first]
-    return Section("More metrics", [metric_table(result, rest)] if rest else [], shown="extra")
+def metric_sections(result: Evaluation, basis: Basis) -> Iterator[Section]:
+    """The metrics that are shown first, and the rest, which are shown on request."""
+    first = shown_first(basis)
+    yield Section("Metrics", [metric_table(result, basis, first)])
+    if rest := [metric for metric in basis.metrics.values() if metric not in first]:
+        yield Section("More metrics", [metric_table(result, basis, rest)], shown="extra")
 
 
 def metric_title(metric: Metric) -> Text:
@@ -46,9 +46,8 @@ def metric_title(metric: Metric) -> Text:
     return Text(metric.title + lower, metric.question)
 
 
-def metric_table(result: Evaluation, metrics: Sequence[Metric]) -> ReportTable:
+def metric_table(result: Evaluation, basis: Basis, metrics: Sequence[Metric]) -> ReportTable:
     """Each metric's value and interval, in figures and drawn."""
-    basis = result._basis
     axis = Axis.around(result[metric.name] for metric in metrics)
     rows: list[list[Cell]] = []
     titles_by_note, marked = defaultdict(list), False
@@ -59,7 +58,9 @@ def metric_table(result: Evaluation, metrics: Sequence[Metric]) -> ReportTable:
         marked |= on_axis and not math.isnan(chance)
         rows.append(
             [
-                replace(title := metric_title(metric), text=in_field_terms(title.text, result)),
+                replace(
+                    title := metric_title(metric), text=in_field_terms(title.text, basis.problem)
+                ),
                 Text(number(estimate.value), strong=not math.isnan(estimate.value)),
                 span(estimate),
                 axis.bar(estimate, chance) if on_axis else "",

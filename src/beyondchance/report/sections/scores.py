@@ -3,11 +3,14 @@
 import math
 from collections.abc import Iterator, Mapping
 from functools import partial
+from typing import Any
 
-from beyondchance.evaluation.results.evaluation import Evaluation
+from beyondchance.evaluation.assessment.threshold_sweep import Sweep
+from beyondchance.evaluation.results.evaluation import Basis, Evaluation
+from beyondchance.metrics.labels.agreement import kappa
 from beyondchance.report.document import Plot, Section
-from beyondchance.report.layouts.threshold_choice import kappa_by_threshold
 from beyondchance.report.plots import curves as plots
+from beyondchance.report.plots import cutoffs
 from beyondchance.tally.cells import effective_rows
 from beyondchance.tally.scores import Curve
 
@@ -15,9 +18,9 @@ MOST_CURVES = 6
 _MOST_CALIBRATED_APART = 4  # with more, each class's own line is mostly noise
 
 
-def score_sections(result: Evaluation) -> Iterator[Section]:
+def score_sections(result: Evaluation, basis: Basis) -> Iterator[Section]:
     """Plots of one score, or of each class's probability against the rest."""
-    tallies = result._basis.tallies
+    tallies = basis.tallies
     area = result.metrics.get("roc_auc", result.metrics.get("roc_auc_ovr"))
     if area is None or math.isnan(area.value):
         return
@@ -42,14 +45,16 @@ def score_sections(result: Evaluation) -> Iterator[Section]:
         draw = partial(plots.ks, tallies.scores.curve, (result.positive, negative))
         figures.append(Plot("ks", "Separation", caption, draw))
     if "brier" in result.metrics:
-        figures.append(_calibration(result, curves))
+        figures.append(_calibration(result, basis, curves))
     if tallies.scores is not None:
-        figures.append(kappa_by_threshold(result))
+        figures.append(
+            _kappa_by_threshold(result, tallies.scores.curve, basis.problem.sweep(kappa))
+        )
     yield Section("How good the scores are", plots=figures, shown="page")
 
 
-def _calibration(result: Evaluation, curves: plots.Curves) -> Plot:
-    problem, tallies = result._basis.problem, result._basis.tallies
+def _calibration(result: Evaluation, basis: Basis, curves: plots.Curves) -> Plot:
+    problem, tallies = basis.problem, basis.tallies
     caption = "Points on the diagonal mean that the probabilities can be taken at face value."
     weight, square = tallies.class_totals(problem.classes)
     rows, matrix = float(effective_rows(weight.sum(), square.sum())), tallies.probabilities
@@ -65,16 +70,23 @@ def _calibration(result: Evaluation, curves: plots.Curves) -> Plot:
     return Plot("calibration", "Calibration", caption, draw)
 
 
+def _kappa_by_threshold(result: Evaluation, curve: Curve, sweep: Sweep) -> Plot:
+    def draw(ax: Any) -> None:
+        values = sweep(curve)
+        best = int(sweep.best(values))
+        cutoffs.threshold(curve, values, best, kappa.title, result.threshold, None, ax)
+
+    caption = "The peak is optimistic, because these same rows chose it."
+    size = (9.0, 3.2) if "brier" in result.metrics else Plot.size  # so that rows of plots are full
+    return Plot("threshold", "Kappa by threshold", caption, draw, size)
+
+
 def ranking_plots(curves: plots.Curves, remark: str = "") -> list[Plot]:
     """ROC and precision-recall curves."""
-    roc = "What each cut-off finds, against the false alarms it raises."
-    precision = "How many alarms are real, as more of the positives are found."
+    roc = f"What each cut-off finds, against the false alarms it raises.{remark}"
+    precision = f"How many alarms are real, as more of the positives are found.{remark}"
+    draw_precision = partial(plots.precision_recall, curves)
     return [
-        Plot("roc", "ROC curve", roc + remark, partial(plots.roc, curves)),
-        Plot(
-            "precision_recall",
-            "Precision and recall",
-            precision + remark,
-            partial(plots.precision_recall, curves),
-        ),
+        Plot("roc", "ROC curve", roc, partial(plots.roc, curves)),
+        Plot("precision_recall", "Precision and recall", precision, draw_precision),
     ]

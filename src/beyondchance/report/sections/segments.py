@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -10,6 +10,7 @@ from beyondchance._utils.arrays import Label
 from beyondchance._utils.messages import listing, printable
 from beyondchance.evaluation.results.evaluation import Evaluation
 from beyondchance.evaluation.verdicts.against_chance import deciding_metrics
+from beyondchance.metrics import Metric
 from beyondchance.report.document import Cell, Plot, ReportTable, Section, Text
 from beyondchance.report.plots import forest
 from beyondchance.report.sections.cells import with_span
@@ -36,7 +37,7 @@ def short_names(names: Iterable[Name], most: int) -> dict[Name, str]:
     return {name: f"{printable(name, most - 5)} ({i})" for i, name in enumerate(whole, 1)}
 
 
-def segment_sections(result: Evaluation) -> Iterator[Section]:
+def segment_sections(result: Evaluation, declared: Mapping[str, Metric]) -> Iterator[Section]:
     """Every segment, or the worst ones first if there are many."""
     if not result.segments:
         return
@@ -46,32 +47,20 @@ def segment_sections(result: Evaluation) -> Iterator[Section]:
         values = {label: result.segments[label][names[0]].value for label in labels}
         shown = sorted(labels, key=lambda x: (math.isnan(values[x]), values[x]))[:MOST_SEGMENTS]
         title = f"The {MOST_SEGMENTS} lowest of {len(labels):,} segments"
-    series = {
-        result._basis.metrics[name].title: [result.segments[x][name] for x in shown]
-        for name in names
-    }
+    series = {declared[name].title: [result.segments[x][name] for x in shown] for name in names}
     overall = [result[name].value for name in names]
-    plot = Plot(
-        "segments",
-        "By segment",
-        "Each value with its interval. A dashed line marks the value for all rows together.",
-        partial(
-            forest.forest,
-            list(short_names(shown, 40).values()),
-            series,
-            overall,
-            " and ".join(series),
-        ),
-        forest.size(len(shown), len(series)),
-    )
-    yield Section(title, [_table(result, shown, names)], [plot])
+    rows = list(short_names(shown, 40).values())
+    draw = partial(forest.forest, rows, series, overall, " and ".join(series))
+    caption = "Each value with its interval. A dashed line marks the value for all rows together."
+    plot = Plot("segments", "By segment", caption, draw, forest.size(len(shown), len(series)))
+    columns = [declared[name] for name in (*names, "accuracy" if "accuracy" in declared else "ks")]
+    yield Section(title, [_table(result, shown, columns)], [plot])
     if shown != labels:
-        yield Section("Each segment", [_table(result, labels, names)], shown="extra")
+        yield Section("Each segment", [_table(result, labels, columns)], shown="extra")
 
 
-def _table(result: Evaluation, labels: Sequence[Label], deciding: list[str]) -> ReportTable:
-    names = [*deciding, "accuracy" if "accuracy" in result.metrics else "ks"]
-    titles = [result._basis.metrics[name].title for name in names]
+def _table(result: Evaluation, labels: Sequence[Label], columns: Sequence[Metric]) -> ReportTable:
+    names, titles = [m.name for m in columns], [m.title for m in columns]
 
     def row(title: Cell, part: Evaluation) -> list[Cell]:
         return [title, f"{part.n:,}", *(with_span(part[name]) for name in names)]

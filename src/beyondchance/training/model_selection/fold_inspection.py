@@ -22,6 +22,8 @@ from beyondchance.validation.row_coder import Dataset
 if TYPE_CHECKING:
     import polars as pl
 
+    from beyondchance.report.document import Document
+
 
 @public
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -65,6 +67,11 @@ class FoldInspection(Result):
     def _counts(self, fold: int) -> dict[str, dict[Label, int]]:
         sides = {"train_counts": self.train_counts, "test_counts": self.test_counts}
         return {k: dict(zip(self.labels, x[fold].tolist(), strict=True)) for k, x in sides.items()}
+
+    def _lay_out(self) -> "Document":
+        from beyondchance.report.layouts.fold_inspection import lay_out
+
+        return lay_out(self, self._verdict, self._truth, self._description)
 
     def to_dict(self) -> dict[str, Any]:
         folds = [

@@ -17,6 +17,8 @@ from beyondchance.training.model_selection.fold_inspection import FoldInspection
 if TYPE_CHECKING:
     import polars as pl
 
+    from beyondchance.report.document import Document
+
 
 @public
 @dataclass(frozen=True)
@@ -107,6 +109,12 @@ class CrossValidation(Evaluation):
         values = {name: self._by_fold(name, side) for name in self.metrics}
         defined = {name: own[~np.isnan(own)] for name, own in values.items()}
         return {k: float(summary(x)) if len(x) >= fewest else np.nan for k, x in defined.items()}
+
+    def _lay_out(self) -> "Document":
+        from beyondchance.report.layouts.cross_validation import lay_out
+
+        folds = self.inspection
+        return lay_out(self, self._basis, self._name, folds._truth, folds._description)
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {

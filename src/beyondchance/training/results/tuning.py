@@ -12,6 +12,8 @@ from beyondchance.training.saved_model.model import Model
 if TYPE_CHECKING:
     import polars as pl
 
+    from beyondchance.report.document import Document
+
 
 @public
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -54,6 +56,11 @@ class Tuning(Evaluation):
     def predictions(self) -> "pl.DataFrame":
         """The predictions for the rows that the search never saw."""
         return self._tested.to_frame(self.labels)
+
+    def _lay_out(self) -> "Document":
+        from beyondchance.report.layouts.tuning import lay_out
+
+        return lay_out(self, self._basis, self._rows, self._inner_folds)
 
     def to_dict(self) -> dict[str, Any]:
         names = (
