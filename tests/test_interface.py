@@ -6,7 +6,7 @@ To record an addition, run `python -m tests.test_interface` and review the diffe
 import dataclasses
 import inspect
 import json
-from enum import StrEnum
+from enum import EnumType
 from pathlib import Path
 from typing import get_args
 
@@ -65,9 +65,17 @@ def flags():
         for own in command.params:
             default = getattr(own.default, "value", own.default)
             yield f"command {name} {own.opts[0]} = {default!r}"
-    for choices in StrEnum.__subclasses__():
-        if choices.__module__.startswith("beyondchance.cli"):
-            yield from (f"choice {choice.value}" for choice in choices)
+    for command in app.registered_commands:
+        for annotation in command.callback.__annotations__.values():
+            yield from (f"choice {choice}" for choice in choices(annotation))
+
+
+def choices(annotation):
+    if isinstance(annotation, str):  # a value of a Literal
+        return [annotation]
+    if isinstance(annotation, EnumType):
+        return list(annotation)
+    return [choice for inner in get_args(annotation) for choice in choices(inner)]
 
 
 def keys(value, path):

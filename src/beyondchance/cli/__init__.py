@@ -24,7 +24,7 @@ for command in (evaluate, compare, threshold, cv, tune, predict, maps):
     app.command(cls=PlainCommand, no_args_is_help=True)(command)
 
 
-def _show_version(wanted: bool) -> None:
+def _version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
 
@@ -32,13 +32,11 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
+_VERSION = typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
+
+
 @app.callback()
-def _root(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
+def _root(version: Annotated[bool, _VERSION] = False) -> None:
     """How much better than chance is your classifier, and how sure can you be?
 
     Exit status: 0 done, 1 a --require is not met, 2 bad input or usage.

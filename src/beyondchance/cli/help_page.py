@@ -1,33 +1,34 @@
 """A help page for people who don't write Python."""
 
-from typing import Any
+from collections import defaultdict
+from typing import Any, get_args
 
-from typer.core import TyperCommand
+from typer.core import TyperArgument, TyperCommand
+
+from beyondchance.data.options import Topic
+
+_NAME_WIDTH = 24  # the same under every heading, so that the texts line up
 
 
-def _is_argument(parameter: Any) -> bool:
-    return bool(parameter.param_type_name == "argument")
-
-
-def _shown(argument: Any) -> str:
+def _shown(argument: TyperArgument) -> str:
     return f"{argument.metavar}{'...' if argument.nargs == -1 else ''}"
 
 
 class PlainCommand(TyperCommand):
-    """Shows an argument as `FILE...`, where Typer shows `{FILE}...` and `<list[str]>`."""
+    """Shows flags by topic, and an argument as `FILE...` where Typer shows `<list[str]>`."""
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
-        return ["[OPTIONS]", *map(_shown, filter(_is_argument, self.get_params(ctx)))]
+        return ["[OPTIONS]", *(_shown(x) for x in self.params if isinstance(x, TyperArgument))]
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
+        sections = defaultdict(list)
         for parameter in self.get_params(ctx):
-            if record := parameter.get_help_record(ctx):
-                name, text = record
-                if _is_argument(parameter):
-                    sections["Arguments"].append((_shown(parameter), text))
-                else:
-                    sections["Options"].append((name, text))
-        for title, records in sections.items():
+            name, text = parameter.get_help_record(ctx) or ("", "")
+            if isinstance(parameter, TyperArgument):
+                sections["Arguments"].append((_shown(parameter), text))
+            else:
+                topic = getattr(parameter, "rich_help_panel", None) or "Other options"
+                sections[topic].append((name.ljust(_NAME_WIDTH), text))
+        for title in sorted(sections, key=("Arguments", *get_args(Topic)).index):
             with formatter.section(title):
-                formatter.write_dl(records)
+                formatter.write_dl(sections[title], col_max=_NAME_WIDTH)

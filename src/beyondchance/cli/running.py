@@ -1,22 +1,23 @@
 """What every command does around its work: check outputs first, report errors, show the result."""
 
-import io
 import json
 import math
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import typer
 
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.extras import MissingExtraError
-from beyondchance._utils.messages import command_line_terms, in_sentence, join, printable
+from beyondchance._utils.messages import command_line_terms, printable
+from beyondchance.cli.options import Output, Reading
 from beyondchance.io.output.atomic import check_destinations, replacing
 from beyondchance.io.output.tables import check_table_name, write_table
 
@@ -26,6 +27,43 @@ if TYPE_CHECKING:
     from beyondchance.evaluation.results.evaluation import Evaluation
     from beyondchance.evaluation.results.result import Result
     from beyondchance.io.files.file_set import Files
+
+
+@dataclass(frozen=True)
+class Run:
+    """The shared flags of one run of a command."""
+
+    options: dict[str, Any]  # keywords for the library
+    inputs: list[str]  # further files that no output may overwrite
+    reading: Reading
+    output: Output
+
+    def open(self, patterns: list[str], *also: Path | None, table: Path | None = None) -> "Files":
+        """The files to read, once all outputs, and these `also`, are known to be safe to write."""
+        from beyondchance.io.files.file_set import Files
+
+        files = Files(tuple(patterns), self.reading.encoding, self.reading.sheet)
+        if table is not None:
+            check_table_name(table)
+        written = [path for path in (self.output.html, *also, table) if path is not None]
+        check_destinations(written, [*files.paths(), *map(Path, self.inputs)])
+        return files
+
+    def present(self, result: "Result", everything: bool = False) -> None:
+        """Write the HTML report if asked, and print the result."""
+        if self.output.html is not None:
+            result.to_html(self.output.html)
+        if self.output.json:
+            text = json.dumps(result.to_dict(), allow_nan=False, indent=2) + "\n"
+        else:
+            from beyondchance.evaluation.results.result import document_of
+            from beyondchance.report.renderers.terminal import for_stdout
+
+            text = for_stdout(document_of(result), everything or self.output.all)
+        with _until_closed():
+            sys.stdout.write(text)
+        if self.output.html is not None:
+            tell(f"Wrote {self.output.html}")
 
 
 @contextmanager
@@ -45,25 +83,6 @@ def as_command() -> Iterator[None]:
 def tell(message: str) -> None:
     """Say something on standard error."""
     print(printable(message), file=sys.stderr)
-
-
-def open_inputs(
-    patterns: list[str],
-    encoding: str | None,
-    sheet: str | None,
-    outputs: Sequence[Path | None],
-    *others: str | None,
-    table: Path | None = None,
-) -> "Files":
-    """The files to read, once it is clear that all outputs can be written and overwrite none."""
-    from beyondchance.io.files.file_set import Files
-
-    files = Files(tuple(patterns), encoding, sheet)
-    if table is not None:
-        check_table_name(table)
-    inputs = [*files.paths(), *(Path(other) for other in others if other)]
-    check_destinations([path for path in (*outputs, table) if path is not None], inputs)
-    return files
 
 
 def save_table(frames: Iterable["pl.DataFrame"], path: Path | None) -> None:
@@ -89,49 +108,17 @@ def _until_closed() -> Iterator[None]:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def present(result: "Result", as_json: bool, html: Path | None, everything: bool) -> None:
-    """Write the HTML report if asked, and print the result."""
-    if html is not None:
-        result.to_html(html)
-    with _until_closed():
-        sys.stdout.write(_as_json(result) if as_json else _for_terminal(result, everything))
-    if html is not None:
-        tell(f"Wrote {html}")
-
-
 def enforce(result: "Evaluation") -> None:
     """End with status 1, and say why, if a requirement is not met."""
     from beyondchance.evaluation.verdicts.requirements import shown_limit
 
-    unmet = [own for own in result.requirements if not own.met]
-    for own in unmet:
-        estimate = result[own.metric]
+    unmet = [x for x in result.requirements if not x.met]
+    for requirement in unmet:
+        estimate = result[requirement.metric]
         why = (
             f"It is {estimate.value:z.3f}, and the cautious end of its {estimate.level * 100:g}% "
-            f"interval is {shown_limit(own)}."
+            f"interval is {shown_limit(requirement)}."
         )
-        tell(f"Not met: {own}. {estimate.note if math.isnan(own.limit) else why}")
+        tell(f"Not met: {requirement}. {estimate.note if math.isnan(requirement.limit) else why}")
     if unmet:
         raise typer.Exit(1)
-
-
-def _as_json(result: "Result") -> str:
-    return json.dumps(result.to_dict(), allow_nan=False, indent=2) + "\n"
-
-
-def _for_terminal(result: "Result", everything: bool) -> str:
-    from rich.console import Console
-
-    from beyondchance.evaluation.results.result import document_of
-    from beyondchance.report.renderers.terminal import show
-
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    console = Console(highlight=False)
-    with console.capture() as shown:
-        show(document := document_of(result), console, everything)
-        more = [s.title for s in document.sections if s.shown in ("extra", "detail") and s.tables]
-        if more and not everything:
-            hint = printable(f"--all adds: {join(map(in_sentence, more), 3)}.")
-            console.print("", hint, sep="\n", style="dim", markup=False, emoji=False)
-    return "".join(line.rstrip() + "\n" for line in shown.get().splitlines())

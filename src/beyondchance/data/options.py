@@ -8,12 +8,26 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
-from typing import Any, Literal, NamedTuple, Self, get_args
+from typing import Any, ClassVar, Literal, NamedTuple, Self, get_args
 
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import listing, option, quote
 
 IntervalKind = Literal["auto", "classical", "bootstrap", "none"]
+# The headings of a help page, in its order: the most needed first.
+Topic = Literal[
+    "Columns",
+    "Models",
+    "Folds",
+    "Classes and scores",
+    "Confusion tables",
+    "Metrics",
+    "Output",
+    "Sampling",
+    "Intervals",
+    "Reading files",
+    "Other options",
+]
 
 
 class Flag(NamedTuple):
@@ -21,16 +35,19 @@ class Flag(NamedTuple):
 
     help: str
     metavar: str | None = None
+    topic: Topic | None = None  # if not that of its group
 
 
-def flagged(default: Any, text: str, metavar: str | None = None) -> Any:
+def flagged(default: Any, text: str, metavar: str | None = None, topic: Topic | None = None) -> Any:
     """A field that the commands offer as a flag."""
-    return field(default=default, metadata={"flag": Flag(text, metavar)})
+    return field(default=default, metadata={"flag": Flag(text, metavar, topic)})
 
 
 @dataclass(frozen=True, kw_only=True)
 class OptionGroup:
     """Options that belong together."""
+
+    topic: ClassVar[Topic] = "Other options"
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any], **more: Any) -> Self:
@@ -43,9 +60,10 @@ class OptionGroup:
 class ColumnOptions(OptionGroup):
     """The columns that say how rows were sampled and how to divide them: values, or names."""
 
+    topic = "Sampling"
     sample_weight: Any = flagged(None, "The column of sampling weights (not counts).", "COL")
     groups: Any = flagged(None, "Rows that share a value here are not independent.", "COL")
-    by: Any = flagged(None, "Also report on each segment of this column.", "COL")
+    by: Any = flagged(None, "Also report on each segment of this column.", "COL", "Columns")
     strata: Any = flagged(None, "The stratum that each row of a sample was drawn from.", "COL")
 
 
@@ -53,6 +71,7 @@ class ColumnOptions(OptionGroup):
 class InputOptions(OptionGroup):
     """What the labels and scores mean."""
 
+    topic = "Classes and scores"
     positive: Any = flagged(None, "The class that a score is for.", "LABEL")
     labels: Any = flagged(None, "Every class, in order.", "A,B,C")
     threshold: float | None = flagged(
@@ -60,7 +79,9 @@ class InputOptions(OptionGroup):
     )
     lower_is_positive: bool = flagged(False, "Low scores mean positive.")
     drop_invalid: bool = flagged(
-        False, "Leave out rows with a missing value or bad SMILES; say how many."
+        False,
+        "Leave out rows with a missing value or bad SMILES; say how many.",
+        topic="Reading files",
     )
     # Tasks set the rest, and users don't.
     whole: bool = True  # false for a fold or a batch, whose two sides may share no label
@@ -79,6 +100,7 @@ class InputOptions(OptionGroup):
 class StrataOptions(OptionGroup):
     """The population behind a stratified sample."""
 
+    topic = "Sampling"
     strata_sizes: Any = flagged(None, "A table of each stratum and its size.", "FILE")
     strata_size_column: str | None = flagged(
         None, "Its column of sizes; by default the second.", "COL"
@@ -99,6 +121,7 @@ class StrataOptions(OptionGroup):
 class MetricOptions(OptionGroup):
     """Which metrics are wanted beyond the usual ones, and what they must reach."""
 
+    topic = "Metrics"
     metrics: str | Sequence[str] | None = flagged(
         None, "Add this metric and show it first, as in top_k_accuracy@5. Repeatable.", "NAME"
     )
@@ -117,6 +140,7 @@ class MetricOptions(OptionGroup):
 class IntervalOptions(OptionGroup):
     """Which intervals to make."""
 
+    topic = "Intervals"
     interval: IntervalKind = flagged("auto", "How intervals are made.")
     level: float = flagged(0.95, "The confidence level.", "P")
     seed: int = flagged(0, "The same input and seed give the same output.", "N")

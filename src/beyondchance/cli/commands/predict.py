@@ -5,23 +5,24 @@ from typing import Annotated
 
 from typer import Argument
 
-from beyondchance.cli import options as o
-from beyondchance.cli.running import as_command, open_inputs, save_table, tell
+from beyondchance.cli.options import Reading, Tables, flag
+from beyondchance.cli.running import Run, save_table, tell
+from beyondchance.cli.shared_flags import command
 
 
+@command(Reading)
 def predict(
+    run: Run,
     model: Annotated[Path, Argument(metavar="MODEL", help="A file from `tune --out`.")],
-    files: o.Tables,
+    files: Tables,
     out: Annotated[
         Path,
-        o.valued("--out", "FILE", "Where to write (.csv, .tsv or .parquet); - is standard output."),
+        flag("Output", "FILE", "Where to write (.csv, .tsv or .parquet); - is standard output."),
     ],
     trusted: Annotated[
         list[str] | None,
-        o.valued("--trusted", "TYPE", "A further type that the model may hold, such as your own."),
+        flag("Reading files", "TYPE", "A further type that the model may hold, such as your own."),
     ] = None,
-    sheet: o.Sheet = None,
-    encoding: o.Encoding = None,
 ) -> None:
     """Add a saved model's prediction and probabilities to every row of a table.
 
@@ -33,10 +34,10 @@ def predict(
     from beyondchance.training.saved_model.model_file import load_model
     from beyondchance.training.saved_model.predict_files import Annotator
 
-    with as_command():
-        table = None if str(out) == "-" else out
-        data = open_inputs(files, encoding, sheet, [], str(model), table=table)
-        annotator = Annotator(load_model(model, trusted=trusted or ()))
-        save_table(annotator.frames(data), table)
-        for note in annotator.notes():
-            tell(note)
+    table = None if str(out) == "-" else out
+    run.inputs.append(str(model))
+    data = run.open(files, table=table)
+    annotator = Annotator(load_model(model, trusted=trusted or ()))
+    save_table(annotator.frames(data), table)
+    for note in annotator.notes():
+        tell(note)

@@ -2,28 +2,23 @@
 
 from typing import Annotated
 
-from beyondchance.cli import options as o
-from beyondchance.cli.running import as_command, open_inputs, present
+from beyondchance.cli.options import ClusterOptions, MetricName, Output, Reading, Tables, flag
+from beyondchance.cli.running import Run
+from beyondchance.cli.shared_flags import command
+from beyondchance.data.options import ColumnOptions, InputOptions, IntervalOptions
 
 
+@command(
+    *(Reading, Output, ClusterOptions, ColumnOptions, InputOptions, IntervalOptions),
+    "kappa_weights",
+    without=["by", "scheduler", "strata", "threshold", "interval", "all"],
+)
 def threshold(
-    files: o.Tables,
-    truth: o.NeededTruth,
-    score: Annotated[str, o.valued("--score", "COL", "The column of scores to cut.")],
-    metric: o.MetricName = "kappa",
-    positive: o.Positive = None,
-    labels: o.Labels = None,
-    kappa_weights: o.KappaWeights = None,
-    lower_is_positive: o.LowerIsPositive = False,
-    sample_weight: o.SampleWeight = None,
-    group: o.Group = None,
-    level: o.Level = 0.95,
-    seed: o.Seed = 0,
-    drop_invalid: o.DropInvalid = False,
-    sheet: o.Sheet = None,
-    encoding: o.Encoding = None,
-    as_json: o.Json = False,
-    html: o.Html = None,
+    run: Run,
+    files: Tables,
+    truth: Annotated[str, flag("Columns", "COL", "The column of true classes.")],
+    score: Annotated[str, flag("Columns", "COL", "The column of scores to cut.")],
+    metric: MetricName = "kappa",
 ) -> None:
     """Find where to cut a score, and what that will get on new rows.
 
@@ -33,20 +28,5 @@ def threshold(
     """
     from beyondchance.evaluation.threshold import best_threshold
 
-    with as_command():
-        result = best_threshold(
-            truth,
-            score,
-            metric,
-            data=open_inputs(files, encoding, sheet, [html], kappa_weights),
-            positive=positive,
-            labels=o.split_list(labels),
-            kappa_weights=kappa_weights,
-            lower_is_positive=lower_is_positive,
-            sample_weight=sample_weight,
-            groups=group,
-            drop_invalid=drop_invalid,
-            level=level,
-            seed=seed,
-        )
-        present(result, as_json, html, everything=True)
+    choice = best_threshold(truth, score, metric, data=run.open(files), **run.options)
+    run.present(choice, everything=True)

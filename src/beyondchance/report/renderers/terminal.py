@@ -2,6 +2,7 @@
 
 import io
 import math
+import sys
 
 from rich import box
 from rich.console import Console, RenderableType
@@ -9,7 +10,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text as Styled
 
-from beyondchance._utils.messages import printable
+from beyondchance._utils.messages import in_sentence, join, printable
 from beyondchance.report.document import Bar, Cell, Document, ReportTable, Section, Text
 
 _TONES = {"good": "bold blue", "unsure": "bold yellow", "bad": "bold red"}
@@ -22,6 +23,20 @@ def as_text(document: Document) -> str:
     text = io.StringIO()
     show(document, Console(file=text, width=80, color_system=None, force_jupyter=False))
     return "\n".join(line.rstrip() for line in text.getvalue().strip().splitlines())
+
+
+def for_stdout(document: Document, everything: bool) -> str:
+    """The command's report, as wide and as coloured as standard output allows."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    console = Console(highlight=False)
+    with console.capture() as shown:
+        show(document, console, everything)
+        more = [s.title for s in document.sections if s.shown in ("extra", "detail") and s.tables]
+        if more and not everything:
+            hint = printable(f"--all adds: {join(map(in_sentence, more), 3)}.")
+            console.print("", hint, sep="\n", style="dim", markup=False, emoji=False)
+    return "".join(line.rstrip() + "\n" for line in shown.get().splitlines())
 
 
 def show(document: Document, console: Console, everything: bool = False) -> None:

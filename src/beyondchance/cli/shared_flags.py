@@ -1,0 +1,84 @@
+"""Turn the fields of option groups into a command's flags, and its flags back into keywords."""
+
+import csv
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import fields
+from functools import wraps
+from inspect import Parameter, Signature, signature
+from typing import Annotated, Any, get_args, get_type_hints
+
+from beyondchance._utils.messages import command_line_terms, option
+from beyondchance.cli.options import ClusterOptions, Output, Reading, flag
+from beyondchance.cli.running import Run, as_command
+from beyondchance.data import options as library
+from beyondchance.data.options import Flag, OptionGroup
+
+SHARED = (
+    *(Reading, Output, ClusterOptions, library.ColumnOptions, library.InputOptions),
+    *(library.StrataOptions, library.MetricOptions, library.IntervalOptions),
+)
+
+
+def command(
+    *offered: type[OptionGroup] | str,
+    without: Collection[str] = (),
+    reworded: Mapping[str, Flag] | None = None,
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command the `offered` flags: whole groups, or single fields of the shared ones.
+
+    They arrive as a `Run`, its first argument. `without` leaves fields out, and `reworded` gives
+    help where the meaning differs. The value of an `A,B,C` flag is split at commas, and the file
+    of a `FILE` keyword counts as an input.
+    """
+    shared = {name: group for group in SHARED for name in _flags(group)}
+    groups: dict[str, type[OptionGroup]] = {}
+    for x in offered:
+        groups |= {x: shared[x]} if isinstance(x, str) else dict.fromkeys(_flags(x), x)
+    flags = {name: _flags(group)[name] for name, group in groups.items() if name not in without}
+    flags |= reworded or {}
+
+    def take_shared(values: dict[str, Any]) -> Run:
+        given = {name: values.pop(name) for name in flags}
+        options = {name: given[name] for name in flags if groups[name] not in (Reading, Output)}
+        metavars = {name: flags[name].metavar for name in options if options[name] is not None}
+        options |= {name: split_list(given[name]) for name in metavars if metavars[name] == "A,B,C"}
+        inputs = [given[name] for name in metavars if metavars[name] == "FILE" and given[name]]
+        return Run(options, inputs, Reading.of(given), Output.of(given))
+
+    def decorate(function: Callable[..., None]) -> Callable[..., None]:
+        @wraps(function)
+        def invoke(**values: Any) -> None:
+            with as_command():
+                run = take_shared(values)
+                function(run, **values)
+
+        # Typer reads a command's flags from its signature and annotations.
+        _, *parameters = signature(function).parameters.values()
+        parameters += [_parameter(groups[name], name, flags[name]) for name in flags]
+        invoke.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+        invoke.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return invoke
+
+    return decorate
+
+
+def split_list(text: str) -> list[str]:
+    """Split at commas. An entry that holds one can be put in double quotes."""
+    return next(csv.reader([text.replace("\n", " ")], skipinitialspace=True))
+
+
+def _flags(group: type[OptionGroup]) -> dict[str, Flag]:
+    return {x.name: x.metadata["flag"] for x in fields(group) if "flag" in x.metadata}
+
+
+def _parameter(group: type[OptionGroup], name: str, shown: Flag) -> Parameter:
+    kind = get_type_hints(group)[name]
+    # Where the library takes any object, a shell can give only text.
+    if kind is Any:
+        kind = str | None
+    elif Sequence[str] in get_args(kind):
+        kind = list[str] | None
+    with command_line_terms():  # spelled as messages spell it
+        info = flag(shown.topic or group.topic, shown.metavar, shown.help, option(name))
+    default, annotation = getattr(group, name), Annotated[kind, info]
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
