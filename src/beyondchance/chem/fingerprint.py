@@ -54,8 +54,8 @@ class MorganFingerprint(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def transform(self, X: Any) -> Any:
         """The fingerprints of a list, series or single column of SMILES, as a CSR matrix."""
         self.fit()
-        found = structures_or_error(X, int(self.radius), int(self.n_bits), False, self.n_jobs)
-        return found.counts if self.counts else found.counts.sign()
+        structures = structures_or_error(X, int(self.radius), int(self.n_bits), False, self.n_jobs)
+        return structures.counts if self.counts else structures.counts.sign()
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """`morgan_0`, `morgan_1` and so on."""

@@ -56,5 +56,5 @@ class ScaffoldKFold(BaseCrossValidator):  # type: ignore[misc]
             together = connected_groups(together, factorize(columns["groups"]).codes)
         classes = np.zeros_like(together) if y is None else factorize(columns["y"]).codes
         fold = assign_groups(classes, together, self.n_splits, self.random_state, "scaffold")
-        for own in range(self.n_splits):
-            yield np.flatnonzero(fold != own), np.flatnonzero(fold == own)
+        for number in range(self.n_splits):
+            yield np.flatnonzero(fold != number), np.flatnonzero(fold == number)

@@ -52,7 +52,7 @@ def read_structures(
     run = Parallel(n_jobs if len(texts) >= _WORTH_PROCESSES else 1, return_as="generator")
     matrices, cores, reasons = [], [], []
     with progress("Reading structures", len(texts)) as advance:
-        for part in run(delayed(_read)(own, radius, n_bits, scaffolds) for own in chunks):
+        for part in run(delayed(_read)(chunk, radius, n_bits, scaffolds) for chunk in chunks):
             matrices.append(part[0])
             cores += part[1]
             reasons += part[2]
@@ -92,9 +92,9 @@ def _read(
             molecule = None if reason else Chem.MolFromSmiles(text)
             reasons.append(reason or ("" if molecule else _why_unreadable(text)))
             if molecule and n_bits:
-                found = generator.GetCountFingerprint(molecule).GetNonzeroElements()
-                bits += found
-                counts += found.values()
+                count_of_bit = generator.GetCountFingerprint(molecule).GetNonzeroElements()
+                bits += count_of_bit
+                counts += count_of_bit.values()
             ends.append(len(bits))
             cores.append(_scaffold(molecule, text) if molecule and scaffolds else "")
     parts = np.array(counts, np.float32), np.array(bits, np.int32), np.array(ends, np.int32)
@@ -112,7 +112,9 @@ def _misread(text: str) -> str:
 
 def _why_unreadable(text: str) -> str:
     if (raw := Chem.MolFromSmiles(text, sanitize=False)) is not None:
-        problems = [" ".join(own.Message().split()) for own in Chem.DetectChemistryProblems(raw)]
+        problems = [
+            " ".join(fault.Message().split()) for fault in Chem.DetectChemistryProblems(raw)
+        ]
         return f"RDKit rejects its chemistry ({'; '.join(problems[:1]) or 'no reason given'})"
     if text.count("(") != text.count(")") or text.count("[") != text.count("]"):
         return "its brackets don't pair up"
@@ -130,7 +132,7 @@ def _scaffold(molecule: Any, text: str) -> str:
     """
     if "." in text:
         fragments = Chem.GetMolFrags(molecule, asMols=True, sanitizeFrags=False)
-        molecule = max(fragments, key=lambda own: (own.GetNumAtoms(), Chem.MolToSmiles(own)))
+        molecule = max(fragments, key=lambda part: (part.GetNumAtoms(), Chem.MolToSmiles(part)))
         molecule.UpdatePropertyCache(strict=False)
         Chem.FastFindRings(molecule)
     core = Chem.MurckoDecompose(molecule)

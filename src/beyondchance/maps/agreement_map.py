@@ -12,7 +12,7 @@ from beyondchance._utils.progress import progress
 from beyondchance.io.columns.column import RawBatch
 from beyondchance.io.output.atomic import replacing
 from beyondchance.maps.map_evaluation import Pictures
-from beyondchance.maps.raster_pair import Pairing
+from beyondchance.maps.raster_pair import RasterPair
 from beyondchance.maps.rasters import opened
 from beyondchance.tally.shares import row_overlaps
 from beyondchance.validation.batch import parse
@@ -23,10 +23,10 @@ _NO_CLASS = 255
 
 
 @dataclass(frozen=True)
-class Agreement:
+class AgreementMap:
     """Reads cells as the evaluation did, to show each one's outcome."""
 
-    pairing: Pairing
+    pair: RasterPair
     coder: RowCoder  # with no groups
 
     def _layers(self, raw: RawBatch, shape: tuple[int, int]) -> Floats:
@@ -45,21 +45,19 @@ class Agreement:
 
     def pictures(self) -> Pictures:
         """The whole map, thinned to a size that a page can hold."""
-        height, width = self.pairing.observed.shape
-        budget = math.sqrt(
-            8e6 / max(len(self.pairing.observed.bands), len(self.pairing.predicted.bands))
-        )
+        height, width = self.pair.observed.shape
+        budget = math.sqrt(8e6 / max(len(self.pair.observed.bands), len(self.pair.predicted.bands)))
         step = max(max(height, width) / min(_LONGEST_SIDE, budget), 1)
         shape = math.ceil(height / step), math.ceil(width / step)
-        layers = self._layers(self.pairing.read(Window(0, 0, width, height), shape), shape)
-        grid = self.pairing.observed.transform
+        layers = self._layers(self.pair.read(Window(0, 0, width, height), shape), shape)
+        grid = self.pair.observed.transform
         is_south_up = grid.e > 0 and not grid.is_identity
         return Pictures(*(layers[:, ::-1] if is_south_up else layers))
 
     def write(self, path: Path) -> None:
         """A GeoTIFF of 1 for agreement and 0 for none, or of each cell's overlap of shares."""
-        like, windows = self.pairing.observed, self.pairing.windows
-        is_hard = not (like.has_shares or self.pairing.predicted.has_shares)
+        like, windows = self.pair.observed, self.pair.windows
+        is_hard = not (like.has_shares or self.pair.predicted.has_shares)
         profile = {
             "driver": "GTiff",
             "height": like.shape[0],
@@ -81,7 +79,7 @@ class Agreement:
         ):
             raster.set_band_description(1, "agreement")
             for window in windows:
-                overlap = self._layers(self.pairing.read(window), (window.height, window.width))[2]
+                overlap = self._layers(self.pair.read(window), (window.height, window.width))[2]
                 if is_hard:
                     overlap = np.nan_to_num(overlap, nan=_NO_CLASS).astype(np.uint8)
                 raster.write(overlap, 1, window=window)

@@ -11,22 +11,22 @@ from beyondchance._utils.errors import InputError
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import join, listing, option, quote
 from beyondchance.data.spelling import Spelling
-from beyondchance.maps.raster_pair import Pairing
+from beyondchance.maps.raster_pair import RasterPair
 from beyondchance.maps.rasters import Raster
 from beyondchance.validation.labels.declared import declared_labels
 from beyondchance.validation.labels.encoding import Options
 from beyondchance.validation.labels.share_columns import readings
 
 
-def matched(pairing: Pairing, options: Options) -> tuple[Pairing, Options, list[Finding]]:
+def match_bands(pair: RasterPair, options: Options) -> tuple[RasterPair, Options, list[Finding]]:
     """The rasters and options with one name for each class, and a finding on any guess."""
-    sides = pairing.observed, pairing.predicted
-    if all(own.has_shares for own in sides) and options.labels is None:
-        pairing, findings = _bands_with_bands(pairing)
-        return pairing, options, findings
+    sides = pair.observed, pair.predicted
+    if all(side.has_shares for side in sides) and options.labels is None:
+        pair, findings = _bands_with_bands(pair)
+        return pair, options, findings
     if sides[0].has_shares == sides[1].has_shares:
-        return pairing, options, []
-    coded, banded = sorted(sides, key=lambda own: own.has_shares)
+        return pair, options, []
+    coded, banded = sorted(sides, key=lambda side: side.has_shares)
     described = list(map(_as_label, banded.headers))
     findings = []
     if options.labels is not None:
@@ -34,30 +34,30 @@ def matched(pairing: Pairing, options: Options) -> tuple[Pairing, Options, list[
     elif _are_codes(described):
         codes = described
     else:
-        codes = _likely_codes(coded, banded, pairing.windows)
+        codes = _likely_codes(coded, banded, pair.windows)
         findings = [_guessed(coded, banded, codes)]
     names = described if all(isinstance(x, str) for x in described) else codes
     name_of = dict(zip(codes, names, strict=True))
-    first, second = (replace(own, names=name_of) if own is coded else own for own in sides)
+    first, second = (replace(side, names=name_of) if side is coded else side for side in sides)
     positive = name_of.get(_as_label(options.positive), options.positive)
     options = replace(options, labels=names, positive=positive)
-    return replace(pairing, observed=first, predicted=second), options, findings
+    return replace(pair, observed=first, predicted=second), options, findings
 
 
-def _bands_with_bands(pairing: Pairing) -> tuple[Pairing, list[Finding]]:
+def _bands_with_bands(pair: RasterPair) -> tuple[RasterPair, list[Finding]]:
     """Bands with no descriptions take those of the other map, or else their numbers."""
-    sides = pairing.observed, pairing.predicted
-    if not (bare := [own.path for own in sides if not any(own.headers)]):
-        return pairing, []
+    sides = pair.observed, pair.predicted
+    if not (bare := [side.path for side in sides if not any(side.headers)]):
+        return pair, []
     numbers = tuple(map(str, sides[0].bands))
-    headers = next((own.headers for own in sides if any(own.headers)), numbers)
-    first, second = (replace(own, headers=headers) for own in sides)
+    headers = next((side.headers for side in sides if any(side.headers)), numbers)
+    first, second = (replace(side, headers=headers) for side in sides)
     finding = Finding(
         "matched_by_order",
         f"The bands of {join(dict.fromkeys(bare))} are not each described by a class, so the two "
         "maps' bands were matched in order.",
     )
-    return replace(pairing, observed=first, predicted=second), [finding]
+    return replace(pair, observed=first, predicted=second), [finding]
 
 
 def _as_label(value: Any) -> Any:
@@ -80,17 +80,24 @@ def _given_codes(labels: Any, coded: Raster, banded: Raster) -> list[Any]:
 
 
 def _likely_codes(coded: Raster, banded: Raster, parts: Sequence[Window]) -> list[Any]:
-    count, found = len(banded.bands), set[Any]()
+    count, present = len(banded.bands), set[Any]()
     for window in parts:
-        found |= set(coded.read(window)[0].values.present)
-        if len(found) > count:
+        present |= set(coded.read(window)[0].values.present)
+        if len(present) > count:
             break
-    numbered = (list(map(_as_label, own)) for own in readings(banded.headers))  # as in class_20
-    for codes in (*filter(_are_codes, numbered), range(1, count + 1), range(count), sorted(found)):
-        if len(codes) == count and found <= set(codes):
+    numbered = (
+        list(map(_as_label, reading)) for reading in readings(banded.headers)
+    )  # as in class_20
+    for codes in (
+        *filter(_are_codes, numbered),
+        range(1, count + 1),
+        range(count),
+        sorted(present),
+    ):
+        if len(codes) == count and present <= set(codes):
             return list(codes)
     raise InputError(
-        f"{coded.path} has the classes {listing(sorted(found))}, and nothing says which of the "
+        f"{coded.path} has the classes {listing(sorted(present))}, and nothing says which of the "
         f"{count} bands of {banded.path} is for which. Give their codes in {option('labels')}, "
         "and mark any code that is no class as nodata."
     )

@@ -12,7 +12,7 @@ from beyondchance._utils.extras import need
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import option, percent, plural, quote
 from beyondchance.data.roles import TRUTH, Role
-from beyondchance.evaluation import accumulator as passes
+from beyondchance.evaluation import accumulator
 from beyondchance.evaluation.results.evaluation import Evaluation, fields_of
 from beyondchance.evaluation.verdicts import requirements
 from beyondchance.intervals.estimate import IntervalKind, Settings
@@ -29,7 +29,7 @@ from beyondchance.validation.labels.encoding import Options
 from beyondchance.validation.row_coder import Dataset
 
 if TYPE_CHECKING:
-    from beyondchance.maps.raster_pair import Pairing
+    from beyondchance.maps.raster_pair import RasterPair
 
 _USUAL_NODATA = (0, -1, -99, 127, -128, 255, -9999, 32767, -32768, 65535)
 
@@ -83,7 +83,7 @@ def evaluate_maps(
             raise InputError(f"{given} is for rasters: a table does not say where its rows lie.")
         if scheduler is not None:
             raise InputError(f"{option('scheduler')} is for rasters: tables are read here, whole.")
-        dataset = Dataset(_tables(*sides), options)
+        dataset = Dataset(_batches_of_tables(*sides), options)
         result = MapEvaluation(**fields_of(_evaluation(dataset, settings, ordinal)))
     elif any(map(is_named_like_a_table, paths)):
         raise InputError(
@@ -105,11 +105,11 @@ def _one_path(files: Files) -> Path:
 
 
 def _evaluation(dataset: Dataset, settings: Settings, ordinal: bool, **more: Any) -> Evaluation:
-    problem = passes.problem_of(dataset, settings, ordinal, None)
-    return passes.evaluation(dataset, replace(problem, is_map=True, **more))
+    problem = accumulator.problem_of(dataset, settings, ordinal, None)
+    return accumulator.evaluation(dataset, replace(problem, is_map=True, **more))
 
 
-def _tables(observed: Files, predicted: Files) -> BatchSource:
+def _batches_of_tables(observed: Files, predicted: Files) -> BatchSource:
     first, second = map(_class_columns, (observed, predicted))
     if len(first[0].values) != len(second[0].values):
         raise InputError(
@@ -121,11 +121,11 @@ def _tables(observed: Files, predicted: Files) -> BatchSource:
 
 
 def _class_columns(files: Files) -> tuple[Column, ...]:
-    (sheet,) = files.sheets([], everything=True)
-    found = [sheet.column(at) for at, name in enumerate(sheet.headers) if not is_row_names(name)]
-    if not found:
-        raise InputError(f"{sheet.file} needs a header that names each column's class.")
-    return tuple(replace(own, name=f"{own.name} of {sheet.file}") for own in found)
+    (table,) = files.sheets([], everything=True)
+    columns = [table.column(at) for at, name in enumerate(table.headers) if not is_row_names(name)]
+    if not columns:
+        raise InputError(f"{table.file} needs a header that names each column's class.")
+    return tuple(replace(column, name=f"{column.name} of {table.file}") for column in columns)
 
 
 def _of_rasters(
@@ -138,32 +138,32 @@ def _of_rasters(
     cluster: Any,
 ) -> MapEvaluation:
     need("rasterio")
-    from beyondchance.maps.agreement_map import Agreement
-    from beyondchance.maps.band_matching import matched
-    from beyondchance.maps.raster_pair import Pairing
+    from beyondchance.maps.agreement_map import AgreementMap
+    from beyondchance.maps.band_matching import match_bands
+    from beyondchance.maps.raster_pair import RasterPair
 
-    pairing = Pairing.of(str(paths[0]), str(paths[1]), block_size)
+    pair = RasterPair.of(str(paths[0]), str(paths[1]), block_size)
     if agreement_map is not None:
-        files = (*pairing.observed.files, *pairing.predicted.files)
+        files = (*pair.observed.files, *pair.predicted.files)
         check_destination(agreement_map, [*paths, *map(Path, files)])
-    pairing.check_overlap()
-    pairing, options, findings = matched(pairing, options)
+    pair.check_overlap()
+    pair, options, findings = match_bands(pair, options)
     options = replace(options, drop_invalid=True, lone_group=True)
-    dataset = Dataset(pairing.feed(cluster), options)
-    result = _evaluation(dataset, settings, ordinal, block_size=pairing.block_size)
-    agreement = Agreement(pairing, replace(dataset.coder, groups=None))
+    dataset = Dataset(pair.batch_source(cluster), options)
+    result = _evaluation(dataset, settings, ordinal, block_size=pair.block_size)
+    agreement = AgreementMap(pair, replace(dataset.coder, groups=None))
     if agreement_map is not None:
         agreement.write(agreement_map)
     nodata = {
         side: max((f.count for f in dataset.summary.faults.values() if f.role == role), default=0)
-        for side, role in (("observed", TRUTH), ("predicted", pairing.predicted_role))
+        for side, role in (("observed", TRUTH), ("predicted", pair.predicted_role))
     }
     others = [finding for finding in result.findings if finding.code != "rows_dropped"]
-    findings += [*_left_out(result, nodata), *_possible_nodata(result, pairing), *others]
+    findings += [*_left_out(result, nodata), *_possible_nodata(result, pair), *others]
     return MapEvaluation(
         **fields_of(replace(result, findings=findings)),
         nodata=nodata,
-        block_size=pairing.block_size,
+        block_size=pair.block_size,
         blocks=result._basis.problem.groups,
         _pictures=agreement.pictures(),
     )
@@ -180,9 +180,9 @@ def _left_out(result: Evaluation, nodata: dict[str, int]) -> Iterator[Finding]:
         )
 
 
-def _possible_nodata(result: Evaluation, pairing: "Pairing") -> Iterator[Finding]:
+def _possible_nodata(result: Evaluation, pair: "RasterPair") -> Iterator[Finding]:
     """Cells outside the study area, if counted as a class, agree perfectly and inflate kappa."""
-    if any(own.has_nodata or own.has_shares for own in (pairing.observed, pairing.predicted)):
+    if any(side.has_nodata or side.has_shares for side in (pair.observed, pair.predicted)):
         return
     suspects = [
         x for x in result.labels if x in _USUAL_NODATA and result.per_class[x]["f1"].value > 0.99

@@ -24,7 +24,7 @@ _MOST_BLOCKS = 1_000_000
 
 
 @dataclass(frozen=True)
-class Pairing:
+class RasterPair:
     """An observed and a predicted raster on one grid."""
 
     observed: Raster
@@ -32,7 +32,7 @@ class Pairing:
     block_size: int
 
     @classmethod
-    def of(cls, observed: str, predicted: str, block_size: int | None) -> "Pairing":
+    def of(cls, observed: str, predicted: str, block_size: int | None) -> "RasterPair":
         """By default, the blocks are squares of which about a hundred cover the map."""
         first, second = Raster.of(observed), Raster.of(predicted)
         check_same_grid(first, second)
@@ -64,13 +64,13 @@ class Pairing:
         """The windows in which the grid is read."""
         return windows(self.observed, self.predicted)
 
-    def feed(self, cluster: Any = None) -> BatchSource:
+    def batch_source(self, cluster: Any = None) -> BatchSource:
         """Every cell, a window at a time."""
         return BatchSource(
-            [partial(self._piece, window) for window in self.windows], cluster=cluster
+            [partial(self._batches, window) for window in self.windows], cluster=cluster
         )
 
-    def _piece(self, window: Window) -> Iterator[RawBatch]:
+    def _batches(self, window: Window) -> Iterator[RawBatch]:
         across = math.ceil(self.observed.shape[1] / self.block_size)
         rows = (window.row_off + np.arange(window.height)) // self.block_size
         columns = (window.col_off + np.arange(window.width)) // self.block_size
@@ -92,10 +92,10 @@ class Pairing:
         """Refuse maps that have no cell in common. The first window nearly always has one."""
         if any(len(parse(self.read(window), {})) for window in self.windows):
             return
-        for own in (self.observed, self.predicted):
-            if not any(len(parse({TRUTH: own.read(window)}, {})) for window in self.windows):
+        for raster in (self.observed, self.predicted):
+            if not any(len(parse({TRUTH: raster.read(window)}, {})) for window in self.windows):
                 raise InputError(
-                    f"{own.path} has no data in any cell. Check its nodata value and its mask."
+                    f"{raster.path} has no data in any cell. Check its nodata value and its mask."
                 )
         raise InputError(
             f"No cell has data in both {self.observed.path} and {self.predicted.path}. Check "

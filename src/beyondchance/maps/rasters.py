@@ -201,12 +201,12 @@ def check_same_grid(first: Raster, second: Raster) -> None:
     """Refuse rasters whose cells are not the same places, and say how they differ."""
     differences = []
     if first.shape != second.shape:
-        sizes = (f"{own.shape[0]:,} rows by {own.shape[1]:,} columns" for own in (first, second))
+        sizes = (f"{side.shape[0]:,} rows by {side.shape[1]:,} columns" for side in (first, second))
         differences.append("size ({} against {})".format(*sizes))
     if first.crs != second.crs:
-        systems = (own.crs.to_string()[:80] if own.crs else "none" for own in (first, second))
+        systems = (side.crs.to_string()[:80] if side.crs else "none" for side in (first, second))
         differences.append("CRS ({} against {})".format(*systems))
-    a, b = (np.array(own.transform[:6]).reshape(2, 3) for own in (first, second))
+    a, b = (np.array(side.transform[:6]).reshape(2, 3) for side in (first, second))
     # How far apart the grids are at their far ends, from each term of the transform.
     drift = np.abs(a - b) * [first.shape[1], first.shape[0], 1] / np.abs(a[:, :2]).max()
     for what, is_off, terms in (
@@ -215,7 +215,7 @@ def check_same_grid(first: Raster, second: Raster) -> None:
         ("origin", drift[:, 2].max() > _MISALIGNMENT, ((0, 1), (2, 2))),
     ):
         if is_off:
-            shown = (", ".join(f"{x:.10g}" for x in own[terms]) for own in (a, b))
+            shown = (", ".join(f"{x:.10g}" for x in grid[terms]) for grid in (a, b))
             differences.append("transform's {} ({} against {})".format(what, *shown))
     if differences:
         raise InputError(

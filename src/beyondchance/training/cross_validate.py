@@ -19,16 +19,16 @@ from beyondchance.evaluation.results.evaluation import Evaluation, fields_of
 from beyondchance.evaluation.verdicts.against_chance import deciding_metrics
 from beyondchance.intervals.estimate import Settings
 from beyondchance.intervals.significance import across_folds
-from beyondchance.training import findings as diagnosis
 from beyondchance.training.data.training_columns import find_columns
 from beyondchance.training.estimators.families import family
 from beyondchance.training.estimators.learners import Learner, Predictions
-from beyondchance.training.model_selection.fold_inspection import FoldInspection, inspect
+from beyondchance.training.experiment import Experiment, check_classifier
+from beyondchance.training.findings import leaks, overfitting, seen_scaffolds
+from beyondchance.training.model_selection.fold_inspection import FoldInspection, inspect_splits
 from beyondchance.training.model_selection.folds import Split, SplitKind, Splitting
 from beyondchance.training.model_selection.parallel import Workers
 from beyondchance.training.model_selection.scoring import evaluate_pooled, measure
-from beyondchance.training.results.cross_validation import CrossValidation, Fold, Tested
-from beyondchance.training.setup import Setup, check_classifier
+from beyondchance.training.results.cross_validation import CrossValidation, Fold, HeldOutPredictions
 from beyondchance.validation.labels.encoding import Options
 
 
@@ -106,28 +106,34 @@ def cross_validate(  # type: ignore[misc]
     """
     models, workers = _named(model), Workers.of(n_jobs)
     settings, splitting = Settings("auto", level, seed), Splitting.of(cv, split, seed)
-    tables = find_columns(X, y, groups, smiles, data, ignore)
+    columns = find_columns(X, y, groups, smiles, data, ignore)
     options = Options(labels, positive, drop_invalid=drop_invalid)
-    setup = Setup.of(tables, models.values(), options, splitting, settings, ordinal)
-    counts = setup.uses_counts(fingerprint)
-    splits = splitting.splits(setup.examples)
-    inspection = inspect(splits, setup.grouped_targets, splitting)
-    shared = [*setup.findings, *inspection.findings, *diagnosis.leaks(setup.examples)]
+    experiment = Experiment.of(columns, models.values(), options, splitting, settings, ordinal)
+    counts = experiment.uses_counts(fingerprint)
+    splits = splitting.splits(experiment.training_set)
+    inspection = inspect_splits(splits, experiment.grouped_targets, splitting)
+    shared = [*experiment.findings, *inspection.findings, *leaks(experiment.training_set)]
 
     results = {}
     with (
         workers.on(scheduler) as workers,
         progress("Training folds", len(models) * len(splits)) as advance,
     ):
-        for name, own in models.items():
-            is_ready = isinstance(own, str)
-            learner = family(own).learner(seed, counts) if is_ready else setup.learner(own, counts)
+        for name, candidate in models.items():
+            is_ready = isinstance(candidate, str)
+            learner = (
+                family(candidate).learner(seed, counts)
+                if is_ready
+                else experiment.learner(candidate, counts)
+            )
             outcomes = []
-            task = partial(_run_fold, setup, learner)
-            for outcome in workers.run(task, splits, len(setup.examples.targets), is_ready):
+            task = partial(_run_fold, experiment, learner)
+            for outcome in workers.run(
+                task, splits, len(experiment.training_set.targets), is_ready
+            ):
                 outcomes.append(outcome)
                 advance(1)
-            results[name] = _result(name, setup, splits, outcomes, inspection, shared)
+            results[name] = _result(name, experiment, splits, outcomes, inspection, shared)
     if not isinstance(model, Mapping | list | tuple):
         return next(iter(results.values()))
     pairs = [_pair(a, b, results, splits, settings) for a, b in combinations(results, 2)]
@@ -136,18 +142,18 @@ def cross_validate(  # type: ignore[misc]
 
 def _named(model: Any) -> dict[str, Any]:
     if isinstance(model, Mapping):
-        entries = [(str(name), own) for name, own in model.items()]
+        entries = [(str(name), candidate) for name, candidate in model.items()]
     else:
         given = model if isinstance(model, list | tuple) else [model]
-        entries = [(model_name(own), own) for own in given]
+        entries = [(model_name(candidate), candidate) for candidate in given]
     models = dict(entries)
     if isinstance(model, Mapping | list | tuple) and not 2 <= len(models) == len(entries):
         raise InputError(
             f"To compare models, {option('model')} needs two or more with different names, not "
             f"{quote([name for name, _ in entries])}."
         )
-    for own in models.values():
-        family(own) if isinstance(own, str) else check_classifier(own)
+    for candidate in models.values():
+        family(candidate) if isinstance(candidate, str) else check_classifier(candidate)
     return models
 
 
@@ -167,67 +173,69 @@ class _Outcome:
     test: dict[str, float]
 
 
-def _run_fold(setup: Setup, learner: Learner, split: Split, threads: int) -> _Outcome:
-    examples, problem = setup.examples, setup.problem
-    fitted = learner.fit(examples, split[0], threads)
-    said = [fitted.predict(learner.rows(examples, rows)) for rows in split]
+def _run_fold(experiment: Experiment, learner: Learner, split: Split, threads: int) -> _Outcome:
+    training_set, problem = experiment.training_set, experiment.problem
+    fitted = learner.fit(training_set, split[0], threads)
+    predictions = [fitted.predict(learner.rows(training_set, rows)) for rows in split]
     train, test = (
-        measure(problem, own.against(examples.targets.truth[rows], problem.classes))
-        for own, rows in zip(said, split, strict=True)
+        measure(problem, side.against(training_set.targets.truth[rows], problem.classes))
+        for side, rows in zip(predictions, split, strict=True)
     )
-    return _Outcome(said[1], train, test)
+    return _Outcome(predictions[1], train, test)
 
 
 def pool(
-    setup: Setup,
+    experiment: Experiment,
     splits: Sequence[Split],
     predictions: Sequence[Predictions],
     findings: Sequence[Finding],
     threshold: float | None = None,
-) -> tuple[Evaluation, Tested]:
+) -> tuple[Evaluation, HeldOutPredictions]:
     """Evaluate each split's predictions for its test rows, all together."""
-    targets, problem = setup.grouped_targets, setup.problem
-    rows, said = np.concatenate([test for _, test in splits]), reduce(add, predictions)
+    targets, problem = experiment.grouped_targets, experiment.problem
+    rows, pooled = np.concatenate([test for _, test in splits]), reduce(add, predictions)
     fold = np.repeat(np.arange(1, len(splits) + 1), [len(test) for _, test in splits])
     once, first = np.unique(rows, return_index=True)
     evaluation = evaluate_pooled(
         problem,
-        said.against(targets.truth[rows], problem.classes).take(first),
+        pooled.against(targets.truth[rows], problem.classes).take(first),
         targets.take(once).groups,
-        [*findings, *diagnosis.seen_scaffolds(setup.examples, problem, splits, said.predicted)],
-        setup.examples.dropped,
+        [*findings, *seen_scaffolds(experiment.training_set, problem, splits, pooled.predicted)],
+        experiment.training_set.dropped,
         threshold,
     )
-    return evaluation, Tested(targets.positions[rows], fold, targets.truth[rows], said)
+    return evaluation, HeldOutPredictions(
+        targets.positions[rows], fold, targets.truth[rows], pooled
+    )
 
 
 def _result(
     name: str,
-    setup: Setup,
+    experiment: Experiment,
     splits: Sequence[Split],
     outcomes: Sequence[_Outcome],
     inspection: FoldInspection,
     findings: Sequence[Finding],
 ) -> CrossValidation:
-    evaluation, tested = pool(setup, splits, [own.predictions for own in outcomes], findings)
+    evaluation, held_out = pool(
+        experiment, splits, [outcome.predictions for outcome in outcomes], findings
+    )
     result = CrossValidation(
         **fields_of(evaluation),
         folds=[
-            Fold(**inspection._counts(at), train=own.train, test=own.test)
-            for at, own in enumerate(outcomes)
+            Fold(**inspection._counts(at), train=outcome.train, test=outcome.test)
+            for at, outcome in enumerate(outcomes)
         ],
         inspection=inspection,
-        features=setup.examples.layout.names,
+        features=experiment.training_set.layout.names,
         _name=name,
-        _tested=tested,
+        _tested=held_out,
     )
     # A class that training lacks explains any gap by itself.
     if any(finding.code == "class_missing_from_training" for finding in findings):
         return result
     lead = result._basis.metrics[deciding_metrics(result.metrics)[0]]
-    overfit = diagnosis.overfitting(
-        lead.title, result.train_mean[lead.name], result.mean[lead.name]
-    )
+    overfit = overfitting(lead.title, result.train_mean[lead.name], result.mean[lead.name])
     return replace(result, findings=[*result.findings, *overfit])
 
 

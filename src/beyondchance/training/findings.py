@@ -35,7 +35,7 @@ def overfitting(title: str, train: float, test: float) -> Iterator[Finding]:
 
 def failed_trials(trials: Sequence[Mapping[str, Any]]) -> Iterator[Finding]:
     """Trials that gave no score, in a search that others saved."""
-    if causes := [own["note"] for own in trials if own["state"] == "failed"]:
+    if causes := [trial["note"] for trial in trials if trial["state"] == "failed"]:
         yield Finding(
             "trials_failed",
             f"{len(causes):,} of {plural(len(trials), 'trial')} failed, so part of the space went "
@@ -43,35 +43,35 @@ def failed_trials(trials: Sequence[Mapping[str, Any]]) -> Iterator[Finding]:
         )
 
 
-def leaks(examples: TrainingSet) -> Iterator[Finding]:
+def leaks(training_set: TrainingSet) -> Iterator[Finding]:
     """Features that alone all but decide the class: sorting by one of them sorts the classes."""
-    rows = np.random.default_rng(0).permutation(len(examples.targets))[:_MOST_ROWS]
-    truth, found = examples.targets.truth[rows], []
-    for at, feature in enumerate(examples.layout.features):
+    rows = np.random.default_rng(0).permutation(len(training_set.targets))[:_MOST_ROWS]
+    truth, leaking = training_set.targets.truth[rows], []
+    for at, feature in enumerate(training_set.layout.features):
         changes, by_chance = class_changes(
-            truth[np.argsort(examples.matrix.dense[rows, at], kind="stable")]
+            truth[np.argsort(training_set.matrix.dense[rows, at], kind="stable")]
         )
         if by_chance >= 8 and changes <= _GIVEAWAY * by_chance:
-            found.append(feature.name)
-    if found:
+            leaking.append(feature.name)
+    if leaking:
         yield Finding(
             "feature_gives_target_away",
-            f"The class can be read almost perfectly from {listing(found, 5, 'or')} alone. If that "
+            f"The class can be read almost perfectly from {listing(leaking, 5, 'or')} alone. If that "
             "is a row number, or is known only once the class is, the figures here won't hold in "
             f"use. Leave it out with {option('ignore')}.",
         )
 
 
 def seen_scaffolds(
-    examples: TrainingSet, problem: Problem, splits: Sequence[Split], predicted: Ints
+    training_set: TrainingSet, problem: Problem, splits: Sequence[Split], predicted: Ints
 ) -> Iterator[Finding]:
     """`predicted` holds the predictions for the test rows of each split, one after the other."""
-    if (scaffolds := examples.scaffolds) is None:
+    if (scaffolds := training_set.scaffolds) is None:
         return
     seen = np.concatenate([np.isin(scaffolds[test], scaffolds[train]) for train, test in splits])
     if seen.mean() < 0.05:
         return
-    rows = Rows(examples.targets.truth[np.concatenate([test for _, test in splits])], predicted)
+    rows = Rows(training_set.targets.truth[np.concatenate([test for _, test in splits])], predicted)
     known, new = (
         measure(problem, rows.take(side), ["kappa"])["kappa"]
         if side.sum() >= _FEWEST_ROWS

@@ -82,7 +82,7 @@ class Scorer:
         classes = dataset.encoding.classes
         if labels is not self.labels:
             classes = replace(classes, declared=False)  # sorted text is in no order of merit
-        rows = dataset.reduce(lambda _, own: own)[None][""]
+        rows = dataset.reduce(lambda _, batch: batch)[None][""]
         if metric.kind != "labels":
             classes, rows = self._scored(estimator, X, trained, classes, rows)
         elif metric.needs == "positive":
@@ -108,16 +108,16 @@ class Scorer:
         if strays := [label for label in trained if label not in classes.labels]:
             raise InputError(f"The model has the classes {listing(strays)}, which labels lacks.")
         codes = [classes.labels.index(label) for label in trained]
-        said = Fitted(estimator, None, codes, len(classes), by_probability=True).predict(X)
+        predictions = Fitted(estimator, None, codes, len(classes), by_probability=True).predict(X)
         over_all_classes = len(classes) > 2 and self.positive is None
         if metric.kind != "score" or (metric.needs == "probability" and over_all_classes):
-            return classes, replace(rows, probabilities=said.probabilities)
+            return classes, replace(rows, probabilities=predictions.probabilities)
         # With two classes, most metrics of a score are the same whichever is positive.
         if classes.positive is None and len(classes) == 2 and self.name != "average_precision":
             classes = replace(classes, positive=1)
         classes.require_positive(metric.title, ", or use roc_auc_ovr" * (self.name == "roc_auc"))
         assert classes.positive is not None
-        return classes, replace(rows, score=said.score(classes.positive))
+        return classes, replace(rows, score=predictions.score(classes.positive))
 
     def _accept_sample_weight(self) -> bool:
         """With routing off, a search asks this of each of several scorers."""

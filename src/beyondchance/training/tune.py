@@ -18,18 +18,18 @@ from beyondchance._utils.progress import progress
 from beyondchance.evaluation.results.evaluation import fields_of
 from beyondchance.intervals.estimate import Settings
 from beyondchance.metrics import Metric
-from beyondchance.training import findings as diagnosis
 from beyondchance.training.cross_validate import pool
 from beyondchance.training.data.training_columns import find_columns
 from beyondchance.training.estimators.learners import Predictions
-from beyondchance.training.model_selection.fold_inspection import inspect
+from beyondchance.training.experiment import Experiment
+from beyondchance.training.findings import failed_trials, leaks
+from beyondchance.training.model_selection.fold_inspection import inspect_splits
 from beyondchance.training.model_selection.folds import SplitKind, Splitting
 from beyondchance.training.model_selection.parallel import Workers
 from beyondchance.training.model_selection.scoring import declared, measure, tuning_caution
 from beyondchance.training.model_selection.search_space import space_of, touches_first_step
 from beyondchance.training.results.tuning import Tuning
 from beyondchance.training.saved_model.model import model_of
-from beyondchance.training.setup import Setup
 from beyondchance.validation.labels.encoding import Options
 
 
@@ -94,8 +94,7 @@ def tune(
     (30, [0, 0])
     """
     need("optuna")
-    from beyondchance.training.model_selection import search
-    from beyondchance.training.model_selection import study_file as journal
+    from beyondchance.training.model_selection import search, study_file
 
     _check_numbers(trials, test_size)
     (searched, models), workers = space_of(model, space), Workers.of(n_jobs)
@@ -103,7 +102,7 @@ def tune(
     wanted, caution = declared(metric), tuning_caution(metric)
     if not (isinstance(cv, Integral) or hasattr(cv, "split")):
         raise InputError("tune splits several sets of rows, so cv must be a number or a splitter.")
-    setup = Setup.of(
+    experiment = Experiment.of(
         find_columns(X, y, groups, smiles, data, ignore),
         models,
         Options(labels, positive, drop_invalid=drop_invalid),
@@ -112,53 +111,64 @@ def tune(
         ordinal or wanted.needs == "order",
         may_take_over=not touches_first_step(model, space),
     )
-    _check_metric(wanted, setup)
-    examples, targets = setup.examples, setup.grouped_targets
-    outer = splitting.splits(examples) if nested else [splitting.test_part(examples, test_size)]
+    _check_metric(wanted, experiment)
+    training_set, targets = experiment.training_set, experiment.grouped_targets
+    outer = (
+        splitting.splits(training_set) if nested else [splitting.test_part(training_set, test_size)]
+    )
     everything = np.arange(len(targets))
     parts = {f"fold {at}": train for at, (train, _) in enumerate(outer, 1)}
     parts |= {"all": everything} if nested else {}
-    inner = {name: splitting.splits(examples, rows) for name, rows in parts.items()}
+    inner = {name: splitting.splits(training_set, rows) for name, rows in parts.items()}
 
     with (
         workers.on(scheduler) as searchers,
-        journal.quiet_optuna(),
+        study_file.quiet_optuna(),
         progress("Running trials", trials * len(parts)) as advance,
     ):
-        matrix, tests = examples.matrix, [test for own in inner.values() for _, test in own]
-        # The matrix lumps rare texts together, and a caller's pipeline may tell them apart.
-        texts = [values.tolist() for values in examples.raw_values.values()]
-        of_data = journal.digest(
-            matrix.dense, matrix.sparse, *texts, targets.truth, examples.layout, targets.classes
+        matrix, tests = (
+            training_set.matrix,
+            [test for splits in inner.values() for _, test in splits],
         )
-        book = journal.Journal.open(study, of_data, journal.digest(searched, metric, seed, *tests))
-        studies = {name: book.study(name, wanted.better == "higher") for name in parts}
-        runner = search.Search(setup, searched, wanted, searchers)
-        found = [runner.run(studies[name], inner[name], trials, advance) for name in parts]
+        # The matrix lumps rare texts together, and a caller's pipeline may tell them apart.
+        texts = [values.tolist() for values in training_set.raw_values.values()]
+        of_data = study_file.digest(
+            matrix.dense, matrix.sparse, *texts, targets.truth, training_set.layout, targets.classes
+        )
+        store = study_file.StudyStore.open(
+            study, of_data, study_file.digest(searched, metric, seed, *tests)
+        )
+        studies = {name: store.study(name, wanted.better == "higher") for name in parts}
+        runner = search.Search(experiment, searched, wanted, searchers)
+        outcomes = [runner.run(studies[name], inner[name], trials, advance) for name in parts]
         importances = search.importances(list(studies.values())[-1])
 
-    said: list[Predictions] = []
-    for own, part in zip(found, outer, strict=False):
-        task = partial(search.predict_fold, setup, own.learner)
-        (predictions,) = workers.run(task, [part], len(targets), own.learner.is_ready_made)
-        said.append(predictions.cut_at(own.threshold, targets.classes))
-    best, inspection = found[-1], inspect(outer, targets, splitting)
+    predictions: list[Predictions] = []
+    for outcome, fold in zip(outcomes, outer, strict=False):
+        task = partial(search.predict_fold, experiment, outcome.learner)
+        (uncut,) = workers.run(task, [fold], len(targets), outcome.learner.is_ready_made)
+        predictions.append(uncut.cut_at(outcome.threshold, targets.classes))
+    best, inspection = outcomes[-1], inspect_splits(outer, targets, splitting)
     findings = [
         *([Finding("tuned_on_multinomial_kappa", caution)] if caution else []),
-        *setup.findings,
+        *experiment.findings,
         *inspection.findings,
-        *diagnosis.leaks(examples),
-        *diagnosis.failed_trials(best.trials),
+        *leaks(training_set),
+        *failed_trials(best.trials),
     ]
-    evaluation, tested = pool(setup, outer, said, findings, None if nested else best.threshold)
+    evaluation, held_out = pool(
+        experiment, outer, predictions, findings, None if nested else best.threshold
+    )
     # Moving the threshold to suit the test rows would undo their purpose.
     kept = [finding for finding in evaluation.findings if finding.code != "threshold_costs"]
     evaluation = replace(evaluation, findings=kept, threshold=best.threshold)
-    refit = partial(best.learner.fit, examples)
+    refit = partial(best.learner.fit, training_set)
     (fitted,) = workers.run(refit, [everything], len(targets), best.learner.is_ready_made)
     return Tuning(
         **fields_of(evaluation),
-        model=model_of(examples, fitted, best.threshold, best.params, metric, evaluation[metric]),
+        model=model_of(
+            training_set, fitted, best.threshold, best.params, metric, evaluation[metric]
+        ),
         metric=metric,
         best_params=best.params,
         search_score=best.value,
@@ -166,8 +176,8 @@ def tune(
         importances=importances,
         importance_evaluator=search.EVALUATOR,
         nested=nested,
-        features=examples.layout.names,
-        _tested=tested,
+        features=training_set.layout.names,
+        _tested=held_out,
         _inner_folds=splitting.describe(len(inner["fold 1"]), targets.groups is not None),
         _rows=len(targets),
     )
@@ -182,11 +192,13 @@ def _check_numbers(trials: int, test_size: float) -> None:
         )
 
 
-def _check_metric(metric: Metric, setup: Setup) -> None:
+def _check_metric(metric: Metric, experiment: Experiment) -> None:
     """Find out now, not after the first trial, whether these classes give the metric."""
-    classes = setup.problem.classes
+    classes = experiment.problem.classes
     codes = np.arange(len(classes))
-    given = measure(setup.problem, Predictions(codes, np.eye(len(classes))).against(codes, classes))
+    given = measure(
+        experiment.problem, Predictions(codes, np.eye(len(classes))).against(codes, classes)
+    )
     usable = [name for name in given if declared(name).better]
     if metric.name not in usable:
         if metric.better and (metric.needs == "positive" or metric.kind == "score"):

@@ -33,7 +33,7 @@ class Matrix:
 
 
 @dataclass(frozen=True)
-class Parsed:
+class ParsedRows:
     """Raw rows as a model reads them, and the first flaw of each unusable one."""
 
     matrix: Matrix
@@ -53,32 +53,36 @@ class Layout:
     @property
     def names(self) -> list[str]:
         """Every column that is needed."""
-        return [*(own.name for own in self.features), *([self.smiles] if self.smiles else [])]
+        return [
+            *(feature.name for feature in self.features),
+            *([self.smiles] if self.smiles else []),
+        ]
 
-    def parse(self, parts: Sequence[Part], scaffolds: bool = False) -> Parsed:
+    def parse(self, parts: Sequence[Part], scaffolds: bool = False) -> ParsedRows:
         """Read the rows of each part, one after the other."""
         blocks, flaws, structures, start = [], dict[int, Flaw](), None, 0
         for part in parts:
-            found = []
+            part_flaws = []
             block = np.empty((len(part[self.names[0]].values), len(self.features)), order="F")
             for at, feature in enumerate(self.features):
-                block[:, at], own = feature.read(part[feature.name])
-                found += own
+                block[:, at], column_flaws = feature.read(part[feature.name])
+                part_flaws += column_flaws
             if self.smiles:
                 need("rdkit")
                 from beyondchance.chem.structures import read_structures
 
-                new, own = read_structures(part[self.smiles], self.radius, self.n_bits, scaffolds)
-                structures, found = new if structures is None else structures + new, own + found
-            flaws |= {start + flaw.row: flaw for flaw in reversed(found)}
+                new, bad = read_structures(part[self.smiles], self.radius, self.n_bits, scaffolds)
+                structures = new if structures is None else structures + new
+                part_flaws = bad + part_flaws
+            flaws |= {start + flaw.row: flaw for flaw in reversed(part_flaws)}
             blocks.append(block)
             start += len(block)
         matrix = Matrix(np.concatenate(blocks), structures and structures.counts)
-        return Parsed(matrix, structures, dict(sorted(flaws.items())))
+        return ParsedRows(matrix, structures, dict(sorted(flaws.items())))
 
     def raw_values(self, parts: Sequence[Part]) -> dict[str, np.ndarray]:
         """The columns that are not numbers, each value as it was given, and None for a blank."""
-        numbers = {own.name for own in self.features if own.categories is None}
+        numbers = {feature.name for feature in self.features if feature.categories is None}
         return {
             name: np.concatenate([_values(part[name]) for part in parts])
             for name in self.names

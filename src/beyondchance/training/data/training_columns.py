@@ -41,7 +41,7 @@ class TrainingColumns:
 
 
 @dataclass(frozen=True)
-class Source:
+class InputTable:
     """One file or frame, with all its columns."""
 
     name: str
@@ -49,24 +49,24 @@ class Source:
     columns: Sequence[Column]
 
     @classmethod
-    def of(cls, sheet: RawTable) -> "Source":
+    def of(cls, table: RawTable) -> "InputTable":
         """Of a file that was read with all its columns."""
-        return cls(sheet.file, sheet.headers, list(map(sheet.column, range(len(sheet.headers)))))
+        return cls(table.file, table.headers, list(map(table.column, range(len(table.headers)))))
 
     def __getitem__(self, name: Any) -> Column:
         return self.columns[self.position(name)]
 
     def position(self, name: Any) -> int:
         """As `find_header`, without a scan for each of thousands of columns."""
-        found = self._positions.get(tidy(str(name)), [])
-        return found[0] if len(found) == 1 else find_header(str(name), self.headers, self.name)
+        matches = self._positions.get(tidy(str(name)), [])
+        return matches[0] if len(matches) == 1 else find_header(str(name), self.headers, self.name)
 
     @cached_property
     def _positions(self) -> dict[str, list[int]]:
-        found: dict[str, list[int]] = {}
+        positions: dict[str, list[int]] = {}
         for at, header in enumerate(self.headers):
-            found.setdefault(tidy(header), []).append(at)
-        return found
+            positions.setdefault(tidy(header), []).append(at)
+        return positions
 
 
 def is_table(data: Any) -> bool:
@@ -74,14 +74,14 @@ def is_table(data: Any) -> bool:
     return is_frame(data) or isinstance(data, Mapping)
 
 
-def sources(data: Any, wanted: Sequence[str], name: str = "data") -> list[Source]:
+def input_tables(data: Any, wanted: Sequence[str], name: str = "data") -> list[InputTable]:
     """A frame, or each of some files. `wanted` helps to find a file's header."""
-    if isinstance(data, Source):
+    if isinstance(data, InputTable):
         return [data]
     if library(data) == "polars" and hasattr(data, "collect"):
         data = data.collect()
     if not is_table(data):
-        return list(map(Source.of, as_files(data).sheets(wanted, everything=True)))
+        return list(map(InputTable.of, as_files(data).sheets(wanted, everything=True)))
     keys = list(data) if isinstance(data, Mapping) else frame_headers(data)
     values = list(data.values()) if isinstance(data, Mapping) else None
     columns = [
@@ -92,13 +92,13 @@ def sources(data: Any, wanted: Sequence[str], name: str = "data") -> list[Source
         for i, key in enumerate(keys)
     ]
     check_aligned(columns)
-    return [Source(name, list(map(str, keys)), columns)]
+    return [InputTable(name, list(map(str, keys)), columns)]
 
 
-def unnamed(X: Any) -> Source:
+def unnamed(X: Any) -> InputTable:
     """An array's columns, as x0, x1 and so on."""
-    columns = [replace(own, header=f"x{i}") for i, own in enumerate(split_columns("X", X))]
-    return Source("X", [str(own.header) for own in columns], columns)
+    columns = [replace(column, header=f"x{i}") for i, column in enumerate(split_columns("X", X))]
+    return InputTable("X", [str(column.header) for column in columns], columns)
 
 
 def _one(name: str, values: Any) -> Column:
@@ -121,25 +121,25 @@ def find_columns(
     if X is None and smiles is None:
         raise InputError("There is nothing to learn from. Pass X, smiles, or a table as data.")
     labels = {role: (_one("y" if role == TRUTH else "groups", x),) for role, x in roles.items()}
-    source = Source("X", [], [])
+    table = InputTable("X", [], [])
     if library(X) == "polars" and hasattr(X, "collect"):
         X = X.collect()
     if X is not None and not sparse.issparse(X):
-        source = sources(X, [], "X")[0] if is_table(X) else unnamed(X)
+        table = input_tables(X, [], "X")[0] if is_table(X) else unnamed(X)
     elif X is not None and smiles is not None:
         raise InputError("A sparse X can't be joined with smiles. Pass one of them.")
-    left_out = [source[name].header for name in ignore]
-    part = {str(own.header): own for own in map(source.__getitem__, source.headers)}
+    left_out = [table[name].header for name in ignore]
+    part = {str(column.header): column for column in map(table.__getitem__, table.headers)}
     name = None
     if isinstance(smiles, str):
-        name = str(source[smiles].header)
+        name = str(table[smiles].header)
     elif smiles is not None:
         part[name := SMILES] = _one("smiles", smiles)
-    check_aligned([*(own[0] for own in labels.values()), *part.values()])
+    check_aligned([*(columns[0] for columns in labels.values()), *part.values()])
     if sparse.issparse(X) and X.shape[0] != (rows := len(labels[TRUTH][0].values)):
         raise InputError(f"y has {rows:,} rows but X has {X.shape[0]:,}. They must be the same.")
-    features = [own for own in part if own != name and own not in left_out]
-    given = _selected(X, source, features) if left_out else X
+    features = [header for header in part if header != name and header not in left_out]
+    given = _selected(X, table, features) if left_out else X
     given = None if name or isinstance(X, Mapping) else given
     return _checked(TrainingColumns([labels], [part], features, name, given))
 
@@ -151,8 +151,8 @@ def _named(
     special = [*roles.values(), *([] if smiles is None else [smiles])]
     if not all(isinstance(name, str | int) for name in [*special, *(chosen or ())]):
         raise InputError("With data, the arguments X, y, groups and smiles name its columns.")
-    found = sources(data, [str(name) for name in [*special, *(chosen or ())]])
-    first = found[0]
+    tables = input_tables(data, [str(name) for name in [*special, *(chosen or ())]])
+    first = tables[0]
     taken = [first[name].header for name in special]
     if len(set(taken)) < len(taken) and taken[0] in taken[1:]:
         raise InputError(f"Column {quote(taken[0])} holds the classes, so it can't serve twice.")
@@ -167,11 +167,11 @@ def _named(
             f"away. Take it out of {option('X')}."
         )
     name = None if smiles is None else str(first[smiles].header)
-    features = [own for own in features if own != name]
+    features = [feature for feature in features if feature != name]
     return _checked(
         TrainingColumns(
-            [{role: (own[column],) for role, column in roles.items()} for own in found],
-            [{x: own[x] for x in [*features, *([name] if name else [])]} for own in found],
+            [{role: (table[column],) for role, column in roles.items()} for table in tables],
+            [{x: table[x] for x in [*features, *([name] if name else [])]} for table in tables],
             features,
             name,
             _selected(data, first, features) if is_frame(data) and not name else None,
@@ -179,23 +179,23 @@ def _named(
     )
 
 
-def _selected(frame: Any, source: Source, names: Sequence[str]) -> Any:
-    at = [source.position(name) for name in names]
+def _selected(frame: Any, table: InputTable, names: Sequence[str]) -> Any:
+    at = [table.position(name) for name in names]
     if not is_frame(frame):
         return None
     if library(frame) == "pandas":
         return frame.iloc[:, at]
-    return frame.select([source.headers[i] for i in at])
+    return frame.select([table.headers[i] for i in at])
 
 
 def select(frame: Any, names: Sequence[str]) -> Any:
     """These columns of a frame, in this order, as the same kind of frame."""
-    return _selected(frame, sources(frame, [], "X")[0], names)
+    return _selected(frame, input_tables(frame, [], "X")[0], names)
 
 
-def _checked(tables: TrainingColumns) -> TrainingColumns:
-    if not (tables.features or tables.smiles or sparse.issparse(tables.X)):
+def _checked(columns: TrainingColumns) -> TrainingColumns:
+    if not (columns.features or columns.smiles or sparse.issparse(columns.X)):
         raise InputError(
             f"No column is left to learn from. Name some in {option('X')} or {option('smiles')}."
         )
-    return tables
+    return columns

@@ -16,7 +16,7 @@ from beyondchance._utils.messages import class_name, join, plural, quote
 from beyondchance.data.classes import Classes
 from beyondchance.data.roles import TRUTH
 from beyondchance.io.columns.column import Origin, library
-from beyondchance.training.data.feature_layout import Layout, Matrix, Parsed
+from beyondchance.training.data.feature_layout import Layout, Matrix, ParsedRows
 from beyondchance.training.data.training_columns import TrainingColumns
 from beyondchance.validation.features import Flaw, describe
 from beyondchance.validation.labels.encoding import Options
@@ -42,12 +42,16 @@ class Targets:
     def of(cls, dataset: Dataset) -> "Targets":
         """From a dataset that holds only true classes, and perhaps groups."""
         batches, groups = list(dataset.summary.batches), dataset.groups
-        kept = [np.ones(len(own), bool) if own.kept is None else own.kept for own in batches]
+        kept = [
+            np.ones(len(batch), bool) if batch.kept is None else batch.kept for batch in batches
+        ]
         batches = [batch for batch in batches if len(batch)]
         return cls(
             dataset.encoding.classes,
-            np.concatenate([dataset.coder.rows(own)[""].truth for own in batches]).astype(np.intp),
-            np.concatenate([groups.codes(own) for own in batches]) if groups else None,
+            np.concatenate([dataset.coder.rows(batch)[""].truth for batch in batches]).astype(
+                np.intp
+            ),
+            np.concatenate([groups.codes(batch) for batch in batches]) if groups else None,
             np.flatnonzero(np.concatenate(kept)),
             dataset.encoding.findings,
         )
@@ -112,25 +116,29 @@ class TrainingSet:
 
 
 def read_training_set(
-    tables: TrainingColumns,
+    columns: TrainingColumns,
     options: Options,
     layout: Layout,
     is_encoded: bool,
 ) -> TrainingSet:
     """Apply the input rules. Unless a model `is_encoded` by us, its features are its own affair."""
-    targets = Targets.of(Dataset(tables.labels, replace(options, against_rest=True)))
+    targets = Targets.of(Dataset(columns.labels, replace(options, against_rest=True)))
     _check_classes(targets)
-    described = [describe(name, [part[name] for part in tables.parts]) for name in tables.features]
-    layout = replace(layout, features=tuple(own for own, _ in described), smiles=tables.smiles)
-    X = tables.X
+    described = [
+        describe(name, [part[name] for part in columns.parts]) for name in columns.features
+    ]
+    layout = replace(
+        layout, features=tuple(feature for feature, _ in described), smiles=columns.smiles
+    )
+    X = columns.X
     if sparse.issparse(X):
         X = sparse.csr_matrix(X)
-        parsed = Parsed(Matrix(np.empty((X.shape[0], 0)), X), None, {})
+        parsed = ParsedRows(Matrix(np.empty((X.shape[0], 0)), X), None, {})
     else:
-        parsed = layout.parse(tables.parts, scaffolds=True)
+        parsed = layout.parse(columns.parts, scaffolds=True)
 
     findings = list(targets.findings)
-    structures = [part[layout.smiles] for part in tables.parts if layout.smiles]
+    structures = [part[layout.smiles] for part in columns.parts if layout.smiles]
     unusable = [
         position
         for position, flaw in parsed.flaws.items()
@@ -144,22 +152,22 @@ def read_training_set(
         findings.append(_dropped(flaws))
         _check_classes(targets)
     rows = targets.positions
-    examples = TrainingSet(
+    training_set = TrainingSet(
         targets,
         layout,
         parsed.matrix[rows],
         parsed.structures and parsed.structures.take(rows),
         X if X is None or len(rows) == len(parsed.matrix) else take_rows(X, rows),
-        {name: values[rows] for name, values in layout.raw_values(tables.parts).items()},
-        [(len(own[TRUTH][0].values), own[TRUTH][0].origin) for own in tables.labels],
+        {name: values[rows] for name, values in layout.raw_values(columns.parts).items()},
+        [(len(part[TRUTH][0].values), part[TRUTH][0].origin) for part in columns.labels],
         findings,
-        [finding for _, own in described for finding in own],
+        [finding for _, remarks in described for finding in remarks],
     )
-    if examples.structures is not None:
+    if training_set.structures is not None:
         from beyondchance.chem.findings import structure_findings
 
-        findings += structure_findings(examples.structures, targets.truth, examples.place)
-    return examples
+        findings += structure_findings(training_set.structures, targets.truth, training_set.place)
+    return training_set
 
 
 def take_rows(X: Any, rows: Ints) -> Any:

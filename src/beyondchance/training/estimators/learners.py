@@ -49,10 +49,12 @@ class Predictions:
         """`prediction`, and `p_<label>` for each class, for a Polars frame."""
         import polars as pl
 
-        found = {"prediction": pl.Series(labels, strict=False).gather(self.predicted)}
+        columns = {"prediction": pl.Series(labels, strict=False).gather(self.predicted)}
         if self.probabilities is None:
-            return found
-        return found | {f"p_{x}": own for x, own in zip(labels, self.probabilities.T, strict=True)}
+            return columns
+        return columns | {
+            f"p_{x}": shares for x, shares in zip(labels, self.probabilities.T, strict=True)
+        }
 
     def against(self, truth: Ints, classes: Classes) -> Rows:
         """As the tallies take them."""
@@ -81,18 +83,18 @@ class Fitted:
         X = X if self.encoder is None else self.encoder(X)
         estimator, probabilities, margin = self.estimator, None, None
         if hasattr(estimator, "predict_proba"):
-            own = np.asarray(estimator.predict_proba(X))
-            probabilities = np.zeros((len(own), self.size))
-            probabilities[:, self.codes] = own
+            of_trained_classes = np.asarray(estimator.predict_proba(X))
+            probabilities = np.zeros((len(of_trained_classes), self.size))
+            probabilities[:, self.codes] = of_trained_classes
             if self.by_probability:
                 return Predictions(probabilities.argmax(axis=1), probabilities)
         elif self.size == 2 and hasattr(estimator, "decision_function"):
             margin = np.ravel(estimator.decision_function(X)) * (1.0 if self.codes[-1] else -1.0)
-        found, at = np.unique(np.ravel(estimator.predict(X)), return_inverse=True)
+        distinct, at = np.unique(np.ravel(estimator.predict(X)), return_inverse=True)
         code_of = dict(
             zip(map(plain_label, _classes_of(estimator, self.codes)), self.codes, strict=True)
         )
-        predicted = np.array([code_of[plain_label(label)] for label in found])[at]
+        predicted = np.array([code_of[plain_label(label)] for label in distinct])[at]
         return Predictions(predicted, probabilities, margin)
 
 
@@ -108,19 +110,23 @@ class Learner:
     encoding: Encoding | None
     is_ready_made: bool = False
 
-    def rows(self, examples: TrainingSet, rows: Ints) -> Any:
+    def rows(self, training_set: TrainingSet, rows: Ints) -> Any:
         """Some rows, in the form that the fitted model takes."""
-        return take_rows(examples.raw, rows) if self.encoding is None else examples.matrix[rows]
+        return (
+            take_rows(training_set.raw, rows)
+            if self.encoding is None
+            else training_set.matrix[rows]
+        )
 
-    def fit(self, examples: TrainingSet, rows: Ints, threads: int) -> Fitted:
+    def fit(self, training_set: TrainingSet, rows: Ints, threads: int) -> Fitted:
         """Train a copy. The rows may lack a class, or have only one."""
         X, truth, classes = (
-            self.rows(examples, rows),
-            examples.targets.truth[rows],
-            examples.targets.classes,
+            self.rows(training_set, rows),
+            training_set.targets.truth[rows],
+            training_set.targets.classes,
         )
         present, y = np.unique(truth, return_inverse=True)
-        encoder = self.encoding.fit(examples.layout, X, y) if self.encoding else None
+        encoder = self.encoding.fit(training_set.layout, X, y) if self.encoding else None
         X, codes = X if encoder is None else encoder(X), present.tolist()
         estimator = clone(self.estimator) if len(codes) > 1 else DummyClassifier()
         _limit_jobs(estimator, threads)

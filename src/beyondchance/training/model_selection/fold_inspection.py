@@ -123,10 +123,12 @@ def inspect_folds(cv: Any, y: Any, groups: Any = None, *, X: Any = None) -> Fold
     splitting = Splitting.of(cv, "stratified", 0)
     dataset = Dataset(gather({TRUTH: y, GROUP: groups}), Options(infer_positive=False))
     targets = Targets.of(dataset)
-    return inspect(splitting.of_targets(targets, X), targets, splitting)
+    return inspect_splits(splitting.of_targets(targets, X), targets, splitting)
 
 
-def inspect(splits: Sequence[Split], targets: Targets, splitting: Splitting) -> FoldInspection:
+def inspect_splits(
+    splits: Sequence[Split], targets: Targets, splitting: Splitting
+) -> FoldInspection:
     """Count the classes on each side of each fold, and say what is wrong."""
     truth, labels = targets.truth, list(targets.classes.labels)
     train, test = (
@@ -184,10 +186,12 @@ def _rare_classes(targets: Targets, folds: int) -> Iterator[Finding]:
         sizes, noun = np.bincount(pairs % len(sizes)), "group"
     if len(rare := np.flatnonzero((sizes > 0) & (sizes < folds))):
         labels = targets.classes.labels
-        told = join((f"{class_name(labels[i])} has {plural(sizes[i], noun)}" for i in rare), 5)
+        shortfalls = join(
+            (f"{class_name(labels[i])} has {plural(sizes[i], noun)}" for i in rare), 5
+        )
         yield Finding(
             "class_rarer_than_folds",
-            f"There are {folds} folds, but {told}, so not every fold can test it. Go by the pooled "
+            f"There are {folds} folds, but {shortfalls}, so not every fold can test it. Go by the pooled "
             f"figures, not those of each fold; or use fewer folds in {option('cv')}.",
         )
 

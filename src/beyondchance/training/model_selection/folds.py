@@ -58,48 +58,50 @@ class Splitting:
         """Do the folds go by scaffold?"""
         return self.kind == "scaffold" or self.has_scaffold_splitter
 
-    def together(self, examples: TrainingSet) -> Ints | None:
+    def together(self, training_set: TrainingSet) -> Ints | None:
         """The groups of rows that are not independent."""
-        groups, scaffolds = examples.targets.groups, examples.scaffolds
+        groups, scaffolds = training_set.targets.groups, training_set.scaffolds
         if not self.by_scaffold or (scaffolds is None and self.kind != "scaffold"):
             return groups
         if scaffolds is None:
             raise InputError(f"Folds by scaffold need structures. Pass them as {option('smiles')}.")
         return scaffolds if groups is None else connected_groups(scaffolds, groups)
 
-    def splits(self, examples: TrainingSet, rows: Ints | None = None) -> list[Split]:
+    def splits(self, training_set: TrainingSet, rows: Ints | None = None) -> list[Split]:
         """Divide all rows, or only some. Positions count among all."""
-        rows = np.arange(len(examples.targets)) if rows is None else rows
-        targets, together = examples.targets.take(rows), self.together(examples)
+        rows = np.arange(len(training_set.targets)) if rows is None else rows
+        targets, together = training_set.targets.take(rows), self.together(training_set)
         together = None if together is None else together[rows]
-        if self.by_scaffold and examples.scaffolds is not None:
+        if self.by_scaffold and training_set.scaffolds is not None:
             assert together is not None
             count = getattr(self.cv, "n_splits", self.cv)
             seed = getattr(self.cv, "random_state", self.seed)
-            found = _from_folds(assign_groups(targets.truth, together, count, seed, "scaffold"))
+            splits = _from_folds(assign_groups(targets.truth, together, count, seed, "scaffold"))
         elif (
-            not hasattr(self.cv, "split") and not isinstance(self.cv, Integral) and examples.dropped
+            not hasattr(self.cv, "split")
+            and not isinstance(self.cv, Integral)
+            and training_set.dropped
         ):
             raise InputError(
                 "The positions in cv no longer fit once rows are dropped. Pass a splitter."
             )
         else:
-            found = self.of_targets(
-                targets, None if examples.X is None else take_rows(examples.X, rows)
+            splits = self.of_targets(
+                targets, None if training_set.X is None else take_rows(training_set.X, rows)
             )
-        return [(rows[train], rows[test]) for train, test in found]
+        return [(rows[train], rows[test]) for train, test in splits]
 
-    def test_part(self, examples: TrainingSet, share: float) -> Split:
+    def test_part(self, training_set: TrainingSet, share: float) -> Split:
         """One split that sets about this share aside: the last rows, if the order matters."""
         kind: SplitKind = self.kind
         if type(self.cv).__name__ == "TimeSeriesSplit":
             kind = "ordered"
-        elif self.by_scaffold and examples.scaffolds is not None:
+        elif self.by_scaffold and training_set.scaffolds is not None:
             kind = "scaffold"
-        together = self.together(examples)
-        available = len(examples.targets) if together is None else len(np.unique(together))
+        together = self.together(training_set)
+        available = len(training_set.targets) if together is None else len(np.unique(together))
         parts = Splitting(max(min(round(1 / share), available), 2), kind, self.seed).splits(
-            examples
+            training_set
         )
         # The first fold gets the largest group, which would make it the least typical.
         return parts[-1]
@@ -109,7 +111,7 @@ class Splitting:
         n, truth, groups = len(targets), targets.truth, targets.groups
         X = np.zeros((n, 1)) if X is None else X
         if not isinstance(self.cv, Integral):
-            return _checked(_callers(self.cv, X, truth, groups), n)
+            return _checked(_from_splitter(self.cv, X, truth, groups), n)
         count = int(self.cv)
         if groups is not None and self.kind == "ordered":
             return _from_folds(_ordered_groups(groups, count))
@@ -118,11 +120,11 @@ class Splitting:
             return _from_folds(assign_groups(classes, groups, count, self.seed, "group"))
         check_fold_count(count, n, "row")
         if self.kind == "ordered":
-            return _callers(KFold(count), X, truth, None)
+            return _from_splitter(KFold(count), X, truth, None)
         if self.kind == "stratified" and np.bincount(truth).max() < count:
             return _from_folds(assign_groups(truth, np.arange(n), count, self.seed, "row"))
         splitter = StratifiedKFold if self.kind == "stratified" else KFold
-        return _callers(splitter(count, shuffle=True, random_state=self.seed), X, truth, None)
+        return _from_splitter(splitter(count, shuffle=True, random_state=self.seed), X, truth, None)
 
     def describe(self, count: int, grouped: bool) -> str:
         """As in '5 stratified folds'."""
@@ -132,7 +134,7 @@ class Splitting:
         return f"{count} folds" + f" from {type(self.cv).__name__}" * hasattr(self.cv, "split")
 
 
-def _callers(cv: Any, X: Any, truth: Ints, groups: Ints | None) -> list[Split]:
+def _from_splitter(cv: Any, X: Any, truth: Ints, groups: Ints | None) -> list[Split]:
     if not hasattr(cv, "split"):
         return list(cv)
     with warnings.catch_warnings():
@@ -149,7 +151,7 @@ def _callers(cv: Any, X: Any, truth: Ints, groups: Ints | None) -> list[Split]:
 
 
 def _checked(splits: list[Split], n: int) -> list[Split]:
-    found: list[Split] = []
+    checked: list[Split] = []
     for number, pair in enumerate(splits, start=1):
         try:
             train, test = (np.arange(n)[np.asarray(side)] for side in pair)
@@ -160,17 +162,17 @@ def _checked(splits: list[Split], n: int) -> list[Split]:
                 f"Fold {number} of cv needs training and test positions from 0 to {n - 1}, with "
                 "some on each side and none on both."
             )
-        found.append((train, test))
-    if not found:
+        checked.append((train, test))
+    if not checked:
         raise InputError("cv gives no folds. If it is a generator, it may be used up.")
-    return found
+    return checked
 
 
 def _ordered_groups(groups: Ints, count: int) -> Ints:
     """Runs of groups, in the order in which they first appear."""
-    _, first, own = np.unique(groups, return_index=True, return_inverse=True)
+    _, first, codes = np.unique(groups, return_index=True, return_inverse=True)
     check_fold_count(count, len(first), "group")
-    return (first.argsort().argsort() * count // len(first))[own]
+    return (first.argsort().argsort() * count // len(first))[codes]
 
 
 def _from_folds(fold: Ints) -> list[Split]:

@@ -13,26 +13,26 @@ from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import quote, suggestion
 from beyondchance.training.estimators.families import FAMILIES, family
 from beyondchance.training.estimators.learners import Learner
-from beyondchance.training.setup import Setup, check_classifier
+from beyondchance.training.experiment import Experiment, check_classifier
 
 
 class Space(Protocol):
     """Turns an Optuna trial into a model."""
 
-    def learner(self, trial: Any, setup: Setup) -> Learner:
+    def learner(self, trial: Any, experiment: Experiment) -> Learner:
         """The model for this trial."""
 
-    def first_tries(self, setup: Setup) -> list[dict[str, Any]]:
+    def first_tries(self, experiment: Experiment) -> list[dict[str, Any]]:
         """Settings to try before any are sampled."""
 
 
-def _fingerprints(setup: Setup) -> list[str]:
-    is_ours = setup.is_encoded and not setup.fingerprint_taken_over
-    return ["counts", "bits"] if is_ours and setup.examples.structures else []
+def _fingerprints(experiment: Experiment) -> list[str]:
+    is_ours = experiment.is_encoded and not experiment.fingerprint_taken_over
+    return ["counts", "bits"] if is_ours and experiment.training_set.structures else []
 
 
-def _counts(trial: Any, setup: Setup) -> bool:
-    kinds = _fingerprints(setup)
+def _counts(trial: Any, experiment: Experiment) -> bool:
+    kinds = _fingerprints(experiment)
     return not kinds or bool(trial.suggest_categorical("fingerprint", kinds) == "counts")
 
 
@@ -42,52 +42,58 @@ class ReadySpace:
 
     names: tuple[str, ...]
 
-    def learner(self, trial: Any, setup: Setup) -> Learner:
+    def learner(self, trial: Any, experiment: Experiment) -> Learner:
         name = trial.suggest_categorical("model", self.names)
         ranges = FAMILIES[name].settings.items()
-        settings = {key: _suggest(trial, f"{name}.{key}", own) for key, (_, own) in ranges}
-        return FAMILIES[name].learner(setup.problem.settings.seed, _counts(trial, setup), settings)
+        settings = {key: _suggest(trial, f"{name}.{key}", domain) for key, (_, domain) in ranges}
+        return FAMILIES[name].learner(
+            experiment.problem.settings.seed, _counts(trial, experiment), settings
+        )
 
-    def first_tries(self, setup: Setup) -> list[dict[str, Any]]:
+    def first_tries(self, experiment: Experiment) -> list[dict[str, Any]]:
         """Each family's defaults, so that tuning never knowingly does worse than not tuning."""
         tries = [
             {"model": name}
             | {f"{name}.{key}": x for key, (x, _) in FAMILIES[name].settings.items()}
             for name in self.names
         ]
-        if not (kinds := _fingerprints(setup)):
+        if not (kinds := _fingerprints(experiment)):
             return tries
-        first, *others = (own | {"fingerprint": kinds[0]} for own in tries)
+        first, *others = (params | {"fingerprint": kinds[0]} for params in tries)
         return [first, first | {"fingerprint": kinds[1]}, *others]
 
 
 @dataclass(frozen=True)
-class OwnSpace:
+class CustomSpace:
     """A caller's model, with ranges for its parameters or a function that suggests them."""
 
     estimator: Any
     space: Any
 
-    def learner(self, trial: Any, setup: Setup) -> Learner:
+    def learner(self, trial: Any, experiment: Experiment) -> Learner:
         if callable(self.space):
             chosen = self.space(trial)
         else:
-            chosen = {name: _suggest(trial, name, own) for name, own in self.space.items()}
+            chosen = {name: _suggest(trial, name, domain) for name, domain in self.space.items()}
         estimator = (
             clone(self.estimator).set_params(**chosen) if isinstance(chosen, dict) else chosen
         )
-        learner = setup.learner(estimator, True)
-        return setup.learner(estimator, _counts(trial, setup)) if learner.encoding else learner
+        learner = experiment.learner(estimator, True)
+        return (
+            experiment.learner(estimator, _counts(trial, experiment))
+            if learner.encoding
+            else learner
+        )
 
-    def first_tries(self, setup: Setup) -> list[dict[str, Any]]:
+    def first_tries(self, experiment: Experiment) -> list[dict[str, Any]]:
         return []
 
     def __repr__(self) -> str:
         """Tells one search from another in a study file, so it holds no address."""
         settings = {} if self.estimator is None else self.estimator.get_params()
         plain = {
-            name: type(own).__name__ if hasattr(own, "get_params") else _token(own)
-            for name, own in settings.items()
+            name: type(value).__name__ if hasattr(value, "get_params") else _token(value)
+            for name, value in settings.items()
             if not name.endswith(("n_jobs", "steps", "transformers"))
         }
         ranges = {} if callable(self.space) else self.space
@@ -112,13 +118,13 @@ def space_of(model: Any, space: Any) -> tuple[Space, list[Any]]:
     if not callable(space):
         if not isinstance(space, Mapping) or not space:
             raise InputError("space must be a dict of ranges, or a function of an Optuna trial.")
-        for name, own in space.items():
+        for name, domain in space.items():
             if name not in (known := model.get_params()):
                 raise InputError(
                     f"The model has no parameter {quote(name)}.{suggestion(name, known)}"
                 )
-            _check_range(name, own)
-    return OwnSpace(model, space), [model]
+            _check_range(name, domain)
+    return CustomSpace(model, space), [model]
 
 
 def touches_first_step(model: Any, space: Any) -> bool:
@@ -127,18 +133,18 @@ def touches_first_step(model: Any, space: Any) -> bool:
     return callable(space) or any(name.partition("__")[0] == first for name in space or ())
 
 
-def _check_range(name: str, own: Any) -> None:
-    if (isinstance(own, list | range) and len(own)) or type(
-        own
+def _check_range(name: str, domain: Any) -> None:
+    if (isinstance(domain, list | range) and len(domain)) or type(
+        domain
     ).__module__ == "optuna.distributions":
         return
-    if isinstance(own, tuple) and len(own) > 1 and own[2:] in ((), ("log",)):
-        low, high = own[:2]
-        is_numeric = all(isinstance(x, Real) and not isinstance(x, bool) for x in own[:2])
-        if is_numeric and (0 if own[2:] else -math.inf) < low <= high < math.inf:
+    if isinstance(domain, tuple) and len(domain) > 1 and domain[2:] in ((), ("log",)):
+        low, high = domain[:2]
+        is_numeric = all(isinstance(x, Real) and not isinstance(x, bool) for x in domain[:2])
+        if is_numeric and (0 if domain[2:] else -math.inf) < low <= high < math.inf:
             return
     raise InputError(
-        f"In space, {quote(name)} has {own!r}. Give a list of choices, (low, high), "
+        f"In space, {quote(name)} has {domain!r}. Give a list of choices, (low, high), "
         "(low, high, 'log') with low above 0, or an Optuna distribution."
     )
 
@@ -160,14 +166,14 @@ def _tokens(choices: Sequence[Any]) -> list[Any]:
     return tokens
 
 
-def _suggest(trial: Any, name: str, own: Any) -> Any:
-    if isinstance(own, tuple):
-        is_whole = all(isinstance(x, Integral) for x in own[:2])
+def _suggest(trial: Any, name: str, domain: Any) -> Any:
+    if isinstance(domain, tuple):
+        is_whole = all(isinstance(x, Integral) for x in domain[:2])
         suggest = trial.suggest_int if is_whole else trial.suggest_float
-        return suggest(name, *own[:2], log=bool(own[2:]))
-    if hasattr(own, "low"):
-        suggest = trial.suggest_int if isinstance(own.low, int) else trial.suggest_float
-        return suggest(name, own.low, own.high, step=own.step, log=own.log)
-    choices: Sequence[Any] = getattr(own, "choices", own)
+        return suggest(name, *domain[:2], log=bool(domain[2:]))
+    if hasattr(domain, "low"):
+        suggest = trial.suggest_int if isinstance(domain.low, int) else trial.suggest_float
+        return suggest(name, domain.low, domain.high, step=domain.step, log=domain.log)
+    choices: Sequence[Any] = getattr(domain, "choices", domain)
     tokens = _tokens(choices)
     return choices[tokens.index(trial.suggest_categorical(name, tokens))]

@@ -28,21 +28,21 @@ def digest(*parts: Any) -> str:
     total = hashlib.blake2b(digest_size=8)
     for part in parts:
         arrays = [part.data, part.indices, part.indptr] if hasattr(part, "indptr") else [part]
-        for own in arrays:
-            is_array = isinstance(own, np.ndarray)
-            total.update(own.astype(np.float64).tobytes() if is_array else repr(own).encode())
+        for piece in arrays:
+            is_array = isinstance(piece, np.ndarray)
+            total.update(piece.astype(np.float64).tobytes() if is_array else repr(piece).encode())
     return total.hexdigest()
 
 
 @dataclass(frozen=True)
-class Journal:
+class StudyStore:
     """Where the studies of one run live. Their names say what data and options they are for."""
 
     storage: Any
     prefix: str
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str] | None, data: str, options: str) -> "Journal":
+    def open(cls, path: str | os.PathLike[str] | None, data: str, options: str) -> "StudyStore":
         """Refuse a file that holds anything but trials of this very search."""
         if path is None:
             return cls(optuna.storages.InMemoryStorage(), "")

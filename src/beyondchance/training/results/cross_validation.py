@@ -40,7 +40,7 @@ def _as_json(values: Mapping[Any, float]) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class Tested:
+class HeldOutPredictions:
     """Predictions for rows that their model never saw. Arrays have an entry per prediction."""
 
     positions: Ints  # among all rows that were given
@@ -80,7 +80,7 @@ class CrossValidation(Evaluation):
     inspection: FoldInspection
     features: list[str]
     _name: str
-    _tested: Tested
+    _tested: HeldOutPredictions
 
     @cached_property
     def mean(self) -> dict[str, float]:

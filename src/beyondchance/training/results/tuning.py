@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from beyondchance._utils.public import public
 from beyondchance.evaluation.results.evaluation import Evaluation
-from beyondchance.training.results.cross_validation import Tested
+from beyondchance.training.results.cross_validation import HeldOutPredictions
 from beyondchance.training.saved_model.model import Model
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class Tuning(Evaluation):
     importance_evaluator: str
     nested: bool
     features: list[str]
-    _tested: Tested
+    _tested: HeldOutPredictions
     _inner_folds: str
     _rows: int
 

@@ -14,7 +14,13 @@ from beyondchance.data.spelling import Spelling
 from beyondchance.io.columns.column import is_frame, library
 from beyondchance.io.files.file_set import Files
 from beyondchance.training.data.feature_layout import Layout, Matrix, Part
-from beyondchance.training.data.training_columns import Source, is_table, select, sources, unnamed
+from beyondchance.training.data.training_columns import (
+    InputTable,
+    input_tables,
+    is_table,
+    select,
+    unnamed,
+)
 from beyondchance.training.data.training_set import TrainingSet
 from beyondchance.validation.features import Feature, Flaw
 
@@ -40,12 +46,12 @@ class InputSchema:
     categorical: Sequence[str] = ()  # columns of pandas' category type
 
     @classmethod
-    def of(cls, examples: TrainingSet) -> "InputSchema":
+    def of(cls, training_set: TrainingSet) -> "InputSchema":
         """As the training rows were given."""
-        X, layout = examples.X, examples.layout
+        X, layout = training_set.X, training_set.layout
         if sparse.issparse(X):
             return cls(layout, "sparse", X.shape[1])
-        raw = examples.raw_values
+        raw = training_set.raw_values
         typed = [name for name in raw if not any(isinstance(x, str) for x in raw[name])]
         if X is not None and not is_frame(X):
             return cls(layout, "vector" if np.ndim(X[:1]) == 1 else "array", typed=typed)
@@ -66,7 +72,9 @@ class InputSchema:
                 {},
             )
         X = X.collect() if library(X) == "polars" and hasattr(X, "collect") else X
-        parts = [{name: own[name] for name in self.layout.names} for own in self._sources(X)]
+        parts = [
+            {name: table[name] for name in self.layout.names} for table in self._input_tables(X)
+        ]
         count = sum(len(next(iter(part.values())).values) for part in parts)
         # Libraries differ in their blanks, and an encoder takes None and NaN for two categories.
         forms = (library(X),) if is_frame(X) else ("array", "vector")
@@ -91,17 +99,17 @@ class InputSchema:
             raise InputError(f"This model takes a matrix of {plural(self.width, 'column')}.")
         return sparse.csr_matrix(X)
 
-    def _sources(self, X: Any) -> list[Source]:
+    def _input_tables(self, X: Any) -> list[InputTable]:
         names = self.layout.names
         if _is_path(X) or is_table(X):
-            return sources(X, names, "X")
+            return input_tables(X, names, "X")
         columns = unnamed(X).columns
         if len(columns) != len(names) or (len(names) > 1 and self.form != "array"):
             raise InputError(
                 f"This model takes {plural(len(names), 'column')}, {listing(names)}, and X has "
                 f"{len(columns)} with no names. Pass a table with those columns."
             )
-        return [Source("X", names, columns)]
+        return [InputTable("X", names, columns)]
 
     def _as_first_given(self, parts: Sequence[Part], matrix: Matrix, usable: np.ndarray) -> Any:
         raw = {name: values[usable] for name, values in self.layout.raw_values(parts).items()}
@@ -120,14 +128,14 @@ class InputSchema:
         array = np.array(list(columns.values()), None if is_numeric else object).T
         return array[:, 0] if self.form == "vector" else array
 
-    def synthetic_rows(self, examples: TrainingSet) -> dict[str, list[Any]]:
+    def synthetic_rows(self, training_set: TrainingSet) -> dict[str, list[Any]]:
         """A few rows like the training rows, but none of them, for checking a loaded model."""
         random = np.random.default_rng(0)
         if self.form == "sparse":
-            busiest = np.argsort(-examples.matrix.sparse.getnnz(axis=0), kind="stable")[:50]
+            busiest = np.argsort(-training_set.matrix.sparse.getnnz(axis=0), kind="stable")[:50]
             return {str(at): random.integers(2, size=_CHECK_ROWS).tolist() for at in busiest}
         rows = {
-            feature.name: _like(feature, examples.matrix.dense[:, at], random)
+            feature.name: _like(feature, training_set.matrix.dense[:, at], random)
             for at, feature in enumerate(self.layout.features)
         }
         return rows | ({self.layout.smiles: list(_CHECK_SMILES)} if self.layout.smiles else {})
@@ -135,7 +143,7 @@ class InputSchema:
 
 def _is_path(X: Any) -> bool:
     first = X[0] if isinstance(X, list | tuple) and X else X
-    return isinstance(X, str | Files | Source) or hasattr(first, "__fspath__")
+    return isinstance(X, str | Files | InputTable) or hasattr(first, "__fspath__")
 
 
 def _like(feature: Feature, values: np.ndarray, random: np.random.Generator) -> list[Any]:

@@ -69,7 +69,7 @@ class Model:
     params: dict[str, Any]
     versions: dict[str, str]
     _classes: Classes
-    _intake: InputSchema
+    _schema: InputSchema
     _fitted: Fitted
     _check_rows: Mapping[str, list[Any]]
 
@@ -86,7 +86,7 @@ class Model:
     @property
     def features(self) -> list[str]:
         """The columns that it needs."""
-        return self._intake.layout.names
+        return self._schema.layout.names
 
     @property
     def estimator(self) -> Any:
@@ -96,11 +96,13 @@ class Model:
     def predict(self, X: Any) -> NDArray[Any]:
         """Each row's class. An unusable row raises; `predictions` gives it a reason instead."""
         is_mixed = len({isinstance(label, str) for label in self.labels}) > 1
-        return np.array(self.labels, object if is_mixed else None)[self._strictly(X).predicted]
+        return np.array(self.labels, object if is_mixed else None)[
+            self._predict_strictly(X).predicted
+        ]
 
     def predict_proba(self, X: Any) -> Floats:
         """Each row's probability of each class, in the order of `labels`."""
-        if (probabilities := self._strictly(X).probabilities) is None:
+        if (probabilities := self._predict_strictly(X).probabilities) is None:
             raise InputError(f"{type(self.estimator).__name__} gives no probabilities.")
         return probabilities
 
@@ -111,14 +113,14 @@ class Model:
         """
         import polars as pl
 
-        rows, count, flaws = self._intake.read(X, self._fitted.encoder is not None)
+        rows, count, flaws = self._schema.read(X, self._fitted.encoder is not None)
         reasons: list[str | None] = [None] * count
         for row, flaw in flaws.items():
             reasons[row] = f"{flaw.column.name}: {flaw.reason}"
         usable = np.array([reason is None for reason in reasons], bool)
         at = pl.Series(np.where(usable, np.cumsum(usable) - 1, np.nan)).cast(pl.Int64, strict=False)
-        said = pl.DataFrame(self._say(rows, int(usable.sum())).columns(self.labels))
-        return said.select(pl.all().gather(at)).with_columns(pl.Series(REASON, reasons, pl.String))
+        frame = pl.DataFrame(self._predict_usable(rows, int(usable.sum())).columns(self.labels))
+        return frame.select(pl.all().gather(at)).with_columns(pl.Series(REASON, reasons, pl.String))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to one file, in one step.
@@ -131,13 +133,13 @@ class Model:
 
         save_model(self, Path(path))
 
-    def _strictly(self, X: Any) -> Predictions:
-        rows, count, flaws = self._intake.read(X, self._fitted.encoder is not None)
+    def _predict_strictly(self, X: Any) -> Predictions:
+        rows, count, flaws = self._schema.read(X, self._fitted.encoder is not None)
         if flaws:
             raise next(iter(flaws.values())).error(len(flaws), can_drop=False)
-        return self._say(rows, count)
+        return self._predict_usable(rows, count)
 
-    def _say(self, rows: Any, count: int) -> Predictions:
+    def _predict_usable(self, rows: Any, count: int) -> Predictions:
         if not count:
             has_probabilities = hasattr(self.estimator, "predict_proba")
             return Predictions(
@@ -145,8 +147,12 @@ class Model:
             )
         return self._fitted.predict(rows).cut_at(self.threshold, self._classes)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Release 0.1 pickled the schema under another name.
+        vars(self).update({key.replace("_intake", "_schema"): x for key, x in state.items()})
+
     def __repr__(self) -> str:
-        columns = plural(len(self.features) or self._intake.width, "column")
+        columns = plural(len(self.features) or self._schema.width, "column")
         return (
             f"<Model: {type(self.estimator).__name__} for {listing(self.labels, 4)} from "
             f"{columns}; {self.metric} {self.score}>"
@@ -155,15 +161,15 @@ class Model:
 
 def installed_versions() -> dict[str, str]:
     """Of the libraries that can change a prediction."""
-    found = {}
+    versions = {}
     for name in _LIBRARIES:
         with suppress(PackageNotFoundError):
-            found[name.removesuffix("-cpu")] = version(name)
-    return found
+            versions[name.removesuffix("-cpu")] = version(name)
+    return versions
 
 
 def model_of(
-    examples: TrainingSet,
+    training_set: TrainingSet,
     fitted: Fitted,
     threshold: float | None,
     params: dict[str, Any],
@@ -171,15 +177,15 @@ def model_of(
     score: Estimate,
 ) -> Model:
     """Put a newly trained model together."""
-    intake = InputSchema.of(examples)
+    schema = InputSchema.of(training_set)
     return Model(
         threshold=threshold,
         metric=metric,
         score=score,
         params=params,
         versions=installed_versions(),
-        _classes=examples.targets.classes,
-        _intake=intake,
+        _classes=training_set.targets.classes,
+        _schema=schema,
         _fitted=fitted,
-        _check_rows=intake.synthetic_rows(examples),
+        _check_rows=schema.synthetic_rows(training_set),
     )

@@ -48,7 +48,7 @@ def save_model(model: Model, path: Path) -> None:
         "score": model.score.to_dict(),
         "params": model.params,
         "versions": model.versions,
-        "intake": asdict(model._intake),
+        "intake": asdict(model._schema),
         "encoder": fitted.encoder and asdict(fitted.encoder),
         "codes": fitted.codes,
         "by_probability": fitted.by_probability,
@@ -76,9 +76,9 @@ def _pack(estimator: Any) -> tuple[str, bytes]:
 
 
 def _check_outputs(model: Model) -> list[Any]:
-    said = model._strictly(model._check_rows)
-    outputs = (said.probabilities, said.margin, said.predicted)
-    return list(next(own for own in outputs if own is not None).tolist())
+    predictions = model._predict_strictly(model._check_rows)
+    outputs = (predictions.probabilities, predictions.margin, predictions.predicted)
+    return list(next(output for output in outputs if output is not None).tolist())
 
 
 def _check_outputs_if_possible(model: Model) -> list[Any] | None:
@@ -133,9 +133,9 @@ def _unpack(path: Path, name: str) -> tuple[dict[str, Any], str, bytes]:
         with zipfile.ZipFile(path) as archive:
             _check_size(archive.getinfo(_DESCRIPTION).file_size, _MAX_DESCRIPTION, name)
             description = json.loads(archive.read(_DESCRIPTION))
-            if (found := description["format_version"]) > FORMAT_VERSION:
+            if (version := description["format_version"]) > FORMAT_VERSION:
                 raise InputError(
-                    f"{name} has format version {found}, and this release reads up to "
+                    f"{name} has format version {version}, and this release reads up to "
                     f"{FORMAT_VERSION}. Upgrade beyondchance."
                 )
             kind = _XGBOOST if _XGBOOST in archive.namelist() else _SKOPS
@@ -143,7 +143,9 @@ def _unpack(path: Path, name: str) -> tuple[dict[str, Any], str, bytes]:
             content = archive.read(kind)
         if kind == _SKOPS:
             with zipfile.ZipFile(io.BytesIO(content)) as inner:
-                _check_size(sum(own.file_size for own in inner.infolist()), MAX_UNPACKED, name)
+                _check_size(
+                    sum(member.file_size for member in inner.infolist()), MAX_UNPACKED, name
+                )
     except InputError:
         raise
     except OSError as error:
@@ -183,10 +185,12 @@ def _estimator(kind: str, content: bytes, trusted: list[str], name: str) -> Any:
 
 def _model(description: dict[str, Any], estimator: Any) -> Model:
     labels, positive = tuple(description["labels"]), description["positive"]
-    intake, encoder = description["intake"], description["encoder"]
+    schema, encoder = description["intake"], description["encoder"]
     features = tuple(
-        Feature(own["name"], None if own["categories"] is None else tuple(own["categories"]))
-        for own in intake["layout"]["features"]
+        Feature(
+            feature["name"], None if feature["categories"] is None else tuple(feature["categories"])
+        )
+        for feature in schema["layout"]["features"]
     )
     score = {
         key: math.nan if value is None and key not in ("method", "note") else value
@@ -196,8 +200,8 @@ def _model(description: dict[str, Any], estimator: Any) -> Model:
         **{key: description[key] for key in ("threshold", "metric", "params", "versions")},
         score=Estimate(**score),  # type: ignore[arg-type]
         _classes=Classes(labels, True, None if positive is None else labels.index(positive)),
-        _intake=InputSchema(
-            **intake | {"layout": Layout(**intake["layout"] | {"features": features})}
+        _schema=InputSchema(
+            **schema | {"layout": Layout(**schema["layout"] | {"features": features})}
         ),
         _fitted=Fitted(
             estimator,

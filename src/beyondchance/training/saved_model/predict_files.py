@@ -14,14 +14,14 @@ from beyondchance.data.spelling import tidy
 from beyondchance.io.columns.column import value_at
 from beyondchance.io.files.file_set import Files
 from beyondchance.io.files.raw_table import RawTable
-from beyondchance.training.data.training_columns import Source
+from beyondchance.training.data.training_columns import InputTable
 from beyondchance.training.saved_model.model import REASON, Model
 
 ROWS_AT_ONCE = 50_000  # encoded features take far more room than the text that they came from
 
 
 @dataclass
-class Annotator:
+class FilePredictor:
     """Predicts a batch at a time, and keeps count of what the user should hear about."""
 
     model: Model
@@ -34,9 +34,9 @@ class Annotator:
         """Every row and column of the files, then the model's columns."""
         with progress("Predicting", None):
             for file in files.open():
-                for sheet in _with_blank_lines(file.batches(self.model.features, everything=True)):
-                    for part in sheet.split(ROWS_AT_ONCE):
-                        yield self._annotated(Source.of(part))
+                for batch in _with_blank_lines(file.batches(self.model.features, everything=True)):
+                    for part in batch.split(ROWS_AT_ONCE):
+                        yield self._with_predictions(InputTable.of(part))
 
     def notes(self) -> Iterator[str]:
         """What to say once all frames are made."""
@@ -50,32 +50,32 @@ class Annotator:
             rows = plural(self.rows, "row")
             yield f"No prediction for {self.unusable:,} of {rows}; see {REASON}."
 
-    def _annotated(self, source: Source) -> pl.DataFrame:
+    def _with_predictions(self, table: InputTable) -> pl.DataFrame:
         try:
-            added = self.model.predictions(source)
+            added = self.model.predictions(table)
         except InputError:
             raise
         except ValueError as error:  # the user's own pipeline may refuse a blank or a new category
             cause = str(error).partition("\n")[0].rstrip(".")
-            raise InputError(f"The model refuses the rows of {source.name}: {cause}.") from error
+            raise InputError(f"The model refuses the rows of {table.name}: {cause}.") from error
         self.rows += len(added)
         self.unusable += added[REASON].count()
-        self._count_unknown(source)
-        kept = list(_own_columns(source))
+        self._count_unknown(table)
+        kept = list(_input_columns(table))
         names = [*(name for name, _ in kept), *added.columns]
         if twice := [name for name, count in Counter(names).items() if count > 1]:
             raise InputError(
-                f"With the model's columns, {source.name} would have {listing(twice)} twice. "
+                f"With the model's columns, {table.name} would have {listing(twice)} twice. "
                 "Rename that in the file, so that nothing is overwritten."
             )
         return pl.DataFrame(dict(kept)).hstack(added)
 
-    def _count_unknown(self, source: Source) -> None:
+    def _count_unknown(self, table: InputTable) -> None:
         """Such rows still get a prediction, so a change of spelling would pass unnoticed."""
-        for feature in self.model._intake.layout.features:
+        for feature in self.model._schema.layout.features:
             if not feature.categories or self.model._fitted.encoder is None:
                 continue
-            column = source[feature.name]
+            column = table[feature.name]
             if (unknown := feature.read(column)[0] < 0).any():
                 row = int(unknown.argmax())
                 example = f"{quote(value_at(column, row))} {column.origin.place(row)}"
@@ -83,9 +83,12 @@ class Annotator:
                 self.unknown[column.name] += int(unknown.sum())
 
 
-def _own_columns(source: Source) -> Iterator[tuple[str, pl.Series]]:
+Annotator = FilePredictor  # the name that the predict command imports
+
+
+def _input_columns(table: InputTable) -> Iterator[tuple[str, pl.Series]]:
     """The file's columns, less those with neither a name nor a value."""
-    for at, (name, column) in enumerate(zip(source.headers, source.columns, strict=True)):
+    for at, (name, column) in enumerate(zip(table.headers, table.columns, strict=True)):
         values = column.values
         if tidy(name):
             yield tidy(name), values
@@ -97,22 +100,22 @@ def _own_columns(source: Source) -> Iterator[tuple[str, pl.Series]]:
             yield f"column_{at + 1}" if at else "", values
 
 
-def _with_blank_lines(sheets: Iterator[RawTable]) -> Iterator[RawTable]:
+def _with_blank_lines(batches: Iterator[RawTable]) -> Iterator[RawTable]:
     """The reader skips blank lines, but above the last row of one column they are blank cells."""
     line = None
-    for sheet in sheets:
-        if len(sheet.headers) > 1 or not sheet.series or sheet.series[0].dtype != pl.String:
-            yield sheet
+    for batch in batches:
+        if len(batch.headers) > 1 or not batch.series or batch.series[0].dtype != pl.String:
+            yield batch
             continue
-        values, starts, origin = sheet.series[0], sheet.row_numbers(), sheet.origin
+        values, starts, origin = batch.series[0], batch.row_numbers(), batch.origin
         # A quoted cell may run over several lines.
         breaks = values.str.count_matches(r"\r\n?|\n").fill_null(0).to_numpy()
         ends = starts + 1 + breaks * (origin.unit == "line")
         if not len(ends):
-            yield sheet
+            yield batch
             continue
         line = line or origin.first or starts[0]
         at = np.cumsum(starts - np.append(line, ends[:-1]) + 1) - 1
         full = pl.Series([None] * (at[-1] + 1), dtype=pl.String).scatter(at, values)
-        yield replace(sheet, series={0: full}, origin=replace(origin, numbers=None, first=line))
+        yield replace(batch, series={0: full}, origin=replace(origin, numbers=None, first=line))
         line = int(ends[-1])

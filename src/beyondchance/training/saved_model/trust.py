@@ -28,7 +28,7 @@ def load_trusted(content: bytes, trusted: Collection[str], name: str) -> Any:
     from sklearn.exceptions import InconsistentVersionWarning
 
     held = skops.io.get_untrusted_types(data=content)
-    if strays := [own for own in held if own not in (*TRUSTED, *trusted)]:
+    if strays := [kind for kind in held if kind not in (*TRUSTED, *trusted)]:
         raise InputError(
             f"{name} holds types that are not trusted: {join(strays, 20)}. Loading them can run "
             f"their code. If you know them, name each, as in {option('trusted', strays[:1])}."

@@ -24,10 +24,10 @@ from beyondchance.validation.labels.encoding import Options
 
 
 @dataclass(frozen=True)
-class Setup:
+class Experiment:
     """The rows, how to divide them, and what is asked of predictions."""
 
-    examples: TrainingSet
+    training_set: TrainingSet
     splitting: Splitting
     problem: Problem
     is_encoded: bool  # some model takes the features as we read them
@@ -36,43 +36,43 @@ class Setup:
     @classmethod
     def of(
         cls,
-        tables: TrainingColumns,
+        columns: TrainingColumns,
         models: Collection[Any],
         options: Options,
         splitting: Splitting,
         settings: Settings,
         ordinal: bool,
         may_take_over: bool = True,
-    ) -> "Setup":
+    ) -> "Experiment":
         """Read the rows for these models: names of ready ones, or the caller's own."""
         layout = Layout()
-        steps = [_fingerprint_step(own) for own in models if not isinstance(own, str)]
-        if (any(steps) or splitting.has_scaffold_splitter) and not tables.smiles:
-            tables = _with_only_column_as_smiles(tables)
+        steps = [_fingerprint_step(model) for model in models if not isinstance(model, str)]
+        if (any(steps) or splitting.has_scaffold_splitter) and not columns.smiles:
+            columns = _with_only_column_as_smiles(columns)
         shapes = {step and (step.radius, step.n_bits) for step in steps}
         if len(steps) < len(models):
             shapes.add((layout.radius, layout.n_bits))
         # A fingerprint learns nothing, so it is made once, and not again in every fold.
         take_over = may_take_over and any(steps) and len(shapes) == 1
-        if take_over := take_over and bool(tables.smiles) and not tables.features:
+        if take_over := take_over and bool(columns.smiles) and not columns.features:
             layout = Layout(radius=steps[0].fit().radius, n_bits=steps[0].n_bits)
-            tables = replace(tables, X=None)
-        is_encoded = tables.X is None or len(steps) < len(models)
-        examples = read_training_set(tables, options, layout, is_encoded)
-        problem = Problem.of(examples.targets.classes, settings, ordinal, None)
-        problem = replace(problem, source=examples.source)
-        return cls(examples, splitting, problem, is_encoded, take_over)
+            columns = replace(columns, X=None)
+        is_encoded = columns.X is None or len(steps) < len(models)
+        training_set = read_training_set(columns, options, layout, is_encoded)
+        problem = Problem.of(training_set.targets.classes, settings, ordinal, None)
+        problem = replace(problem, source=training_set.source)
+        return cls(training_set, splitting, problem, is_encoded, take_over)
 
     @property
     def findings(self) -> Sequence[Finding]:
         """Those about the input."""
-        examples = self.examples
-        return [*examples.findings, *(examples.feature_findings if self.is_encoded else ())]
+        training_set = self.training_set
+        return [*training_set.findings, *(training_set.feature_findings if self.is_encoded else ())]
 
     @cached_property
     def grouped_targets(self) -> Targets:
         """The targets, grouped as the folds keep them together."""
-        return replace(self.examples.targets, groups=self.splitting.together(self.examples))
+        return replace(self.training_set.targets, groups=self.splitting.together(self.training_set))
 
     def learner(self, estimator: Any, counts: bool) -> Learner:
         """A caller's own model. It gets the caller's X, or else the features as we read them.
@@ -82,14 +82,14 @@ class Setup:
         estimator = seeded(estimator, self.problem.settings.seed)
         if self.fingerprint_taken_over:
             return Learner(estimator[1:], Encoding(estimator[0].counts))
-        takes_raw = self.examples.X is not None or _reads_columns(estimator)
+        takes_raw = self.training_set.X is not None or _reads_columns(estimator)
         return Learner(estimator, None if takes_raw else Encoding(counts))
 
     def uses_counts(self, fingerprint: str) -> bool:
         """Should a sparse block keep its values? One that is not a fingerprint always does."""
         if fingerprint not in ("bits", "counts"):
             raise InputError(f"fingerprint must be 'bits' or 'counts', not {quote(fingerprint)}.")
-        return fingerprint == "counts" or self.examples.structures is None
+        return fingerprint == "counts" or self.training_set.structures is None
 
 
 def check_classifier(model: Any) -> None:
@@ -106,10 +106,10 @@ def check_classifier(model: Any) -> None:
         )
 
 
-def _with_only_column_as_smiles(tables: TrainingColumns) -> TrainingColumns:
-    if len(tables.features) != 1:
-        return tables
-    return replace(tables, features=[], smiles=tables.features[0])
+def _with_only_column_as_smiles(columns: TrainingColumns) -> TrainingColumns:
+    if len(columns.features) != 1:
+        return columns
+    return replace(columns, features=[], smiles=columns.features[0])
 
 
 def _reads_columns(model: Any) -> bool:
