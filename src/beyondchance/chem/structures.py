@@ -112,10 +112,9 @@ def _misread(text: str) -> str:
 
 def _why_unreadable(text: str) -> str:
     if (raw := Chem.MolFromSmiles(text, sanitize=False)) is not None:
-        problems = [
-            " ".join(fault.Message().split()) for fault in Chem.DetectChemistryProblems(raw)
-        ]
-        return f"RDKit rejects its chemistry ({'; '.join(problems[:1]) or 'no reason given'})"
+        problems = Chem.DetectChemistryProblems(raw)
+        reason = " ".join(problems[0].Message().split()) if problems else ""
+        return f"RDKit rejects its chemistry ({reason or 'no reason given'})"
     if text.count("(") != text.count(")") or text.count("[") != text.count("]"):
         return "its brackets don't pair up"
     closures = re.findall(r"%\d\d|\d", re.sub(r"\[.*?\]", "", text))

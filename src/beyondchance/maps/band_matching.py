@@ -85,15 +85,9 @@ def _likely_codes(coded: Raster, banded: Raster, parts: Sequence[Window]) -> lis
         present |= set(coded.read(window)[0].values.present)
         if len(present) > count:
             break
-    numbered = (
-        list(map(_as_label, reading)) for reading in readings(banded.headers)
-    )  # as in class_20
-    for codes in (
-        *filter(_are_codes, numbered),
-        range(1, count + 1),
-        range(count),
-        sorted(present),
-    ):
+    numbered = (list(map(_as_label, x)) for x in readings(banded.headers))  # as in class_20
+    in_order = range(1, count + 1), range(count), sorted(present)
+    for codes in (*filter(_are_codes, numbered), *in_order):
         if len(codes) == count and present <= set(codes):
             return list(codes)
     raise InputError(

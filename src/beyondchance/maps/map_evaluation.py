@@ -44,5 +44,5 @@ class MapEvaluation(Evaluation):
         return lay_out(self, self._basis, self._pictures)
 
     def to_dict(self) -> dict[str, Any]:
-        own = {"nodata": self.nodata and dict(self.nodata), "block_size": self.block_size}
-        return super().to_dict() | own | {"blocks": self.blocks}
+        blocks = {"block_size": self.block_size, "blocks": self.blocks}
+        return super().to_dict() | {"nodata": self.nodata and dict(self.nodata)} | blocks

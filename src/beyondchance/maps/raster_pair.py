@@ -38,9 +38,7 @@ class RasterPair:
         check_same_grid(first, second)
         cells = math.prod(first.shape)
         if block_size is None:
-            block_size = max(
-                math.ceil(math.sqrt(cells / _BLOCKS)), math.ceil(max(first.shape) / _BLOCKS)
-            )
+            block_size = math.ceil(max(math.sqrt(cells / _BLOCKS), max(first.shape) / _BLOCKS))
         least = math.ceil(math.sqrt(cells / _MOST_BLOCKS))
         if not isinstance(block_size, Integral) or block_size < least:
             raise InputError(
@@ -66,9 +64,7 @@ class RasterPair:
 
     def batch_source(self, cluster: Any = None) -> BatchSource:
         """Every cell, a window at a time."""
-        return BatchSource(
-            [partial(self._batches, window) for window in self.windows], cluster=cluster
-        )
+        return BatchSource([partial(self._batches, x) for x in self.windows], cluster=cluster)
 
     def _batches(self, window: Window) -> Iterator[RawBatch]:
         across = math.ceil(self.observed.shape[1] / self.block_size)
@@ -76,9 +72,7 @@ class RasterPair:
         columns = (window.col_off + np.arange(window.width)) // self.block_size
         wide = int(columns[-1] - columns[0] + 1)
         codes = np.add.outer((rows - rows[0]) * wide, columns - columns[0], dtype=np.int32)
-        blocks: list[Any] = (
-            np.add.outer(np.unique(rows) * across, np.unique(columns)).ravel().tolist()
-        )
+        blocks = np.add.outer(np.unique(rows) * across, np.unique(columns)).ravel().tolist()
         yield {**self.read(window), GROUP: (Column("the blocks", Coded(codes.ravel(), blocks)),)}
 
     def read(self, window: Window, shape: tuple[int, int] | None = None) -> RawBatch:

@@ -88,10 +88,8 @@ class Raster:
                 headers = (None,) * len(bands)  # these can't tell the classes apart
             has_nodata = bool(alpha) or raster.mask_flag_enums[0] != [MaskFlags.all_valid]
             grid = raster.shape, raster.transform, raster.crs
-            layout = bands, headers, raster.block_shapes[0]
-            return cls(
-                path, str(Path.cwd()), *grid, *layout, has_nodata, alpha, tuple(raster.files)
-            )
+            layout = bands, headers, raster.block_shapes[0], has_nodata, alpha
+            return cls(path, str(Path.cwd()), *grid, *layout, tuple(raster.files))
 
     @property
     def has_shares(self) -> bool:
@@ -101,9 +99,8 @@ class Raster:
     def read(self, window: Window, shape: tuple[int, int] | None = None) -> tuple[Column, ...]:
         """A window's columns, with missing values where it has no data. `shape` thins it."""
         # An overview may hold averages of classes, which are no classes.
-        with opened(
-            self.path, "r", self.folder, **({"OVERVIEW_LEVEL": "NONE"} if shape else {})
-        ) as raster:
+        no_overviews = {"OVERVIEW_LEVEL": "NONE"} if shape else {}
+        with opened(self.path, "r", self.folder, **no_overviews) as raster:
             options = {"window": window, "out_shape": shape and (len(self.bands), *shape)}
             values = raster.read(self.bands, **options).reshape(len(self.bands), -1)
             valid = self._valid(raster, values, options)

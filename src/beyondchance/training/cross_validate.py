@@ -1,6 +1,6 @@
 """Cross-validate one model, or several on the same folds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import combinations
@@ -14,16 +14,18 @@ from beyondchance._utils.errors import InputError
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import option, quote
 from beyondchance._utils.progress import progress
+from beyondchance.evaluation.assessment.problem import Problem
 from beyondchance.evaluation.results.comparison import Comparison, Pair, shared_findings, with_holm
 from beyondchance.evaluation.results.evaluation import Evaluation, fields_of
 from beyondchance.evaluation.verdicts.against_chance import deciding_metrics
 from beyondchance.intervals.estimate import Settings
 from beyondchance.intervals.significance import across_folds
 from beyondchance.training.data.training_columns import find_columns
+from beyondchance.training.data.training_set import TrainingSet
 from beyondchance.training.estimators.families import family
 from beyondchance.training.estimators.learners import Learner, Predictions
 from beyondchance.training.experiment import Experiment, check_classifier
-from beyondchance.training.findings import leaks, overfitting, seen_scaffolds
+from beyondchance.training.findings import overfitting, seen_scaffolds
 from beyondchance.training.model_selection.fold_inspection import FoldInspection, inspect_splits
 from beyondchance.training.model_selection.folds import Split, SplitKind, Splitting
 from beyondchance.training.model_selection.parallel import Workers
@@ -112,32 +114,27 @@ def cross_validate(  # type: ignore[misc]
     counts = experiment.uses_counts(fingerprint)
     splits = splitting.splits(experiment.training_set)
     inspection = inspect_splits(splits, experiment.grouped_targets, splitting)
-    shared = [*experiment.findings, *inspection.findings, *leaks(experiment.training_set)]
+    shared = experiment.findings(inspection)
 
-    results = {}
+    results, task = {}, partial(_run_fold, experiment.problem)
     with (
         workers.on(scheduler) as workers,
         progress("Training folds", len(models) * len(splits)) as advance,
     ):
         for name, candidate in models.items():
-            is_ready = isinstance(candidate, str)
-            learner = (
-                family(candidate).learner(seed, counts)
-                if is_ready
-                else experiment.learner(candidate, counts)
-            )
+            if isinstance(candidate, str):
+                learner = family(candidate).learner(seed, counts)
+            else:
+                learner = experiment.learner(candidate, counts)
             outcomes = []
-            task = partial(_run_fold, experiment, learner)
-            for outcome in workers.run(
-                task, splits, len(experiment.training_set.targets), is_ready
-            ):
+            for outcome in experiment.run(task, learner, splits, workers):
                 outcomes.append(outcome)
                 advance(1)
             results[name] = _result(name, experiment, splits, outcomes, inspection, shared)
     if not isinstance(model, Mapping | list | tuple):
         return next(iter(results.values()))
-    pairs = [_pair(a, b, results, splits, settings) for a, b in combinations(results, 2)]
-    return Comparison(models=results, pairs=with_holm(pairs), findings=shared_findings(results))
+    pairs = with_holm(list(_pairs(results, splits, settings)))
+    return Comparison(models=results, pairs=pairs, findings=shared_findings(results))
 
 
 def _named(model: Any) -> dict[str, Any]:
@@ -145,7 +142,7 @@ def _named(model: Any) -> dict[str, Any]:
         entries = [(str(name), candidate) for name, candidate in model.items()]
     else:
         given = model if isinstance(model, list | tuple) else [model]
-        entries = [(model_name(candidate), candidate) for candidate in given]
+        entries = [(_model_name(candidate), candidate) for candidate in given]
     models = dict(entries)
     if isinstance(model, Mapping | list | tuple) and not 2 <= len(models) == len(entries):
         raise InputError(
@@ -157,13 +154,10 @@ def _named(model: Any) -> dict[str, Any]:
     return models
 
 
-def model_name(model: Any) -> str:
+def _model_name(model: Any) -> str:
     """A ready model's name, or the class of the last step."""
-    return (
-        model
-        if isinstance(model, str)
-        else type(getattr(model, "steps", [[model]])[-1][-1]).__name__
-    )
+    last_step = getattr(model, "steps", [[model]])[-1][-1]
+    return model if isinstance(model, str) else type(last_step).__name__
 
 
 @dataclass(frozen=True)
@@ -173,8 +167,9 @@ class _Outcome:
     test: dict[str, float]
 
 
-def _run_fold(experiment: Experiment, learner: Learner, split: Split, threads: int) -> _Outcome:
-    training_set, problem = experiment.training_set, experiment.problem
+def _run_fold(
+    problem: Problem, learner: Learner, training_set: TrainingSet, split: Split, threads: int
+) -> _Outcome:
     fitted = learner.fit(training_set, split[0], threads)
     predictions = [fitted.predict(learner.rows(training_set, rows)) for rows in split]
     train, test = (
@@ -195,18 +190,16 @@ def pool(
     targets, problem = experiment.grouped_targets, experiment.problem
     rows, pooled = np.concatenate([test for _, test in splits]), reduce(add, predictions)
     fold = np.repeat(np.arange(1, len(splits) + 1), [len(test) for _, test in splits])
-    once, first = np.unique(rows, return_index=True)
+    truth, (once, first) = targets.truth[rows], np.unique(rows, return_index=True)
     evaluation = evaluate_pooled(
         problem,
-        pooled.against(targets.truth[rows], problem.classes).take(first),
+        pooled.against(truth, problem.classes).take(first),
         targets.take(once).groups,
         [*findings, *seen_scaffolds(experiment.training_set, problem, splits, pooled.predicted)],
         experiment.training_set.dropped,
         threshold,
     )
-    return evaluation, HeldOutPredictions(
-        targets.positions[rows], fold, targets.truth[rows], pooled
-    )
+    return evaluation, HeldOutPredictions(targets.positions[rows], fold, truth, pooled)
 
 
 def _result(
@@ -217,9 +210,8 @@ def _result(
     inspection: FoldInspection,
     findings: Sequence[Finding],
 ) -> CrossValidation:
-    evaluation, held_out = pool(
-        experiment, splits, [outcome.predictions for outcome in outcomes], findings
-    )
+    predictions = [outcome.predictions for outcome in outcomes]
+    evaluation, held_out = pool(experiment, splits, predictions, findings)
     result = CrossValidation(
         **fields_of(evaluation),
         folds=[
@@ -239,18 +231,14 @@ def _result(
     return replace(result, findings=[*result.findings, *overfit])
 
 
-def _pair(
-    a: str,
-    b: str,
-    results: Mapping[str, CrossValidation],
-    splits: Sequence[Split],
-    settings: Settings,
-) -> Pair:
+def _pairs(
+    results: Mapping[str, CrossValidation], splits: Sequence[Split], settings: Settings
+) -> Iterator[Pair]:
     overlap = sum(len(test) for _, test in splits) / sum(len(train) for train, _ in splits)
-    first, second = results[a], results[b]
-    differences = {
-        name: across_folds(metric, first._by_fold(name) - second._by_fold(name), overlap, settings)
-        for name, metric in first._basis.metrics.items()
-        if metric.headline and name in second.metrics
-    }
-    return Pair(a, b, differences)
+    for (a, first), (b, second) in combinations(results.items(), 2):
+        differences = {
+            key: across_folds(metric, first._by_fold(key) - second._by_fold(key), overlap, settings)
+            for key, metric in first._basis.metrics.items()
+            if metric.headline and key in second.metrics
+        }
+        yield Pair(a, b, differences)

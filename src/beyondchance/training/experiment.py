@@ -1,8 +1,8 @@
 """What cross-validation and tuning both do before they train anything."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from sklearn.base import is_regressor
@@ -19,7 +19,10 @@ from beyondchance.training.data.training_columns import TrainingColumns
 from beyondchance.training.data.training_set import Targets, TrainingSet, read_training_set
 from beyondchance.training.estimators.feature_encoding import Encoding
 from beyondchance.training.estimators.learners import Learner, seeded
+from beyondchance.training.findings import leaks
+from beyondchance.training.model_selection.fold_inspection import FoldInspection
 from beyondchance.training.model_selection.folds import Splitting
+from beyondchance.training.model_selection.parallel import Outcome, Workers
 from beyondchance.validation.labels.encoding import Options
 
 
@@ -47,8 +50,9 @@ class Experiment:
         """Read the rows for these models: names of ready ones, or the caller's own."""
         layout = Layout()
         steps = [_fingerprint_step(model) for model in models if not isinstance(model, str)]
-        if (any(steps) or splitting.has_scaffold_splitter) and not columns.smiles:
-            columns = _with_only_column_as_smiles(columns)
+        needs_smiles = any(steps) or splitting.has_scaffold_splitter
+        if needs_smiles and not columns.smiles and len(columns.features) == 1:
+            columns = replace(columns, features=[], smiles=columns.features[0])
         shapes = {step and (step.radius, step.n_bits) for step in steps}
         if len(steps) < len(models):
             shapes.add((layout.radius, layout.n_bits))
@@ -63,11 +67,11 @@ class Experiment:
         problem = replace(problem, source=training_set.source)
         return cls(training_set, splitting, problem, is_encoded, take_over)
 
-    @property
-    def findings(self) -> Sequence[Finding]:
-        """Those about the input."""
-        training_set = self.training_set
-        return [*training_set.findings, *(training_set.feature_findings if self.is_encoded else ())]
+    def findings(self, inspection: FoldInspection) -> list[Finding]:
+        """Those about the input and the folds, which hold for any model."""
+        rows = self.training_set
+        on_features = rows.feature_findings if self.is_encoded else ()
+        return [*rows.findings, *on_features, *inspection.findings, *leaks(rows)]
 
     @cached_property
     def grouped_targets(self) -> Targets:
@@ -84,6 +88,13 @@ class Experiment:
             return Learner(estimator[1:], Encoding(estimator[0].counts))
         takes_raw = self.training_set.X is not None or _reads_columns(estimator)
         return Learner(estimator, None if takes_raw else Encoding(counts))
+
+    def run(
+        self, task: Callable[..., Outcome], learner: Learner, jobs: Sequence[Any], workers: Workers
+    ) -> Iterator[Outcome]:
+        """`task(learner, training_set, job, threads)` for each job, in order."""
+        bound = partial(task, learner, self.training_set)
+        return workers.run(bound, jobs, len(self.training_set.targets), learner.is_ready_made)
 
     def uses_counts(self, fingerprint: str) -> bool:
         """Should a sparse block keep its values? One that is not a fingerprint always does."""
@@ -104,12 +115,6 @@ def check_classifier(model: Any) -> None:
             f"model is of type {type(model).__name__}, which is not a scikit-learn classifier. "
             "Pass one, a pipeline that ends in one, or a ready model's name, such as 'logistic'."
         )
-
-
-def _with_only_column_as_smiles(columns: TrainingColumns) -> TrainingColumns:
-    if len(columns.features) != 1:
-        return columns
-    return replace(columns, features=[], smiles=columns.features[0])
 
 
 def _reads_columns(model: Any) -> bool:

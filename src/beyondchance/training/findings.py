@@ -56,9 +56,9 @@ def leaks(training_set: TrainingSet) -> Iterator[Finding]:
     if leaking:
         yield Finding(
             "feature_gives_target_away",
-            f"The class can be read almost perfectly from {listing(leaking, 5, 'or')} alone. If that "
-            "is a row number, or is known only once the class is, the figures here won't hold in "
-            f"use. Leave it out with {option('ignore')}.",
+            f"The class can be read almost perfectly from {listing(leaking, 5, 'or')} alone. If "
+            "that is a row number, or is known only once the class is, the figures here won't hold "
+            f"in use. Leave it out with {option('ignore')}.",
         )
 
 

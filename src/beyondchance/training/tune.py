@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from numbers import Integral, Real
 from typing import Any
 
@@ -20,11 +19,11 @@ from beyondchance.intervals.estimate import Settings
 from beyondchance.metrics import Metric
 from beyondchance.training.cross_validate import pool
 from beyondchance.training.data.training_columns import find_columns
-from beyondchance.training.estimators.learners import Predictions
+from beyondchance.training.estimators.learners import Learner, Predictions
 from beyondchance.training.experiment import Experiment
-from beyondchance.training.findings import failed_trials, leaks
+from beyondchance.training.findings import failed_trials
 from beyondchance.training.model_selection.fold_inspection import inspect_splits
-from beyondchance.training.model_selection.folds import SplitKind, Splitting
+from beyondchance.training.model_selection.folds import SplitKind, Splitting, is_rule
 from beyondchance.training.model_selection.parallel import Workers
 from beyondchance.training.model_selection.scoring import declared, measure, tuning_caution
 from beyondchance.training.model_selection.search_space import space_of, touches_first_step
@@ -94,13 +93,14 @@ def tune(
     (30, [0, 0])
     """
     need("optuna")
-    from beyondchance.training.model_selection import search, study_file
+    from beyondchance.training.model_selection import search
+    from beyondchance.training.model_selection.study_file import StudyStore, digest, quiet_optuna
 
     _check_numbers(trials, test_size)
     (searched, models), workers = space_of(model, space), Workers.of(n_jobs)
     settings, splitting = Settings("auto", level, seed), Splitting.of(cv, split, seed)
     wanted, caution = declared(metric), tuning_caution(metric)
-    if not (isinstance(cv, Integral) or hasattr(cv, "split")):
+    if not is_rule(cv):
         raise InputError("tune splits several sets of rows, so cv must be a number or a splitter.")
     experiment = Experiment.of(
         find_columns(X, y, groups, smiles, data, ignore),
@@ -112,32 +112,24 @@ def tune(
         may_take_over=not touches_first_step(model, space),
     )
     _check_metric(wanted, experiment)
-    training_set, targets = experiment.training_set, experiment.grouped_targets
-    outer = (
-        splitting.splits(training_set) if nested else [splitting.test_part(training_set, test_size)]
-    )
+    rows, targets = experiment.training_set, experiment.grouped_targets
+    outer = splitting.splits(rows) if nested else [splitting.test_part(rows, test_size)]
     everything = np.arange(len(targets))
     parts = {f"fold {at}": train for at, (train, _) in enumerate(outer, 1)}
     parts |= {"all": everything} if nested else {}
-    inner = {name: splitting.splits(training_set, rows) for name, rows in parts.items()}
+    inner = {name: splitting.splits(rows, positions) for name, positions in parts.items()}
 
     with (
         workers.on(scheduler) as searchers,
-        study_file.quiet_optuna(),
+        quiet_optuna(),
         progress("Running trials", trials * len(parts)) as advance,
     ):
-        matrix, tests = (
-            training_set.matrix,
-            [test for splits in inner.values() for _, test in splits],
-        )
+        tests = [test for splits in inner.values() for _, test in splits]
         # The matrix lumps rare texts together, and a caller's pipeline may tell them apart.
-        texts = [values.tolist() for values in training_set.raw_values.values()]
-        of_data = study_file.digest(
-            matrix.dense, matrix.sparse, *texts, targets.truth, training_set.layout, targets.classes
-        )
-        store = study_file.StudyStore.open(
-            study, of_data, study_file.digest(searched, metric, seed, *tests)
-        )
+        texts = [values.tolist() for values in rows.raw_values.values()]
+        features = rows.matrix.dense, rows.matrix.sparse, *texts
+        of_data = digest(*features, targets.truth, rows.layout, targets.classes)
+        store = StudyStore.open(study, of_data, digest(searched, metric, seed, *tests))
         studies = {name: store.study(name, wanted.better == "higher") for name in parts}
         runner = search.Search(experiment, searched, wanted, searchers)
         outcomes = [runner.run(studies[name], inner[name], trials, advance) for name in parts]
@@ -145,30 +137,20 @@ def tune(
 
     predictions: list[Predictions] = []
     for outcome, fold in zip(outcomes, outer, strict=False):
-        task = partial(search.predict_fold, experiment, outcome.learner)
-        (uncut,) = workers.run(task, [fold], len(targets), outcome.learner.is_ready_made)
+        (uncut,) = experiment.run(Learner.predict_fold, outcome.learner, [fold], workers)
         predictions.append(uncut.cut_at(outcome.threshold, targets.classes))
     best, inspection = outcomes[-1], inspect_splits(outer, targets, splitting)
-    findings = [
-        *([Finding("tuned_on_multinomial_kappa", caution)] if caution else []),
-        *experiment.findings,
-        *inspection.findings,
-        *leaks(training_set),
-        *failed_trials(best.trials),
-    ]
-    evaluation, held_out = pool(
-        experiment, outer, predictions, findings, None if nested else best.threshold
-    )
+    findings = [Finding("tuned_on_multinomial_kappa", caution)] if caution else []
+    findings += [*experiment.findings(inspection), *failed_trials(best.trials)]
+    threshold = None if nested else best.threshold
+    evaluation, held_out = pool(experiment, outer, predictions, findings, threshold)
     # Moving the threshold to suit the test rows would undo their purpose.
     kept = [finding for finding in evaluation.findings if finding.code != "threshold_costs"]
     evaluation = replace(evaluation, findings=kept, threshold=best.threshold)
-    refit = partial(best.learner.fit, training_set)
-    (fitted,) = workers.run(refit, [everything], len(targets), best.learner.is_ready_made)
+    (fitted,) = experiment.run(Learner.fit, best.learner, [everything], workers)
     return Tuning(
         **fields_of(evaluation),
-        model=model_of(
-            training_set, fitted, best.threshold, best.params, metric, evaluation[metric]
-        ),
+        model=model_of(rows, fitted, best.threshold, best.params, metric, evaluation[metric]),
         metric=metric,
         best_params=best.params,
         search_score=best.value,
@@ -176,7 +158,7 @@ def tune(
         importances=importances,
         importance_evaluator=search.EVALUATOR,
         nested=nested,
-        features=training_set.layout.names,
+        features=rows.layout.names,
         _tested=held_out,
         _inner_folds=splitting.describe(len(inner["fold 1"]), targets.groups is not None),
         _rows=len(targets),
@@ -196,10 +178,8 @@ def _check_metric(metric: Metric, experiment: Experiment) -> None:
     """Find out now, not after the first trial, whether these classes give the metric."""
     classes = experiment.problem.classes
     codes = np.arange(len(classes))
-    given = measure(
-        experiment.problem, Predictions(codes, np.eye(len(classes))).against(codes, classes)
-    )
-    usable = [name for name in given if declared(name).better]
+    perfect = Predictions(codes, np.eye(len(classes))).against(codes, classes)
+    usable = [name for name in measure(experiment.problem, perfect) if declared(name).better]
     if metric.name not in usable:
         if metric.better and (metric.needs == "positive" or metric.kind == "score"):
             classes.require_positive(metric.title)

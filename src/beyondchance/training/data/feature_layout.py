@@ -53,10 +53,7 @@ class Layout:
     @property
     def names(self) -> list[str]:
         """Every column that is needed."""
-        return [
-            *(feature.name for feature in self.features),
-            *([self.smiles] if self.smiles else []),
-        ]
+        return [feature.name for feature in self.features] + ([self.smiles] if self.smiles else [])
 
     def parse(self, parts: Sequence[Part], scaffolds: bool = False) -> ParsedRows:
         """Read the rows of each part, one after the other."""

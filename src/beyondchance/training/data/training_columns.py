@@ -39,6 +39,11 @@ class TrainingColumns:
     smiles: str | None
     X: Any = None
 
+    def __post_init__(self) -> None:
+        if not (self.features or self.smiles or sparse.issparse(self.X)):
+            where = f"{option('X')} or {option('smiles')}"
+            raise InputError(f"No column is left to learn from. Name some in {where}.")
+
 
 @dataclass(frozen=True)
 class InputTable:
@@ -74,7 +79,7 @@ def is_table(data: Any) -> bool:
     return is_frame(data) or isinstance(data, Mapping)
 
 
-def input_tables(data: Any, wanted: Sequence[str], name: str = "data") -> list[InputTable]:
+def tables_of(data: Any, wanted: Sequence[str], name: str = "data") -> list[InputTable]:
     """A frame, or each of some files. `wanted` helps to find a file's header."""
     if isinstance(data, InputTable):
         return [data]
@@ -82,14 +87,12 @@ def input_tables(data: Any, wanted: Sequence[str], name: str = "data") -> list[I
         data = data.collect()
     if not is_table(data):
         return list(map(InputTable.of, as_files(data).sheets(wanted, everything=True)))
-    keys = list(data) if isinstance(data, Mapping) else frame_headers(data)
-    values = list(data.values()) if isinstance(data, Mapping) else None
+    is_dict = isinstance(data, Mapping)
+    keys = list(data) if is_dict else frame_headers(data)
+    values = (data[key] if is_dict else frame_column(data, at) for at, key in enumerate(keys))
     columns = [
-        replace(
-            _one(f"column {quote(key)}", values[i] if values else frame_column(data, i)),
-            header=tidy(str(key)),
-        )
-        for i, key in enumerate(keys)
+        replace(_one(f"column {quote(key)}", column), header=tidy(str(key)))
+        for key, column in zip(keys, values, strict=True)
     ]
     check_aligned(columns)
     return [InputTable(name, list(map(str, keys)), columns)]
@@ -125,7 +128,7 @@ def find_columns(
     if library(X) == "polars" and hasattr(X, "collect"):
         X = X.collect()
     if X is not None and not sparse.issparse(X):
-        table = input_tables(X, [], "X")[0] if is_table(X) else unnamed(X)
+        table = tables_of(X, [], "X")[0] if is_table(X) else unnamed(X)
     elif X is not None and smiles is not None:
         raise InputError("A sparse X can't be joined with smiles. Pass one of them.")
     left_out = [table[name].header for name in ignore]
@@ -141,7 +144,7 @@ def find_columns(
     features = [header for header in part if header != name and header not in left_out]
     given = _selected(X, table, features) if left_out else X
     given = None if name or isinstance(X, Mapping) else given
-    return _checked(TrainingColumns([labels], [part], features, name, given))
+    return TrainingColumns([labels], [part], features, name, given)
 
 
 def _named(
@@ -151,7 +154,7 @@ def _named(
     special = [*roles.values(), *([] if smiles is None else [smiles])]
     if not all(isinstance(name, str | int) for name in [*special, *(chosen or ())]):
         raise InputError("With data, the arguments X, y, groups and smiles name its columns.")
-    tables = input_tables(data, [str(name) for name in [*special, *(chosen or ())]])
+    tables = tables_of(data, [str(name) for name in [*special, *(chosen or ())]])
     first = tables[0]
     taken = [first[name].header for name in special]
     if len(set(taken)) < len(taken) and taken[0] in taken[1:]:
@@ -168,14 +171,12 @@ def _named(
         )
     name = None if smiles is None else str(first[smiles].header)
     features = [feature for feature in features if feature != name]
-    return _checked(
-        TrainingColumns(
-            [{role: (table[column],) for role, column in roles.items()} for table in tables],
-            [{x: table[x] for x in [*features, *([name] if name else [])]} for table in tables],
-            features,
-            name,
-            _selected(data, first, features) if is_frame(data) and not name else None,
-        )
+    return TrainingColumns(
+        [{role: (table[column],) for role, column in roles.items()} for table in tables],
+        [{x: table[x] for x in [*features, *([name] if name else [])]} for table in tables],
+        features,
+        name,
+        _selected(data, first, features) if is_frame(data) and not name else None,
     )
 
 
@@ -190,12 +191,4 @@ def _selected(frame: Any, table: InputTable, names: Sequence[str]) -> Any:
 
 def select(frame: Any, names: Sequence[str]) -> Any:
     """These columns of a frame, in this order, as the same kind of frame."""
-    return _selected(frame, input_tables(frame, [], "X")[0], names)
-
-
-def _checked(columns: TrainingColumns) -> TrainingColumns:
-    if not (columns.features or columns.smiles or sparse.issparse(columns.X)):
-        raise InputError(
-            f"No column is left to learn from. Name some in {option('X')} or {option('smiles')}."
-        )
-    return columns
+    return _selected(frame, tables_of(frame, [], "X")[0], names)

@@ -42,15 +42,12 @@ class Targets:
     def of(cls, dataset: Dataset) -> "Targets":
         """From a dataset that holds only true classes, and perhaps groups."""
         batches, groups = list(dataset.summary.batches), dataset.groups
-        kept = [
-            np.ones(len(batch), bool) if batch.kept is None else batch.kept for batch in batches
-        ]
+        kept = [np.ones(len(x), bool) if x.kept is None else x.kept for x in batches]
         batches = [batch for batch in batches if len(batch)]
+        truth = np.concatenate([dataset.coder.rows(batch)[""].truth for batch in batches])
         return cls(
             dataset.encoding.classes,
-            np.concatenate([dataset.coder.rows(batch)[""].truth for batch in batches]).astype(
-                np.intp
-            ),
+            truth.astype(np.intp),
             np.concatenate([groups.codes(batch) for batch in batches]) if groups else None,
             np.flatnonzero(np.concatenate(kept)),
             dataset.encoding.findings,
@@ -116,20 +113,13 @@ class TrainingSet:
 
 
 def read_training_set(
-    columns: TrainingColumns,
-    options: Options,
-    layout: Layout,
-    is_encoded: bool,
+    columns: TrainingColumns, options: Options, layout: Layout, is_encoded: bool
 ) -> TrainingSet:
     """Apply the input rules. Unless a model `is_encoded` by us, its features are its own affair."""
     targets = Targets.of(Dataset(columns.labels, replace(options, against_rest=True)))
     _check_classes(targets)
-    described = [
-        describe(name, [part[name] for part in columns.parts]) for name in columns.features
-    ]
-    layout = replace(
-        layout, features=tuple(feature for feature, _ in described), smiles=columns.smiles
-    )
+    described = [describe(x, [part[x] for part in columns.parts]) for x in columns.features]
+    layout = replace(layout, features=tuple(x for x, _ in described), smiles=columns.smiles)
     X = columns.X
     if sparse.issparse(X):
         X = sparse.csr_matrix(X)

@@ -49,14 +49,15 @@ class Family:
     settings: Mapping[str, tuple[Any, Any]]
     dense: bool = False
 
-    def learner(
-        self, seed: int, counts: bool, settings: Mapping[str, Any] | None = None
-    ) -> Learner:
+    @property
+    def defaults(self) -> dict[str, Any]:
+        """The settings that `cross_validate` uses, and that `tune` tries first."""
+        return {name: default for name, (default, _) in self.settings.items()}
+
+    def learner(self, seed: int, counts: bool, **settings: Any) -> Learner:
         """A model with these settings, or with the defaults."""
-        chosen = {name: default for name, (default, _) in self.settings.items()} | dict(
-            settings or {}
-        )
-        return Learner(self.make(random_state=seed, **chosen), Encoding(counts, self.dense), True)
+        estimator = self.make(random_state=seed, **self.defaults | settings)
+        return Learner(estimator, Encoding(counts, self.dense), True)
 
 
 FAMILIES = {

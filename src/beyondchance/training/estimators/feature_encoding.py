@@ -25,10 +25,7 @@ class Encoding:
 
     def fit(self, layout: Layout, matrix: Matrix, truth: Ints) -> "Encoder":
         """Learn from training rows."""
-        widths = [
-            -1 if feature.categories is None else len(feature.categories)
-            for feature in layout.features
-        ]
+        widths = [-1 if x.categories is None else len(x.categories) for x in layout.features]
         numbers = matrix.dense[:, [at for at, width in enumerate(widths) if width < 0]]
         is_blank = np.isnan(numbers)
         median = np.nanmedian(np.where(is_blank.all(axis=0), 0, numbers), axis=0)

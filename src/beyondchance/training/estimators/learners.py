@@ -1,7 +1,7 @@
 """Fit any classifier on coded classes, and get its predictions in one form."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from beyondchance.data.rows import Rows
 from beyondchance.io.columns.factorize import plain_label
 from beyondchance.training.data.training_set import TrainingSet, take_rows
 from beyondchance.training.estimators.feature_encoding import Encoder, Encoding
+from beyondchance.training.model_selection.folds import Split
 
 
 @dataclass(frozen=True)
@@ -41,20 +42,16 @@ class Predictions:
         code = cut_class(classes)
         if threshold is None or (score := self.score(code)) is None:
             return self
-        return Predictions(
-            np.where(score >= threshold, code, 1 - code), self.probabilities, self.margin
-        )
+        return replace(self, predicted=np.where(score >= threshold, code, 1 - code))
 
     def columns(self, labels: Sequence[Label]) -> dict[str, Any]:
         """`prediction`, and `p_<label>` for each class, for a Polars frame."""
         import polars as pl
 
         columns = {"prediction": pl.Series(labels, strict=False).gather(self.predicted)}
-        if self.probabilities is None:
-            return columns
-        return columns | {
-            f"p_{x}": shares for x, shares in zip(labels, self.probabilities.T, strict=True)
-        }
+        if self.probabilities is not None:
+            columns |= {f"p_{x}": p for x, p in zip(labels, self.probabilities.T, strict=True)}
+        return columns
 
     def against(self, truth: Ints, classes: Classes) -> Rows:
         """As the tallies take them."""
@@ -91,15 +88,10 @@ class Fitted:
         elif self.size == 2 and hasattr(estimator, "decision_function"):
             margin = np.ravel(estimator.decision_function(X)) * (1.0 if self.codes[-1] else -1.0)
         distinct, at = np.unique(np.ravel(estimator.predict(X)), return_inverse=True)
-        code_of = dict(
-            zip(map(plain_label, _classes_of(estimator, self.codes)), self.codes, strict=True)
-        )
+        trained = getattr(estimator, "classes_", range(len(self.codes)))
+        code_of = dict(zip(map(plain_label, trained), self.codes, strict=True))
         predicted = np.array([code_of[plain_label(label)] for label in distinct])[at]
         return Predictions(predicted, probabilities, margin)
-
-
-def _classes_of(estimator: Any, codes: Sequence[int]) -> Sequence[Any]:
-    return getattr(estimator, "classes_", range(len(codes)))
 
 
 @dataclass(frozen=True)
@@ -112,20 +104,13 @@ class Learner:
 
     def rows(self, training_set: TrainingSet, rows: Ints) -> Any:
         """Some rows, in the form that the fitted model takes."""
-        return (
-            take_rows(training_set.raw, rows)
-            if self.encoding is None
-            else training_set.matrix[rows]
-        )
+        is_raw = self.encoding is None
+        return take_rows(training_set.raw, rows) if is_raw else training_set.matrix[rows]
 
     def fit(self, training_set: TrainingSet, rows: Ints, threads: int) -> Fitted:
         """Train a copy. The rows may lack a class, or have only one."""
-        X, truth, classes = (
-            self.rows(training_set, rows),
-            training_set.targets.truth[rows],
-            training_set.targets.classes,
-        )
-        present, y = np.unique(truth, return_inverse=True)
+        X, classes = self.rows(training_set, rows), training_set.targets.classes
+        present, y = np.unique(training_set.targets.truth[rows], return_inverse=True)
         encoder = self.encoding.fit(training_set.layout, X, y) if self.encoding else None
         X, codes = X if encoder is None else encoder(X), present.tolist()
         estimator = clone(self.estimator) if len(codes) > 1 else DummyClassifier()
@@ -138,6 +123,10 @@ class Learner:
         if self.is_ready_made and hasattr(estimator, "estimators_"):
             estimator.set_params(n_jobs=1)  # threads would add up a forest's votes in any order
         return Fitted(estimator, encoder, codes, len(classes), self.is_ready_made)
+
+    def predict_fold(self, training_set: TrainingSet, split: Split, threads: int) -> Predictions:
+        """Train on one side, and predict the other."""
+        return self.fit(training_set, split[0], threads).predict(self.rows(training_set, split[1]))
 
 
 def _fit_on_labels(estimator: Any, X: Any, labels: list[Label], y: Ints) -> list[Any]:
@@ -156,18 +145,16 @@ def _fit_on_labels(estimator: Any, X: Any, labels: list[Label], y: Ints) -> list
 
 def _limit_jobs(estimator: Any, threads: int) -> None:
     """Keep a model that would take every core from doing so in each of several folds."""
-    limits = {
-        name: threads
-        for name, value in estimator.get_params().items()
-        if name.rpartition("__")[2] == "n_jobs" and value is not None and not 0 < value <= threads
-    }
-    estimator.set_params(**limits)
+    asked = _parameters(estimator, "n_jobs").items()
+    estimator.set_params(**{x: threads for x, n in asked if n is not None and not 0 < n <= threads})
 
 
 def seeded(estimator: Any, seed: int) -> Any:
     """A copy in which every `random_state` that was left open is set."""
-    estimator = clone(estimator)
-    names = (name for name, value in estimator.get_params().items() if value is None)
-    return estimator.set_params(
-        **{x: seed for x in names if x.rpartition("__")[2] == "random_state"}
-    )
+    states = _parameters(estimator, "random_state").items()
+    return clone(estimator).set_params(**{name: seed for name, state in states if state is None})
+
+
+def _parameters(estimator: Any, name: str) -> dict[str, Any]:
+    """Those of this name, at any depth of a pipeline."""
+    return {key: x for key, x in estimator.get_params().items() if key.rpartition("__")[2] == name}

@@ -75,7 +75,7 @@ class FoldInspection(Result):
 
     def to_dict(self) -> dict[str, Any]:
         folds = [
-            {side: {str(x): n for x, n in own.items()} for side, own in self._counts(fold).items()}
+            {side: {str(x): n for x, n in row.items()} for side, row in self._counts(fold).items()}
             for fold in range(len(self.test_counts))
         ]
         return {
@@ -157,9 +157,8 @@ def class_changes(truth: Ints) -> tuple[int, float]:
     """The changes of class between neighbouring rows beyond the fewest: seen, and by chance."""
     shares = np.bincount(truth) / len(truth)
     least = np.count_nonzero(shares) - 1
-    return int(np.count_nonzero(np.diff(truth)) - least), float(
-        len(truth) * (1 - shares @ shares) - least
-    )
+    by_chance = len(truth) * (1 - shares @ shares)
+    return int(np.count_nonzero(np.diff(truth)) - least), float(by_chance - least)
 
 
 def _sorted_rows(splits: Sequence[Split], truth: Ints, unseen: float) -> Iterator[Finding]:
@@ -186,12 +185,10 @@ def _rare_classes(targets: Targets, folds: int) -> Iterator[Finding]:
         sizes, noun = np.bincount(pairs % len(sizes)), "group"
     if len(rare := np.flatnonzero((sizes > 0) & (sizes < folds))):
         labels = targets.classes.labels
-        shortfalls = join(
-            (f"{class_name(labels[i])} has {plural(sizes[i], noun)}" for i in rare), 5
-        )
+        few = join((f"{class_name(labels[i])} has {plural(sizes[i], noun)}" for i in rare), 5)
         yield Finding(
             "class_rarer_than_folds",
-            f"There are {folds} folds, but {shortfalls}, so not every fold can test it. Go by the pooled "
+            f"There are {folds} folds, but {few}, so not every fold can test it. Go by the pooled "
             f"figures, not those of each fold; or use fewer folds in {option('cv')}.",
         )
 

@@ -71,24 +71,19 @@ class Splitting:
         """Divide all rows, or only some. Positions count among all."""
         rows = np.arange(len(training_set.targets)) if rows is None else rows
         targets, together = training_set.targets.take(rows), self.together(training_set)
-        together = None if together is None else together[rows]
         if self.by_scaffold and training_set.scaffolds is not None:
             assert together is not None
             count = getattr(self.cv, "n_splits", self.cv)
             seed = getattr(self.cv, "random_state", self.seed)
-            splits = _from_folds(assign_groups(targets.truth, together, count, seed, "scaffold"))
-        elif (
-            not hasattr(self.cv, "split")
-            and not isinstance(self.cv, Integral)
-            and training_set.dropped
-        ):
+            fold = assign_groups(targets.truth, together[rows], count, seed, "scaffold")
+            splits = _from_folds(fold)
+        elif training_set.dropped and not is_rule(self.cv):
             raise InputError(
                 "The positions in cv no longer fit once rows are dropped. Pass a splitter."
             )
         else:
-            splits = self.of_targets(
-                targets, None if training_set.X is None else take_rows(training_set.X, rows)
-            )
+            X = None if training_set.X is None else take_rows(training_set.X, rows)
+            splits = self.of_targets(targets, X)
         return [(rows[train], rows[test]) for train, test in splits]
 
     def test_part(self, training_set: TrainingSet, share: float) -> Split:
@@ -100,11 +95,9 @@ class Splitting:
             kind = "scaffold"
         together = self.together(training_set)
         available = len(training_set.targets) if together is None else len(np.unique(together))
-        parts = Splitting(max(min(round(1 / share), available), 2), kind, self.seed).splits(
-            training_set
-        )
+        count = max(min(round(1 / share), available), 2)
         # The first fold gets the largest group, which would make it the least typical.
-        return parts[-1]
+        return Splitting(count, kind, self.seed).splits(training_set)[-1]
 
     def of_targets(self, targets: Targets, X: Any = None) -> list[Split]:
         """Divide rows by their classes and groups."""
@@ -132,6 +125,11 @@ class Splitting:
         if isinstance(self.cv, Integral):
             return f"{count} {self.kind} folds" + " of whole groups" * grouped
         return f"{count} folds" + f" from {type(self.cv).__name__}" * hasattr(self.cv, "split")
+
+
+def is_rule(cv: Any) -> bool:
+    """Can `cv` split any rows, as a number or a splitter can and fixed positions can't?"""
+    return isinstance(cv, Integral) or hasattr(cv, "split")
 
 
 def _from_splitter(cv: Any, X: Any, truth: Ints, groups: Ints | None) -> list[Split]:

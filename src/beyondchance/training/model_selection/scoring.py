@@ -33,11 +33,9 @@ def tuning_caution(name: str) -> str | None:
     """Why a search should not aim at this metric, if it should not."""
     if name not in ("multinomial_kappa", "multinomial_po", "kappa_loc", "kappa_prob"):
         return None
-    why = (
-        "turns its sense around for flat probabilities"
-        if name == "kappa_prob"
-        else "rewards overconfidence"
-    )
+    why = "rewards overconfidence"
+    if name == "kappa_prob":
+        why = "turns its sense around for flat probabilities"
     return (
         f"{name} {why}, so a search for its best value favours badly calibrated models. For honest "
         "probabilities, tune on brier or log_loss."

@@ -4,13 +4,15 @@ import math
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import reduce
 from operator import add
 from typing import Any
 
 import numpy as np
 import optuna
-from optuna.trial import TrialState
+from optuna.importance import PedAnovaImportanceEvaluator, get_param_importances
+from optuna.samplers import TPESampler
+from optuna.trial import FixedTrial, TrialState, create_trial
 
 from beyondchance._utils.arrays import Ints
 from beyondchance._utils.errors import InputError
@@ -62,9 +64,7 @@ class Search:
             shown, trial = done, study.ask()
             # With one seed for all, a resumed or second process would replay the first trials.
             seed = np.random.SeedSequence([self.experiment.problem.settings.seed, trial.number])
-            study.sampler = optuna.samplers.TPESampler(
-                n_startup_trials=6, seed=int(seed.generate_state(1)[0])
-            )
+            study.sampler = TPESampler(n_startup_trials=6, seed=int(seed.generate_state(1)[0]))
             study.tell(trial, *self._try(trial, splits))
         advance(trials - shown)
         return self._best(study)
@@ -85,18 +85,14 @@ class Search:
     def _score(self, trial: Any, splits: Sequence[Split]) -> tuple[float, TrialState]:
         """The metric of the pooled out-of-fold predictions, judged anew after each fold."""
         learner, so_far = self.space.learner(trial, self.experiment), list[Predictions]()
-        task, targets = (
-            partial(predict_fold, self.experiment, learner),
-            self.experiment.training_set.targets,
-        )
+        truth = self.experiment.training_set.targets.truth
         for start in range(0, len(splits), self.workers.cores):
             wave = splits[start : start + self.workers.cores]
-            for predictions in list(
-                self.workers.run(task, wave, len(targets), learner.is_ready_made)
-            ):
+            running = self.experiment.run(Learner.predict_fold, learner, wave, self.workers)
+            for predictions in list(running):
                 so_far.append(predictions)
                 rows = np.concatenate([test for _, test in splits[: len(so_far)]])
-                value, threshold = self._judge(reduce(add, so_far), targets.truth[rows])
+                value, threshold = self._judge(reduce(add, so_far), truth[rows])
                 if len(so_far) < len(splits) and not math.isnan(value):
                     trial.report(value, len(so_far) - 1)
                     if trial.should_prune():
@@ -122,13 +118,11 @@ class Search:
     def _best(self, study: Any) -> SearchResult:
         trials = finished(study)
         if not any(trial.state == TrialState.COMPLETE for trial in trials):
-            cause = next(
-                trial.user_attrs["cause"] for trial in trials if "cause" in trial.user_attrs
-            )
+            cause = next(x.user_attrs["cause"] for x in trials if "cause" in x.user_attrs)
             count = f"All {plural(len(trials), 'trial')}" if trials[1:] else "The only trial"
             raise InputError(f"{count} failed. The first cause: {cause.rstrip('.')}.")
         best = study.best_trial
-        learner = self.space.learner(optuna.trial.FixedTrial(best.params), self.experiment)
+        learner = self.space.learner(FixedTrial(best.params), self.experiment)
         records = [
             {
                 "number": trial.number,
@@ -140,14 +134,6 @@ class Search:
             for trial in trials
         ]
         return SearchResult(learner, best.params, best.value, best.user_attrs["threshold"], records)
-
-
-def predict_fold(
-    experiment: Experiment, learner: Learner, split: Split, threads: int
-) -> Predictions:
-    """Train on one side, and predict the other."""
-    fitted = learner.fit(experiment.training_set, split[0], threads)
-    return fitted.predict(learner.rows(experiment.training_set, split[1]))
 
 
 def finished(study: Any) -> list[Any]:
@@ -168,15 +154,10 @@ def importances(study: Any) -> dict[str, float]:
         return {}
     copy = optuna.create_study(direction=study.direction)
     copy.add_trials(
-        optuna.trial.create_trial(
-            params=trial.params, distributions=trial.distributions, value=trial.value
-        )
-        for trial in scored
+        create_trial(params=x.params, distributions=x.distributions, value=x.value) for x in scored
     )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", optuna.exceptions.ExperimentalWarning)
-        evaluator = optuna.importance.PedAnovaImportanceEvaluator(target_quantile=0.25)
-        shares = optuna.importance.get_param_importances(
-            copy, evaluator=evaluator, params=sorted(varied)
-        )
+        evaluator = PedAnovaImportanceEvaluator(target_quantile=0.25)
+        shares = get_param_importances(copy, evaluator=evaluator, params=sorted(varied))
     return {name: float(share) for name, share in shares.items()}

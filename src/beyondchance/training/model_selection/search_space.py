@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, Protocol
+from typing import Any, TypeAlias
 
 from sklearn.base import clone
 
@@ -14,16 +14,6 @@ from beyondchance._utils.messages import quote, suggestion
 from beyondchance.training.estimators.families import FAMILIES, family
 from beyondchance.training.estimators.learners import Learner
 from beyondchance.training.experiment import Experiment, check_classifier
-
-
-class Space(Protocol):
-    """Turns an Optuna trial into a model."""
-
-    def learner(self, trial: Any, experiment: Experiment) -> Learner:
-        """The model for this trial."""
-
-    def first_tries(self, experiment: Experiment) -> list[dict[str, Any]]:
-        """Settings to try before any are sampled."""
 
 
 def _fingerprints(experiment: Experiment) -> list[str]:
@@ -43,18 +33,17 @@ class ReadySpace:
     names: tuple[str, ...]
 
     def learner(self, trial: Any, experiment: Experiment) -> Learner:
+        """The model for this Optuna trial."""
         name = trial.suggest_categorical("model", self.names)
         ranges = FAMILIES[name].settings.items()
         settings = {key: _suggest(trial, f"{name}.{key}", domain) for key, (_, domain) in ranges}
-        return FAMILIES[name].learner(
-            experiment.problem.settings.seed, _counts(trial, experiment), settings
-        )
+        seed = experiment.problem.settings.seed
+        return FAMILIES[name].learner(seed, _counts(trial, experiment), **settings)
 
     def first_tries(self, experiment: Experiment) -> list[dict[str, Any]]:
         """Each family's defaults, so that tuning never knowingly does worse than not tuning."""
         tries = [
-            {"model": name}
-            | {f"{name}.{key}": x for key, (x, _) in FAMILIES[name].settings.items()}
+            {"model": name} | {f"{name}.{key}": x for key, x in FAMILIES[name].defaults.items()}
             for name in self.names
         ]
         if not (kinds := _fingerprints(experiment)):
@@ -75,15 +64,11 @@ class CustomSpace:
             chosen = self.space(trial)
         else:
             chosen = {name: _suggest(trial, name, domain) for name, domain in self.space.items()}
-        estimator = (
-            clone(self.estimator).set_params(**chosen) if isinstance(chosen, dict) else chosen
-        )
-        learner = experiment.learner(estimator, True)
-        return (
-            experiment.learner(estimator, _counts(trial, experiment))
-            if learner.encoding
-            else learner
-        )
+        model = clone(self.estimator).set_params(**chosen) if isinstance(chosen, dict) else chosen
+        learner = experiment.learner(model, True)
+        if learner.encoding is None:
+            return learner
+        return experiment.learner(model, _counts(trial, experiment))
 
     def first_tries(self, experiment: Experiment) -> list[dict[str, Any]]:
         return []
@@ -99,6 +84,9 @@ class CustomSpace:
         ranges = {} if callable(self.space) else self.space
         shown = {k: _tokens(v) if isinstance(v, list) else v for k, v in ranges.items()}
         return repr((type(self.estimator).__name__, plain, shown))
+
+
+Space: TypeAlias = ReadySpace | CustomSpace
 
 
 def space_of(model: Any, space: Any) -> tuple[Space, list[Any]]:
@@ -134,9 +122,8 @@ def touches_first_step(model: Any, space: Any) -> bool:
 
 
 def _check_range(name: str, domain: Any) -> None:
-    if (isinstance(domain, list | range) and len(domain)) or type(
-        domain
-    ).__module__ == "optuna.distributions":
+    is_distribution = type(domain).__module__ == "optuna.distributions"
+    if is_distribution or (isinstance(domain, list | range) and len(domain)):
         return
     if isinstance(domain, tuple) and len(domain) > 1 and domain[2:] in ((), ("log",)):
         low, high = domain[:2]

@@ -57,11 +57,8 @@ class StudyStore:
             raise InputError(f"The study {quote(str(file))} is damaged ({error}).") from None
         for name in names:
             if not name.startswith(f"{data}/{options}/"):
-                what = (
-                    "other folds, models, metric or seed"
-                    if name.startswith(data)
-                    else "different data"
-                )
+                is_same_data = name.startswith(data)
+                what = "other folds, models, metric or seed" if is_same_data else "different data"
                 raise InputError(
                     f"The study {quote(str(file))} holds trials for {what}, which can't be mixed "
                     f"with these. Repeat the first call, or name a new file in {option('study')}."

@@ -32,7 +32,7 @@ class Fold:
 
     def to_dict(self) -> dict[str, Any]:
         """The fields as strict JSON values."""
-        return {name: _as_json(own) for name, own in vars(self).items()}
+        return {name: _as_json(values) for name, values in vars(self).items()}
 
 
 def _as_json(values: Mapping[Any, float]) -> dict[str, Any]:
@@ -107,7 +107,7 @@ class CrossValidation(Evaluation):
 
     def _over_folds(self, side: str, summary: Any, fewest: int) -> dict[str, float]:
         values = {name: self._by_fold(name, side) for name in self.metrics}
-        defined = {name: own[~np.isnan(own)] for name, own in values.items()}
+        defined = {name: column[~np.isnan(column)] for name, column in values.items()}
         return {k: float(summary(x)) if len(x) >= fewest else np.nan for k, x in defined.items()}
 
     def _lay_out(self) -> "Document":

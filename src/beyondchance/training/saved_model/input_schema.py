@@ -16,9 +16,9 @@ from beyondchance.io.files.file_set import Files
 from beyondchance.training.data.feature_layout import Layout, Matrix, Part
 from beyondchance.training.data.training_columns import (
     InputTable,
-    input_tables,
     is_table,
     select,
+    tables_of,
     unnamed,
 )
 from beyondchance.training.data.training_set import TrainingSet
@@ -66,15 +66,10 @@ class InputSchema:
         """The usable rows as the estimator takes them, the number of all rows, and their flaws."""
         if self.form == "sparse":
             block = self._sparse(X)
-            return (
-                Matrix(np.empty((block.shape[0], 0)), block) if is_encoded else block,
-                block.shape[0],
-                {},
-            )
+            count = block.shape[0]
+            return Matrix(np.empty((count, 0)), block) if is_encoded else block, count, {}
         X = X.collect() if library(X) == "polars" and hasattr(X, "collect") else X
-        parts = [
-            {name: table[name] for name in self.layout.names} for table in self._input_tables(X)
-        ]
+        parts = [{name: table[name] for name in self.layout.names} for table in self._tables(X)]
         count = sum(len(next(iter(part.values())).values) for part in parts)
         # Libraries differ in their blanks, and an encoder takes None and NaN for two categories.
         forms = (library(X),) if is_frame(X) else ("array", "vector")
@@ -83,12 +78,9 @@ class InputSchema:
             return select(X, self.layout.names) if is_frame(X) else X, count, {}
         parsed = self.layout.parse(parts)
         usable = np.setdiff1d(np.arange(count), list(parsed.flaws))
-        rows = (
-            parsed.matrix[usable]
-            if is_encoded
-            else self._as_first_given(parts, parsed.matrix, usable)
-        )
-        return rows, count, parsed.flaws
+        if is_encoded:
+            return parsed.matrix[usable], count, parsed.flaws
+        return self._as_first_given(parts, parsed.matrix, usable), count, parsed.flaws
 
     def _sparse(self, X: Any) -> Any:
         if isinstance(X, Mapping):
@@ -99,10 +91,10 @@ class InputSchema:
             raise InputError(f"This model takes a matrix of {plural(self.width, 'column')}.")
         return sparse.csr_matrix(X)
 
-    def _input_tables(self, X: Any) -> list[InputTable]:
+    def _tables(self, X: Any) -> list[InputTable]:
         names = self.layout.names
         if _is_path(X) or is_table(X):
-            return input_tables(X, names, "X")
+            return tables_of(X, names, "X")
         columns = unnamed(X).columns
         if len(columns) != len(names) or (len(names) > 1 and self.form != "array"):
             raise InputError(
@@ -124,8 +116,7 @@ class InputSchema:
         if self.form == "pandas":
             frame = import_module("pandas").DataFrame(columns)
             return frame.astype(dict.fromkeys(self.categorical, "category"))
-        is_numeric = not raw
-        array = np.array(list(columns.values()), None if is_numeric else object).T
+        array = np.array(list(columns.values()), object if raw else None).T
         return array[:, 0] if self.form == "vector" else array
 
     def synthetic_rows(self, training_set: TrainingSet) -> dict[str, list[Any]]:
@@ -148,9 +139,8 @@ def _is_path(X: Any) -> bool:
 
 def _like(feature: Feature, values: np.ndarray, random: np.random.Generator) -> list[Any]:
     if feature.categories is not None:
-        return list(
-            random.choice([x for x in feature.categories if x] or ["C"], _CHECK_ROWS).tolist()
-        )
+        names = [name for name in feature.categories if name] or ["C"]
+        return list(random.choice(names, _CHECK_ROWS).tolist())
     known = values[np.isfinite(values)]
     low, high = np.quantile(known, [0.1, 0.9]) if len(known) else (0, 1)
     drawn = random.uniform(low, high, _CHECK_ROWS)
