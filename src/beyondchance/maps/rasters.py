@@ -88,8 +88,9 @@ class Raster:
                 headers = (None,) * len(bands)  # these can't tell the classes apart
             has_nodata = bool(alpha) or raster.mask_flag_enums[0] != [MaskFlags.all_valid]
             grid = raster.shape, raster.transform, raster.crs
-            layout = bands, headers, raster.block_shapes[0], has_nodata, alpha
-            return cls(path, str(Path.cwd()), *grid, *layout, tuple(raster.files))
+            layout = bands, headers, raster.block_shapes[0]
+            files = tuple(raster.files)
+            return cls(path, str(Path.cwd()), *grid, *layout, has_nodata, alpha, files)
 
     @property
     def has_shares(self) -> bool:

@@ -28,7 +28,8 @@ from beyondchance.training.model_selection.parallel import Workers
 from beyondchance.training.model_selection.scoring import declared, measure, tuning_caution
 from beyondchance.training.model_selection.search_space import space_of, touches_first_step
 from beyondchance.training.results.tuning import Tuning
-from beyondchance.training.saved_model.model import model_of
+from beyondchance.training.saved_model.input_schema import InputSchema
+from beyondchance.training.saved_model.model import Model, installed_versions
 from beyondchance.validation.labels.encoding import Options
 
 
@@ -148,9 +149,21 @@ def tune(
     kept = [finding for finding in evaluation.findings if finding.code != "threshold_costs"]
     evaluation = replace(evaluation, findings=kept, threshold=best.threshold)
     (fitted,) = experiment.run(Learner.fit, best.learner, [everything], workers)
+    schema = InputSchema.of(rows)
+    trained = Model(
+        threshold=best.threshold,
+        metric=metric,
+        score=evaluation[metric],
+        params=best.params,
+        versions=installed_versions(),
+        _classes=targets.classes,
+        _schema=schema,
+        _fitted=fitted,
+        _check_rows=schema.synthetic_rows(rows),
+    )
     return Tuning(
         **fields_of(evaluation),
-        model=model_of(rows, fitted, best.threshold, best.params, metric, evaluation[metric]),
+        model=trained,
         metric=metric,
         best_params=best.params,
         search_score=best.value,

@@ -13,7 +13,6 @@ from sklearn.naive_bayes import GaussianNB
 from xgboost import XGBClassifier
 
 import beyondchance as bc
-from beyondchance.training.saved_model import model_file as storage
 from tests.checks import refused
 from tests.training.examples import FAMILIES, VERSION_1, loans, molecules, numbers, python
 
@@ -173,7 +172,7 @@ def test_other_and_damaged_files_are_refused(tmp_path):
 
 @pytest.mark.parametrize("packed_twice", [False, True])
 def test_a_file_that_unpacks_to_too_much_is_refused(packed_twice, tmp_path, monkeypatch):
-    monkeypatch.setattr(storage, "MAX_UNPACKED", 1 << 20)
+    monkeypatch.setattr("beyondchance.training.saved_model.archive.MAX_UNPACKED", 1 << 20)
     content, inner = bytes(3 << 20), io.BytesIO()
     with zipfile.ZipFile(inner, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("schema.json", content)

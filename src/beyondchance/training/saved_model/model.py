@@ -1,9 +1,10 @@
 """A trained model that predicts from raw rows, in the user's own labels."""
 
 import os
+import warnings
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,8 +18,8 @@ from beyondchance._utils.messages import listing, plural
 from beyondchance._utils.public import public
 from beyondchance.data.classes import Classes
 from beyondchance.intervals.estimate import Estimate
-from beyondchance.training.data.training_set import TrainingSet
 from beyondchance.training.estimators.learners import Fitted, Predictions
+from beyondchance.training.saved_model.archive import write_archive
 from beyondchance.training.saved_model.input_schema import InputSchema
 
 if TYPE_CHECKING:
@@ -26,14 +27,8 @@ if TYPE_CHECKING:
 
 REASON = "prediction_reason"
 _LIBRARIES = (
-    "beyondchance",
-    "numpy",
-    "scipy",
-    "scikit-learn",
-    "skops",
-    "xgboost",
-    "xgboost-cpu",
-    "rdkit",
+    *("beyondchance", "numpy", "scipy", "scikit-learn"),
+    *("skops", "xgboost", "xgboost-cpu", "rdkit"),  # if their extras are installed
 )
 
 
@@ -47,20 +42,14 @@ class Model:
 
     Attributes
     ----------
-    labels : list
-    positive : label or None
     threshold : float or None
         With two classes, `positive` (or else the last label) is predicted from this score up.
-    features : list of str
-        The columns that it needs.
     metric : str
     score : Estimate
         That metric on rows which the search never saw.
     params : dict
     versions : dict of str to str
         The libraries that it was trained with.
-    estimator : classifier
-        The fitted classifier. A ready model's takes encoded features, not raw ones.
     """
 
     threshold: float | None
@@ -90,15 +79,14 @@ class Model:
 
     @property
     def estimator(self) -> Any:
-        """The fitted classifier."""
+        """The fitted classifier. A ready model's takes encoded features, not raw ones."""
         return self._fitted.estimator
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Each row's class. An unusable row raises; `predictions` gives it a reason instead."""
         is_mixed = len({isinstance(label, str) for label in self.labels}) > 1
-        return np.array(self.labels, object if is_mixed else None)[
-            self._predict_strictly(X).predicted
-        ]
+        labels = np.array(self.labels, object if is_mixed else None)
+        return labels[self._predict_strictly(X).predicted]
 
     def predict_proba(self, X: Any) -> Floats:
         """Each row's probability of each class, in the order of `labels`."""
@@ -129,9 +117,38 @@ class Model:
         your own, such as nearest neighbours and support vector machines, consist of them. Every
         model holds the names of its features' categories that occur more than once.
         """
-        from beyondchance.training.saved_model.model_file import save_model
+        fitted = self._fitted
+        description = {
+            "labels": self.labels,
+            "positive": self.positive,
+            "threshold": self.threshold,
+            "metric": self.metric,
+            "score": self.score.to_dict(),
+            "params": self.params,
+            "versions": self.versions,
+            "intake": asdict(self._schema),
+            "encoder": fitted.encoder and asdict(fitted.encoder),
+            "codes": fitted.codes,
+            "by_probability": fitted.by_probability,
+            "check_rows": self._check_rows,
+            "check_outputs": self._check_outputs_if_possible(),
+        }
+        write_archive(Path(path), description, self.estimator)
 
-        save_model(self, Path(path))
+    def _check_outputs(self) -> list[Any]:
+        predictions = self._predict_strictly(self._check_rows)
+        outputs = (predictions.probabilities, predictions.margin, predictions.predicted)
+        return list(next(output for output in outputs if output is not None).tolist())
+
+    def _check_outputs_if_possible(self) -> list[Any] | None:
+        try:
+            return self._check_outputs()
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
+            if self._fitted.encoder is not None:
+                raise
+            refusal = f"The pipeline refuses synthetic rows ({error})"
+            warnings.warn(f"{refusal}, so loading it can't be checked.", stacklevel=3)
+            return None
 
     def _predict_strictly(self, X: Any) -> Predictions:
         rows, count, flaws = self._schema.read(X, self._fitted.encoder is not None)
@@ -142,9 +159,8 @@ class Model:
     def _predict_usable(self, rows: Any, count: int) -> Predictions:
         if not count:
             has_probabilities = hasattr(self.estimator, "predict_proba")
-            return Predictions(
-                np.arange(0), np.empty((0, len(self.labels))) if has_probabilities else None
-            )
+            no_rows = np.empty((0, len(self.labels)))
+            return Predictions(np.arange(0), no_rows if has_probabilities else None)
         return self._fitted.predict(rows).cut_at(self.threshold, self._classes)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -166,26 +182,3 @@ def installed_versions() -> dict[str, str]:
         with suppress(PackageNotFoundError):
             versions[name.removesuffix("-cpu")] = version(name)
     return versions
-
-
-def model_of(
-    training_set: TrainingSet,
-    fitted: Fitted,
-    threshold: float | None,
-    params: dict[str, Any],
-    metric: str,
-    score: Estimate,
-) -> Model:
-    """Put a newly trained model together."""
-    schema = InputSchema.of(training_set)
-    return Model(
-        threshold=threshold,
-        metric=metric,
-        score=score,
-        params=params,
-        versions=installed_versions(),
-        _classes=training_set.targets.classes,
-        _schema=schema,
-        _fitted=fitted,
-        _check_rows=schema.synthetic_rows(training_set),
-    )

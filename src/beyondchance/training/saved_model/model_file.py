@@ -1,95 +1,26 @@
-"""A model as one zip file: a JSON description, and the classifier in a form that runs no code."""
+"""Open a saved model, and check that it still predicts as it did."""
 
-import io
-import json
 import math
 import os
-import warnings
-import zipfile
-import zlib
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from beyondchance._utils.errors import InputError
-from beyondchance._utils.extras import need
 from beyondchance._utils.messages import quote
 from beyondchance.data.classes import Classes
 from beyondchance.intervals.estimate import Estimate
-from beyondchance.io.output.atomic import write_atomically
 from beyondchance.training.data.feature_layout import Layout
 from beyondchance.training.estimators.feature_encoding import Encoder
 from beyondchance.training.estimators.learners import Fitted
+from beyondchance.training.saved_model.archive import read_archive, unpack_estimator
 from beyondchance.training.saved_model.input_schema import InputSchema
 from beyondchance.training.saved_model.model import Model, installed_versions
-from beyondchance.training.saved_model.trust import load_trusted
 from beyondchance.validation.features import Feature
 
-FORMAT_VERSION = 1
-MAX_UNPACKED = 4 << 30
-_MAX_DESCRIPTION = 256 << 20
-_DESCRIPTION, _SKOPS, _XGBOOST = "model.json", "estimator.skops", "estimator.ubj"
 _TOLERANCE = 1e-5
-
-
-def save_model(model: Model, path: Path) -> None:
-    """Write a model atomically."""
-    classes, fitted = model._classes, model._fitted
-    description = {
-        "format": "beyondchance model",
-        "format_version": FORMAT_VERSION,
-        "labels": model.labels,
-        "positive": classes.positive_label,
-        "threshold": model.threshold,
-        "metric": model.metric,
-        "score": model.score.to_dict(),
-        "params": model.params,
-        "versions": model.versions,
-        "intake": asdict(model._schema),
-        "encoder": fitted.encoder and asdict(fitted.encoder),
-        "codes": fitted.codes,
-        "by_probability": fitted.by_probability,
-        "check_rows": model._check_rows,
-        "check_outputs": _check_outputs_if_possible(model),
-    }
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        members = [(_DESCRIPTION, json.dumps(description, allow_nan=False).encode())]
-        for name, member in [*members, _pack(fitted.estimator)]:
-            archive.writestr(zipfile.ZipInfo(name), member, zipfile.ZIP_DEFLATED, 1)
-    write_atomically(path, content.getvalue())
-
-
-def _pack(estimator: Any) -> tuple[str, bytes]:
-    # XGBoost promises to read its model format in later versions, but not its objects' state.
-    # That format leaves out which value stands for a blank.
-    kind = f"{type(estimator).__module__}.{type(estimator).__name__}"
-    if kind == "xgboost.sklearn.XGBClassifier" and math.isnan(estimator.missing):
-        return _XGBOOST, bytes(estimator.get_booster().save_raw("ubj"))
-    need("skops")
-    import skops.io
-
-    return _SKOPS, skops.io.dumps(estimator)
-
-
-def _check_outputs(model: Model) -> list[Any]:
-    predictions = model._predict_strictly(model._check_rows)
-    outputs = (predictions.probabilities, predictions.margin, predictions.predicted)
-    return list(next(output for output in outputs if output is not None).tolist())
-
-
-def _check_outputs_if_possible(model: Model) -> list[Any] | None:
-    try:
-        return _check_outputs(model)
-    except (ValueError, TypeError, KeyError, AttributeError) as error:
-        if model._fitted.encoder is not None:
-            raise
-        message = f"The pipeline refuses synthetic rows ({error}), so loading it can't be checked."
-        warnings.warn(message, stacklevel=4)
-        return None
 
 
 def load_model(path: str | os.PathLike[str], *, trusted: Sequence[str | type] = ()) -> Model:
@@ -108,13 +39,13 @@ def load_model(path: str | os.PathLike[str], *, trusted: Sequence[str | type] = 
         for its check rows under the libraries installed now.
     """
     name = quote(os.fspath(path))
-    description, kind, content = _unpack(Path(path), name)
+    description, kind, content = read_archive(Path(path), name)
     trusted = [trusted] if isinstance(trusted, str | type) else trusted
     names = [x if isinstance(x, str) else f"{x.__module__}.{x.__qualname__}" for x in trusted]
     try:
-        model = _model(description, _estimator(kind, content, names, name))
+        model = _model(description, unpack_estimator(kind, content, names, name))
         expected = description["check_outputs"]
-        gap = 0 if expected is None else np.abs(np.subtract(_check_outputs(model), expected)).max()
+        gap = 0 if expected is None else np.abs(np.subtract(model._check_outputs(), expected)).max()
     except (InputError, ImportError):
         raise
     except Exception as error:  # another version of a library may fail in any way
@@ -128,70 +59,15 @@ def load_model(path: str | os.PathLike[str], *, trusted: Sequence[str | type] = 
     return model
 
 
-def _unpack(path: Path, name: str) -> tuple[dict[str, Any], str, bytes]:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            _check_size(archive.getinfo(_DESCRIPTION).file_size, _MAX_DESCRIPTION, name)
-            description = json.loads(archive.read(_DESCRIPTION))
-            if (version := description["format_version"]) > FORMAT_VERSION:
-                raise InputError(
-                    f"{name} has format version {version}, and this release reads up to "
-                    f"{FORMAT_VERSION}. Upgrade beyondchance."
-                )
-            kind = _XGBOOST if _XGBOOST in archive.namelist() else _SKOPS
-            _check_size(archive.getinfo(kind).file_size, MAX_UNPACKED, name)
-            content = archive.read(kind)
-        if kind == _SKOPS:
-            with zipfile.ZipFile(io.BytesIO(content)) as inner:
-                _check_size(
-                    sum(member.file_size for member in inner.infolist()), MAX_UNPACKED, name
-                )
-    except InputError:
-        raise
-    except OSError as error:
-        raise InputError(f"Can't read {name}: {error.strerror}.") from None
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        KeyError,
-        TypeError,
-        ValueError,
-        RuntimeError,
-        EOFError,
-    ):
-        raise InputError(
-            f"{name} is not a model that beyondchance saved, or it is truncated or damaged."
-        ) from None
-    return description, kind, content
-
-
-def _check_size(size: int, limit: int, name: str) -> None:
-    if size > limit:
-        raise InputError(
-            f"{name} would unpack to {size >> 20:,} MiB, and the limit is {limit >> 20:,} MiB."
-        )
-
-
-def _estimator(kind: str, content: bytes, trusted: list[str], name: str) -> Any:
-    need("xgboost" if kind == _XGBOOST else "skops")
-    if kind == _XGBOOST:
-        from xgboost import XGBClassifier
-
-        estimator = XGBClassifier()
-        estimator.load_model(bytearray(content))
-        return estimator
-    return load_trusted(content, trusted, name)
-
-
 def _model(description: dict[str, Any], estimator: Any) -> Model:
     labels, positive = tuple(description["labels"]), description["positive"]
-    schema, encoder = description["intake"], description["encoder"]
+    schema, codes = description["intake"], description["codes"]
+    encoder = description["encoder"] and Encoder(**description["encoder"])
     features = tuple(
-        Feature(
-            feature["name"], None if feature["categories"] is None else tuple(feature["categories"])
-        )
-        for feature in schema["layout"]["features"]
+        Feature(x["name"], None if x["categories"] is None else tuple(x["categories"]))
+        for x in schema["layout"]["features"]
     )
+    layout = Layout(**schema["layout"] | {"features": features})
     score = {
         key: math.nan if value is None and key not in ("method", "note") else value
         for key, value in description["score"].items()
@@ -200,16 +76,8 @@ def _model(description: dict[str, Any], estimator: Any) -> Model:
         **{key: description[key] for key in ("threshold", "metric", "params", "versions")},
         score=Estimate(**score),  # type: ignore[arg-type]
         _classes=Classes(labels, True, None if positive is None else labels.index(positive)),
-        _schema=InputSchema(
-            **schema | {"layout": Layout(**schema["layout"] | {"features": features})}
-        ),
-        _fitted=Fitted(
-            estimator,
-            encoder and Encoder(**encoder),
-            description["codes"],
-            len(labels),
-            description["by_probability"],
-        ),
+        _schema=InputSchema(**schema | {"layout": layout}),
+        _fitted=Fitted(estimator, encoder, codes, len(labels), description["by_probability"]),
         _check_rows=description["check_rows"],
     )
 

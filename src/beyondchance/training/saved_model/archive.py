@@ -1,0 +1,89 @@
+"""A model as one zip file: a JSON description, and the classifier in a form that runs no code."""
+
+import io
+import json
+import math
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.extras import need
+from beyondchance.io.output.atomic import write_atomically
+from beyondchance.training.saved_model.trust import load_trusted
+
+FORMAT_VERSION = 1
+MAX_UNPACKED = 4 << 30
+_MAX_DESCRIPTION = 256 << 20
+_DESCRIPTION, _SKOPS, _XGBOOST = "model.json", "estimator.skops", "estimator.ubj"
+_DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, RuntimeError, EOFError)
+
+
+def write_archive(path: Path, description: dict[str, Any], estimator: Any) -> None:
+    """Write the file atomically."""
+    description = {"format": "beyondchance model", "format_version": FORMAT_VERSION} | description
+    text, content = json.dumps(description, allow_nan=False), io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, member in [(_DESCRIPTION, text.encode()), _pack(estimator)]:
+            archive.writestr(zipfile.ZipInfo(name), member, zipfile.ZIP_DEFLATED, 1)
+    write_atomically(path, content.getvalue())
+
+
+def _pack(estimator: Any) -> tuple[str, bytes]:
+    # XGBoost promises to read its model format in later versions, but not its objects' state.
+    # That format leaves out which value stands for a blank.
+    kind = f"{type(estimator).__module__}.{type(estimator).__name__}"
+    if kind == "xgboost.sklearn.XGBClassifier" and math.isnan(estimator.missing):
+        return _XGBOOST, bytes(estimator.get_booster().save_raw("ubj"))
+    need("skops")
+    import skops.io
+
+    return _SKOPS, skops.io.dumps(estimator)
+
+
+def read_archive(path: Path, name: str) -> tuple[dict[str, Any], str, bytes]:
+    """The description, and the name and content of the classifier's member."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            _check_size(archive.getinfo(_DESCRIPTION).file_size, _MAX_DESCRIPTION, name)
+            description = json.loads(archive.read(_DESCRIPTION))
+            if (version := description["format_version"]) > FORMAT_VERSION:
+                raise InputError(
+                    f"{name} has format version {version}, and this release reads up to "
+                    f"{FORMAT_VERSION}. Upgrade beyondchance."
+                )
+            kind = _XGBOOST if _XGBOOST in archive.namelist() else _SKOPS
+            _check_size(archive.getinfo(kind).file_size, MAX_UNPACKED, name)
+            content = archive.read(kind)
+        if kind == _SKOPS:
+            with zipfile.ZipFile(io.BytesIO(content)) as inner:
+                _check_size(sum(x.file_size for x in inner.infolist()), MAX_UNPACKED, name)
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"Can't read {name}: {error.strerror}.") from None
+    except _DAMAGE:
+        raise InputError(
+            f"{name} is not a model that beyondchance saved, or it is truncated or damaged."
+        ) from None
+    return description, kind, content
+
+
+def _check_size(size: int, limit: int, name: str) -> None:
+    if size > limit:
+        raise InputError(
+            f"{name} would unpack to {size >> 20:,} MiB, and the limit is {limit >> 20:,} MiB."
+        )
+
+
+def unpack_estimator(kind: str, content: bytes, trusted: list[str], name: str) -> Any:
+    """The classifier in a member that `read_archive` gave."""
+    need("xgboost" if kind == _XGBOOST else "skops")
+    if kind == _XGBOOST:
+        from xgboost import XGBClassifier
+
+        estimator = XGBClassifier()
+        estimator.load_model(bytearray(content))
+        return estimator
+    return load_trusted(content, trusted, name)
