@@ -1,11 +1,11 @@
 """Cross-validate one model, or several on the same folds."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial, reduce
 from itertools import combinations
 from operator import add
-from typing import Any, Literal, overload
+from typing import Any, Literal, NamedTuple, overload
 
 import numpy as np
 
@@ -160,8 +160,7 @@ def _model_name(model: Any) -> str:
     return model if isinstance(model, str) else type(last_step).__name__
 
 
-@dataclass(frozen=True)
-class _Outcome:
+class _Outcome(NamedTuple):
     predictions: Predictions
     train: dict[str, float]
     test: dict[str, float]

@@ -48,9 +48,8 @@ def leaks(training_set: TrainingSet) -> Iterator[Finding]:
     rows = np.random.default_rng(0).permutation(len(training_set.targets))[:_MOST_ROWS]
     truth, leaking = training_set.targets.truth[rows], []
     for at, feature in enumerate(training_set.layout.features):
-        changes, by_chance = class_changes(
-            truth[np.argsort(training_set.matrix.dense[rows, at], kind="stable")]
-        )
+        order = np.argsort(training_set.matrix.dense[rows, at], kind="stable")
+        changes, by_chance = class_changes(truth[order])
         if by_chance >= 8 and changes <= _GIVEAWAY * by_chance:
             leaking.append(feature.name)
     if leaking:

@@ -142,7 +142,7 @@ def find_columns(
     if sparse.issparse(X) and X.shape[0] != (rows := len(labels[TRUTH][0].values)):
         raise InputError(f"y has {rows:,} rows but X has {X.shape[0]:,}. They must be the same.")
     features = [header for header in part if header != name and header not in left_out]
-    given = _selected(X, table, features) if left_out else X
+    given = select(X, table, features) if left_out else X
     given = None if name or isinstance(X, Mapping) else given
     return TrainingColumns([labels], [part], features, name, given)
 
@@ -176,19 +176,15 @@ def _named(
         [{x: table[x] for x in [*features, *([name] if name else [])]} for table in tables],
         features,
         name,
-        _selected(data, first, features) if is_frame(data) and not name else None,
+        select(data, first, features) if is_frame(data) and not name else None,
     )
 
 
-def _selected(frame: Any, table: InputTable, names: Sequence[str]) -> Any:
+def select(frame: Any, table: InputTable, names: Sequence[str]) -> Any:
+    """These columns of the frame behind `table`, in this order, as the same kind of frame."""
     at = [table.position(name) for name in names]
     if not is_frame(frame):
         return None
     if library(frame) == "pandas":
         return frame.iloc[:, at]
     return frame.select([table.headers[i] for i in at])
-
-
-def select(frame: Any, names: Sequence[str]) -> Any:
-    """These columns of a frame, in this order, as the same kind of frame."""
-    return _selected(frame, tables_of(frame, [], "X")[0], names)

@@ -1,6 +1,6 @@
 """The result of cross-validating one model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -48,18 +48,28 @@ class HeldOutPredictions:
     truth: Ints
     predictions: Predictions
 
-    def to_frame(self, labels: Sequence[Label]) -> "pl.DataFrame":
-        """In the order of the rows."""
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class HeldOutEvaluation(Evaluation):
+    """An evaluation that keeps the predictions behind it."""
+
+    features: list[str]
+    _tested: HeldOutPredictions
+
+    @property
+    def predictions(self) -> "pl.DataFrame":
+        """The predictions for rows that their model never saw, in the order of the rows."""
         import polars as pl
 
-        names = pl.Series(labels, strict=False)
-        columns = {"row": self.positions, "fold": self.fold, "truth": names.gather(self.truth)}
-        return pl.DataFrame(columns | self.predictions.columns(labels)).sort("row", "fold")
+        tested = self._tested
+        truth = pl.Series(self.labels, strict=False).gather(tested.truth)
+        columns = {"row": tested.positions, "fold": tested.fold, "truth": truth}
+        return pl.DataFrame(columns | tested.predictions.columns(self.labels)).sort("row", "fold")
 
 
 @public
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class CrossValidation(Evaluation):
+class CrossValidation(HeldOutEvaluation):
     """The evaluation of the pooled out-of-fold predictions, and how each fold did.
 
     Attributes
@@ -78,9 +88,7 @@ class CrossValidation(Evaluation):
 
     folds: list[Fold]
     inspection: FoldInspection
-    features: list[str]
     _name: str
-    _tested: HeldOutPredictions
 
     @cached_property
     def mean(self) -> dict[str, float]:
@@ -96,11 +104,6 @@ class CrossValidation(Evaluation):
     def train_mean(self) -> dict[str, float]:
         """Each metric's mean over the training folds."""
         return self._over_folds("train", np.mean, 1)
-
-    @property
-    def predictions(self) -> "pl.DataFrame":
-        """The out-of-fold predictions."""
-        return self._tested.to_frame(self.labels)
 
     def _by_fold(self, name: str, side: str = "test") -> Floats:
         return np.array([getattr(fold, side).get(name, np.nan) for fold in self.folds])

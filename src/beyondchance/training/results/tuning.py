@@ -5,19 +5,16 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from beyondchance._utils.public import public
-from beyondchance.evaluation.results.evaluation import Evaluation
-from beyondchance.training.results.cross_validation import HeldOutPredictions
+from beyondchance.training.results.cross_validation import HeldOutEvaluation
 from beyondchance.training.saved_model.model import Model
 
 if TYPE_CHECKING:
-    import polars as pl
-
     from beyondchance.report.document import Document
 
 
 @public
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Tuning(Evaluation):
+class Tuning(HeldOutEvaluation):
     """The evaluation on rows that the search never saw, and the model that it found.
 
     Attributes
@@ -47,15 +44,8 @@ class Tuning(Evaluation):
     importances: dict[str, float]
     importance_evaluator: str
     nested: bool
-    features: list[str]
-    _tested: HeldOutPredictions
     _inner_folds: str
     _rows: int
-
-    @property
-    def predictions(self) -> "pl.DataFrame":
-        """The predictions for the rows that the search never saw."""
-        return self._tested.to_frame(self.labels)
 
     def _lay_out(self) -> "Document":
         from beyondchance.report.layouts.tuning import lay_out

@@ -69,13 +69,14 @@ class InputSchema:
             count = block.shape[0]
             return Matrix(np.empty((count, 0)), block) if is_encoded else block, count, {}
         X = X.collect() if library(X) == "polars" and hasattr(X, "collect") else X
-        parts = [{name: table[name] for name in self.layout.names} for table in self._tables(X)]
+        tables = self._tables(X)
+        parts = [{name: table[name] for name in self.layout.names} for table in tables]
         count = sum(len(next(iter(part.values())).values) for part in parts)
         # Libraries differ in their blanks, and an encoder takes None and NaN for two categories.
         forms = (library(X),) if is_frame(X) else ("array", "vector")
         is_foreign = _is_path(X) or isinstance(X, Mapping)
         if self.form in forms and not (is_encoded or self.layout.smiles or is_foreign):
-            return select(X, self.layout.names) if is_frame(X) else X, count, {}
+            return select(X, tables[0], self.layout.names) if is_frame(X) else X, count, {}
         parsed = self.layout.parse(parts)
         usable = np.setdiff1d(np.arange(count), list(parsed.flaws))
         if is_encoded:
