@@ -9,13 +9,13 @@ from sklearn.pipeline import make_pipeline
 import beyondchance as bc
 from beyondchance.chem import MorganFingerprint
 from tests.checks import codes
-from tests.training.examples import message, molecules
+from tests.training.synthetic import message, molecules
 
 ABOUT_STRUCTURES = {"duplicate_structures", "conflicting_labels", "salts_or_mixtures"}
 
 
 @pytest.mark.parametrize(
-    ("added", "found"),
+    ("added", "expected"),
     [
         ({"c1ccccc1C": "off"}, {"duplicate_structures"}),
         ({"c1ccccc1C": "on"}, {"duplicate_structures", "conflicting_labels"}),
@@ -23,11 +23,11 @@ ABOUT_STRUCTURES = {"duplicate_structures", "conflicting_labels", "salts_or_mixt
         ({"C[C@H](N)O": "on", "C[C@@H](N)O": "off"}, set()),
     ],
 )
-def test_a_structure_is_recognised_however_it_is_written(added, found):
+def test_a_structure_is_recognised_however_it_is_written(added, expected):
     smiles, y = molecules()
     result = bc.cross_validate("logistic", y=[*y, *added.values()], smiles=[*smiles, *added], cv=2)
-    assert codes(result) & ABOUT_STRUCTURES == found
-    for code in found:
+    assert codes(result) & ABOUT_STRUCTURES == expected
+    for code in expected:
         assert "position 60" in message(result, code)
 
 

@@ -19,7 +19,7 @@ from sklearn.pipeline import make_pipeline
 import beyondchance as bc
 from beyondchance.chem import MorganFingerprint, structures
 from tests.checks import refused
-from tests.training.examples import molecules
+from tests.training.synthetic import molecules
 
 SMILES, Y = molecules()
 DEFAULT = StratifiedKFold(5, shuffle=True, random_state=0)
@@ -32,8 +32,10 @@ def from_rdkit(smiles, radius=3, n_bits=2048, counts=False):
 
 
 def out_of_fold(X):
-    found = cross_val_predict(LogisticRegression(), X, Y, cv=DEFAULT, method="predict_proba")
-    return pytest.approx(found[:, 1], abs=2e-3)
+    probabilities = cross_val_predict(
+        LogisticRegression(), X, Y, cv=DEFAULT, method="predict_proba"
+    )
+    return pytest.approx(probabilities[:, 1], abs=2e-3)
 
 
 @pytest.mark.parametrize("options", [{}, {"counts": True}, {"radius": 1, "n_bits": 16}])
@@ -41,9 +43,9 @@ def out_of_fold(X):
 def test_it_matches_rdkit(options, form):
     smiles = [*SMILES[::7], "CCO.[Na+]", SMILES[0]]
     transformer = pickle.loads(pickle.dumps(clone(MorganFingerprint(**options))))
-    found = transformer.fit_transform(form(smiles))
-    assert sparse.issparse(found)
-    assert (found.toarray() == from_rdkit(smiles, **options)).all()
+    matrix = transformer.fit_transform(form(smiles))
+    assert sparse.issparse(matrix)
+    assert (matrix.toarray() == from_rdkit(smiles, **options)).all()
 
 
 def test_rows_keep_their_order_across_chunks_and_processes(monkeypatch):
@@ -76,8 +78,8 @@ def test_an_unreadable_smiles_is_named_with_its_row_and_reason(text, reason, cap
 def test_it_works_in_a_scikit_learn_pipeline(routed):
     model = make_pipeline(MorganFingerprint(), LogisticRegression())
     with sklearn.config_context(enable_metadata_routing=routed):
-        found = cross_val_predict(model, SMILES, Y, cv=DEFAULT, method="predict_proba")
-    assert found[:, 1] == out_of_fold(from_rdkit(SMILES))
+        probabilities = cross_val_predict(model, SMILES, Y, cv=DEFAULT, method="predict_proba")
+    assert probabilities[:, 1] == out_of_fold(from_rdkit(SMILES))
 
 
 @pytest.mark.parametrize("fingerprint", ["bits", "counts"])
@@ -101,8 +103,8 @@ def test_as_a_first_step_it_runs_once_for_all_folds(given, monkeypatch):
 
 
 def test_compared_models_each_keep_their_own_fingerprint():
-    own = make_pipeline(MorganFingerprint(radius=1), LogisticRegression())
-    result = bc.cross_validate({"own": own, "ready": "logistic"}, y=Y, smiles=SMILES)
+    pipeline = make_pipeline(MorganFingerprint(radius=1), LogisticRegression())
+    result = bc.cross_validate({"own": pipeline, "ready": "logistic"}, y=Y, smiles=SMILES)
     for name, radius in (("own", 1), ("ready", 3)):
         assert result[name].predictions["p_on"].to_numpy() == out_of_fold(
             from_rdkit(SMILES, radius)
@@ -128,10 +130,10 @@ def test_a_tuned_pipeline_drops_saves_and_gives_reasons(keyword, space, tmp_path
     result = bc.tune(**given, model=pipeline, space=space, trials=1, cv=2)
     assert (result.dropped, list(result.best_params)) == (1, list(space))
     result.model.save(tmp_path / "model")
-    found = bc.load_model(tmp_path / "model").predictions(["C1CC", *SMILES])
+    predictions = bc.load_model(tmp_path / "model").predictions(["C1CC", *SMILES])
     expected = pipeline.set_params(**result.best_params).fit(SMILES, Y).predict_proba(SMILES)
-    assert found["p_on"].to_numpy()[1:] == pytest.approx(expected[:, 1], abs=2e-3)
-    assert "unclosed ring" in found["prediction_reason"][0]
+    assert predictions["p_on"].to_numpy()[1:] == pytest.approx(expected[:, 1], abs=2e-3)
+    assert "unclosed ring" in predictions["prediction_reason"][0]
 
 
 def test_tune_tries_bits_and_counts():

@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 import beyondchance as bc
 from beyondchance.chem import MorganFingerprint, ScaffoldKFold
 from tests.checks import codes, refused
-from tests.training.examples import molecules
+from tests.training.synthetic import molecules
 
 SMILES, Y = molecules()
 SCAFFOLDS = np.array([MurckoScaffoldSmiles(text) for text in SMILES])
@@ -56,13 +56,13 @@ def test_it_works_in_scikit_learn_with_or_without_groups(routed, grouped):
     passed = {"groups": groups} if grouped else {}
     with sklearn.config_context(enable_metadata_routing=routed):
         options = {"params": passed} if routed else passed
-        found = cross_validate(
+        scores = cross_validate(
             PIPELINE, SMILES, Y, cv=ScaffoldKFold(3), return_indices=True, **options
         )
         search = GridSearchCV(PIPELINE, {}, cv=ScaffoldKFold(3)).fit(SMILES, Y, **passed)
-    assert search.best_score_ == pytest.approx(found["test_score"].mean())
+    assert search.best_score_ == pytest.approx(scores["test_score"].mean())
     units = groups if grouped else SCAFFOLDS
-    for train, test in zip(*found["indices"].values(), strict=True):
+    for train, test in zip(*scores["indices"].values(), strict=True):
         assert not set(units[train]) & set(units[test])
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.training.examples import VERSION_1
+from tests.training.synthetic import VERSION_1
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs named pipes and signals")
 

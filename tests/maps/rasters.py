@@ -10,8 +10,8 @@ rasterio = pytest.importorskip("rasterio")
 SHAPE = 20, 36
 GRID = {"crs": "EPSG:32631", "transform": rasterio.Affine(30, 0, 500_000, 0, -30, 5_700_000)}
 NAMES = ["wood", "water", "town"]
-OBSERVED, PREDICTED = (own.T.reshape(3, *SHAPE) for own in made_up_shares(0, 720))
-TRUE, MAPPED = (own.argmax(axis=0).astype(np.uint8) + 1 for own in (OBSERVED, PREDICTED))
+OBSERVED, PREDICTED = (side.T.reshape(3, *SHAPE) for side in made_up_shares(0, 720))
+TRUE, MAPPED = (side.argmax(axis=0).astype(np.uint8) + 1 for side in (OBSERVED, PREDICTED))
 WEST, NORTH = np.indices(SHAPE)[1] < 5, np.indices(SHAPE)[0] < 3
 
 

@@ -40,9 +40,9 @@ def test_it_holds_each_cells_agreement_on_the_same_grid(observed, predicted, exp
     result = evaluate(*paths, agreement_map="out.tif")
     with rasterio.open("out.tif") as raster:
         assert (raster.crs, raster.transform) == (GRID["crs"], GRID["transform"])
-        found = raster.read(1, masked=True)
-    assert (found.mask == WEST).all()
-    assert found.compressed() == pytest.approx(expected[~WEST] * 1.0, abs=1e-6)
+        written = raster.read(1, masked=True)
+    assert (written.mask == WEST).all()
+    assert written.compressed() == pytest.approx(expected[~WEST] * 1.0, abs=1e-6)
     drawn = result.plot("disagreement").axes[0].images[0].get_array()
     assert drawn.compressed() == pytest.approx(1.0 - expected[~WEST], abs=1e-6)
     assert sorted(path.name for path in Path().iterdir()) == ["a.tif", "b.tif", "out.tif"]

@@ -42,16 +42,16 @@ def test_other_bands_are_matched_by_order_with_a_finding(observed, predicted, la
     assert "possible_nodata" not in codes(result)
 
 
-@pytest.mark.parametrize("own", [[1, 2, 3], [0, 1, 2], [10, 20, 50]])
-def test_classes_are_matched_with_bands_in_order_on_either_side(own):
-    true, mapped = (np.array(own, np.uint8)[x - 1] for x in (TRUE, MAPPED))
+@pytest.mark.parametrize("codes", [[1, 2, 3], [0, 1, 2], [10, 20, 50]])
+def test_classes_are_matched_with_bands_in_order_on_either_side(codes):
+    true, mapped = (np.array(codes, np.uint8)[x - 1] for x in (TRUE, MAPPED))
     result = evaluate(write("a.tif", true), write("b.tif", PREDICTED, NAMES))
     assert_values(result, HARD)
     assert result.labels == NAMES
-    assert f"{own[2]} is 'town'" in result.findings[0].message
+    assert f"{codes[2]} is 'town'" in result.findings[0].message
     result = evaluate(write("a.tif", OBSERVED), write("b.tif", mapped))
     assert_values(result, multinomial(rows(OBSERVED), rows(one_hot(MAPPED))))
-    assert result.labels == own
+    assert result.labels == codes
 
 
 @pytest.mark.parametrize(

@@ -120,8 +120,10 @@ def test_many_small_windows_give_what_one_does(layouts, pair, monkeypatch):
     monkeypatch.setattr("beyondchance.validation.column_summary._MOST_VALUES_KEPT", 0)
     parts = evaluate(*paths, block_size=7, agreement_map="parts.tif")
     assert (parts.n, parts.nodata, parts.blocks) == (464, whole.nodata, 14)
-    for name, own in whole.metrics.items():
-        assert (parts[name].value, parts[name].se) == pytest.approx((own.value, own.se), abs=1e-8)
+    for name, metric in whole.metrics.items():
+        assert (parts[name].value, parts[name].se) == pytest.approx(
+            (metric.value, metric.se), abs=1e-8
+        )
     with rasterio.open("whole.tif") as first, rasterio.open("parts.tif") as second:
         np.testing.assert_allclose(second.read(), first.read(), rtol=1e-6)
 
@@ -142,7 +144,7 @@ def test_one_block_gives_values_but_no_intervals():
         write("a.tif", TRUE), write("b.tif", PREDICTED), block_size=50, interval="auto"
     )
     assert result["kappa"].value == pytest.approx(cohen(TRUE.ravel(), MAPPED.ravel()))
-    assert np.isnan([own.low for own in result.metrics.values()]).all()
+    assert np.isnan([metric.low for metric in result.metrics.values()]).all()
     assert result["kappa"].note == "No interval: all these cells are in one block."
     assert "smaller block size" in " ".join(str(result).split())
 

@@ -14,7 +14,7 @@ from xgboost import XGBClassifier
 
 import beyondchance as bc
 from tests.checks import codes, refused
-from tests.training.examples import FAMILIES, message, numbers
+from tests.training.synthetic import FAMILIES, message, numbers
 
 DEFAULT = ms.StratifiedKFold(5, shuffle=True, random_state=0)
 KAPPA = sk.make_scorer(sk.cohen_kappa_score)
@@ -36,11 +36,11 @@ def test_folds_and_pooled_figures_match_scikit_learn(routed):
     assert per_fold(result, side="train") == pytest.approx(theirs["train_score"])
     assert result.mean["kappa"] == pytest.approx(theirs["test_score"].mean())
     assert result.std["kappa"] == pytest.approx(theirs["test_score"].std(ddof=1))
-    said = ms.cross_val_predict(GaussianNB(), X, y, cv=DEFAULT)
+    predicted = ms.cross_val_predict(GaussianNB(), X, y, cv=DEFAULT)
     odds = ms.cross_val_predict(GaussianNB(), X, y, cv=DEFAULT, method="predict_proba")
-    assert result.predictions["prediction"].to_list() == said.tolist()
+    assert result.predictions["prediction"].to_list() == predicted.tolist()
     assert result.predictions["p_a", "p_b", "p_c"].to_numpy() == pytest.approx(odds)
-    assert result["kappa"].value == pytest.approx(sk.cohen_kappa_score(y, said))
+    assert result["kappa"].value == pytest.approx(sk.cohen_kappa_score(y, predicted))
     assert result["log_loss"].value == pytest.approx(sk.log_loss(y, odds))
 
 
@@ -113,12 +113,12 @@ def test_positive_is_set_against_the_rest(labels):
 def test_models_are_compared_by_nadeau_and_bengio():
     X, y = numbers()
     models = {"bayes": GaussianNB(), "tree": DecisionTreeClassifier(random_state=0)}
-    a, b = (ms.cross_val_score(own, X, y, cv=DEFAULT, scoring=KAPPA) for own in models.values())
+    a, b = (ms.cross_val_score(model, X, y, cv=DEFAULT, scoring=KAPPA) for model in models.values())
     mean, se = (a - b).mean(), np.sqrt((1 / 5 + 18 / 72) * (a - b).var(ddof=1))
-    found = bc.cross_validate(models, X, y)["bayes", "tree"]["kappa"]
-    assert (found.value, found.se) == pytest.approx((mean, se))
-    assert found.p == pytest.approx(2 * stats.t.sf(abs(mean) / se, 4))
-    assert (found.low, found.high) == pytest.approx(stats.t.interval(0.95, 4, mean, se))
+    difference = bc.cross_validate(models, X, y)["bayes", "tree"]["kappa"]
+    assert (difference.value, difference.se) == pytest.approx((mean, se))
+    assert difference.p == pytest.approx(2 * stats.t.sf(abs(mean) / se, 4))
+    assert (difference.low, difference.high) == pytest.approx(stats.t.interval(0.95, 4, mean, se))
 
 
 @pytest.mark.parametrize("model", FAMILIES)
@@ -153,8 +153,8 @@ def test_overfitting_is_found_only_where_it_is():
 def test_a_feature_that_gives_the_target_away_is_named():
     X, y = numbers()
     columns = {"honest": X[:, 0], "refund": X[:, 1] + 99 * (y == "yes"), "note": np.char.upper(y)}
-    told = message(bc.cross_validate("logistic", columns, y), "feature_gives_target_away")
-    assert "from 'refund' or 'note' alone" in told
+    warning = message(bc.cross_validate("logistic", columns, y), "feature_gives_target_away")
+    assert "from 'refund' or 'note' alone" in warning
 
 
 @pytest.mark.parametrize(

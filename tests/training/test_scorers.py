@@ -15,7 +15,7 @@ from sklearn.svm import SVC
 import beyondchance as bc
 from beyondchance.metrics import METRICS
 from tests.checks import refused
-from tests.training.examples import numbers
+from tests.training.synthetic import numbers
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*badly calibrated")
 
@@ -43,7 +43,7 @@ def test_every_metric_scores_as_evaluate_does_with_weights(routed):
     scoring = {name: bc.scorer(name, **options(name)) for name in names}
     train, test = np.arange(50), np.arange(50, 90)
     search = GridSearchCV(model, {}, scoring=scoring, refit=False, cv=[(train, test)])
-    found = search.fit(X, y, sample_weight=WEIGHTS).cv_results_
+    scores = search.fit(X, y, sample_weight=WEIGHTS).cv_results_
 
     fitted = GaussianNB().fit(X[train], y[train], WEIGHTS[train])
     expected = bc.evaluate(
@@ -57,7 +57,7 @@ def test_every_metric_scores_as_evaluate_does_with_weights(routed):
     )
     for name in names:
         sign = -1 if DECLARED[name].better == "lower" else 1
-        assert found[f"mean_test_{name}"][0] == pytest.approx(sign * expected[name].value), name
+        assert scores[f"mean_test_{name}"][0] == pytest.approx(sign * expected[name].value), name
 
 
 def test_every_metric_gives_a_real_number_alone_and_with_others(routed):
@@ -91,8 +91,8 @@ def test_every_metric_gives_a_real_number_alone_and_with_others(routed):
 def test_it_agrees_with_scikit_learn(labels, ours, theirs):
     X, y = numbers(labels=labels)
     scoring = {"ours": bc.scorer(ours), "theirs": theirs}
-    found = cross_validate(GaussianNB(), X, pd.Series(y), cv=3, scoring=scoring)
-    assert found["test_ours"] == pytest.approx(found["test_theirs"])
+    scores = cross_validate(GaussianNB(), X, pd.Series(y), cv=3, scoring=scoring)
+    assert scores["test_ours"] == pytest.approx(scores["test_theirs"])
 
 
 def test_a_search_with_one_scorer_weighs_the_test_rows(routed):
@@ -102,10 +102,10 @@ def test_a_search_with_one_scorer_weighs_the_test_rows(routed):
         model.set_fit_request(sample_weight=True)
         theirs.set_score_request(sample_weight=True)
     ours, expected = (
-        GridSearchCV(model, {"fit_intercept": [False, True]}, scoring=own, cv=3).fit(
+        GridSearchCV(model, {"fit_intercept": [False, True]}, scoring=scorer, cv=3).fit(
             X, y, sample_weight=WEIGHTS
         )
-        for own in (bc.scorer("kappa"), theirs)
+        for scorer in (bc.scorer("kappa"), theirs)
     )
     assert ours.cv_results_["mean_test_score"] == pytest.approx(
         expected.cv_results_["mean_test_score"]
@@ -123,8 +123,8 @@ def test_a_positive_class_among_three_is_against_the_rest(positive):
         "brier": -sk.brier_score_loss(hit, score),
         "f1": sk.f1_score(hit, model.predict(X) == positive),
     }
-    found = {name: bc.scorer(name, positive=positive)(model, X, y) for name in expected}
-    assert found == pytest.approx(expected)
+    scores = {name: bc.scorer(name, positive=positive)(model, X, y) for name in expected}
+    assert scores == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("positive", TWO)
@@ -140,10 +140,10 @@ def test_a_margin_serves_for_ranks_but_not_as_a_probability(positive):
 def test_folds_that_share_no_label_with_their_training_rows_score_zero():
     X, y = numbers(labels=THREE)
     order = y.argsort()
-    found = cross_val_score(
+    scores = cross_val_score(
         GaussianNB(), X[order], y[order], cv=KFold(3), scoring=bc.scorer("accuracy")
     )
-    assert found.tolist() == [0, 0, 0]
+    assert scores.tolist() == [0, 0, 0]
 
 
 def test_probabilities_keep_their_class_when_a_side_lacks_one():

@@ -15,7 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import beyondchance as bc
 from tests.checks import refused
-from tests.training.examples import FAMILIES, message, numbers
+from tests.training.synthetic import FAMILIES, message, numbers
 
 SMOOTHING = {"model": GaussianNB(), "space": {"var_smoothing": (1e-3, 10.0, "log")}, "cv": 3}
 
@@ -56,8 +56,8 @@ def test_the_threshold_and_both_scores_match_a_search_by_hand(positive):
     threshold = result.model.threshold
     assert result.search_score == pytest.approx(best)
     assert sk.cohen_kappa_score(hit[train], odds >= threshold) == pytest.approx(best)
-    said = model.fit(X[train], hit[train]).predict_proba(X[test])[:, 1] >= threshold
-    assert result["kappa"].value == pytest.approx(sk.cohen_kappa_score(hit[test], said))
+    predicted = model.fit(X[train], hit[train]).predict_proba(X[test])[:, 1] >= threshold
+    assert result["kappa"].value == pytest.approx(sk.cohen_kappa_score(hit[test], predicted))
     final = model.fit(X, hit).predict_proba(X)[:, 1] >= threshold
     assert (result.model.predict(X) == positive).tolist() == final.tolist()
 
@@ -78,18 +78,20 @@ def test_the_best_of_many_guesses_is_not_what_is_reported():
         )
         for seed in range(8)
     ]
-    assert np.mean([own.search_score for own in results]) > 0.2
-    assert abs(np.mean([own["kappa"].value for own in results])) < 0.15
+    assert np.mean([result.search_score for result in results]) > 0.2
+    assert abs(np.mean([result["kappa"].value for result in results])) < 0.15
 
 
 def test_nested_tests_every_row_once_and_keeps_groups_whole():
     X, y = numbers()
     groups = np.arange(90) % 15
     result = bc.tune(X, y, **SMOOTHING, trials=2, nested=True, groups=groups)
-    found = result.predictions
-    assert found["row"].to_list() == list(range(90))
-    assert len(set(zip(groups, found["fold"], strict=True))) == 15
-    assert result["kappa"].value == pytest.approx(sk.cohen_kappa_score(y, found["prediction"]))
+    predictions = result.predictions
+    assert predictions["row"].to_list() == list(range(90))
+    assert len(set(zip(groups, predictions["fold"], strict=True))) == 15
+    assert result["kappa"].value == pytest.approx(
+        sk.cohen_kappa_score(y, predictions["prediction"])
+    )
 
 
 @pytest.mark.parametrize("cv", [3, ms.GroupKFold(3)])
@@ -123,7 +125,7 @@ def test_poor_trials_are_pruned_and_the_parameter_that_matters_is_named():
     }
     result = bc.tune(*numbers(), **options, n_jobs=1)
     values = {
-        state: [own["value"] for own in result.trials if own["state"] == state]
+        state: [trial["value"] for trial in result.trials if trial["state"] == state]
         for state in ("complete", "pruned")
     }
     assert result.search_score == min(values["complete"]) < np.median(values["pruned"])

@@ -8,7 +8,7 @@ from sklearn.metrics import cohen_kappa_score
 
 import beyondchance as bc
 from beyondchance._utils import extras
-from tests.training.examples import loans
+from tests.training.synthetic import loans
 
 LOANS = "loans.csv --target outcome"
 

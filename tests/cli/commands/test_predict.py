@@ -10,7 +10,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 import beyondchance as bc
-from tests.training.examples import VERSION_1, loans, molecules
+from tests.training.synthetic import VERSION_1, loans, molecules
 
 
 @pytest.fixture

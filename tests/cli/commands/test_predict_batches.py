@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from tests.training.examples import VERSION_1
+from tests.training.synthetic import VERSION_1
 
 # The first rows alone would not show the unnamed column, the decimal mark or any fault.
 NEW = "home;;income\n" + "own;;50,125\n" * 5 + "castle;late;30,5\nrent;;lots\n;;\nrent;=1;\n" * 2

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import beyondchance as bc
-from tests.training.examples import loans
+from tests.training.synthetic import loans
 
 QUICK = "loans.csv --target outcome --model logistic --folds 2"
 

@@ -11,7 +11,7 @@ from sklearn.svm import SVC
 import beyondchance as bc
 from tests.report.examples import ESCAPES, MARKUP
 from tests.report.pages import Page
-from tests.training.examples import numbers
+from tests.training.synthetic import numbers
 
 LABELS, COLUMN = [MARKUP[0], "$x^$ [/b]" + ESCAPES[0]], '"><img src=x>[/i]' + ESCAPES[1]
 

@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 import beyondchance as bc
 from tests.checks import codes, refused
-from tests.training.examples import FAMILIES, by_name, loans, message, numbers
+from tests.training.synthetic import FAMILIES, by_name, loans, message, numbers
 
 DEFAULT = StratifiedKFold(5, shuffle=True, random_state=0)
 FORMS = {
@@ -45,8 +45,8 @@ def test_the_ready_logistic_model_scales_all_but_a_sparse_matrix(form):
     X, y = numbers()
     given = dict(zip("abc", X.T, strict=True)) if form == "dict" else FORMS[form](X)
     model = make_pipeline(*[StandardScaler()] * (form != "sparse"), LogisticRegression())
-    found = bc.cross_validate("logistic", given, y).predictions["p_yes"]
-    assert found.to_numpy() == expected(model, X, y)
+    probabilities = bc.cross_validate("logistic", given, y).predictions["p_yes"]
+    assert probabilities.to_numpy() == expected(model, X, y)
 
 
 @pytest.fixture
@@ -61,7 +61,7 @@ def tables(tmp_path):
 
 
 def test_files_and_frames_give_the_same_predictions(tables):
-    first, *others = (bc.cross_validate("logistic", y="outcome", data=own) for own in tables)
+    first, *others = (bc.cross_validate("logistic", y="outcome", data=table) for table in tables)
     assert first.features == ["income", "home", "insured"]
     for other in others:
         assert other.predictions.equals(first.predictions)

@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 
 import beyondchance as bc
 from tests.checks import codes, refused
-from tests.training.examples import message, numbers
+from tests.training.synthetic import message, numbers
 
 
 @pytest.mark.parametrize(

@@ -11,14 +11,14 @@ from sklearn.pipeline import make_pipeline
 
 import beyondchance as bc
 from tests.checks import refused
-from tests.training.examples import numbers, python
+from tests.training.synthetic import numbers, python
 
 # It stops inside its third trial, says what it has tried, and waits for a line of input.
 SEARCH = """
 import signal, sys
 from sklearn.naive_bayes import GaussianNB
 import beyondchance as bc
-from tests.training.examples import numbers
+from tests.training.synthetic import numbers
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
 tried = []
@@ -43,7 +43,7 @@ def resume(study):
         return GaussianNB(var_smoothing=tried[-1])
 
     result = bc.tune(*numbers(), space=space, cv=2, trials=5, study=study)
-    return [own["params"]["smoothing"] for own in result.trials], set(tried)
+    return [trial["params"]["smoothing"] for trial in result.trials], set(tried)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")

@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 import beyondchance as bc
 from tests.checks import refused
-from tests.training.examples import VERSION_1, by_name, loans, numbers
+from tests.training.synthetic import VERSION_1, by_name, loans, numbers
 
 ONCE = {"trials": 1, "cv": 2}
 
@@ -67,12 +67,12 @@ def test_an_unusable_row_raises_or_keeps_its_place_with_a_reason():
     rows = {"income": [30, "lots", 70], "home": ["rent", "own", "own"]}
     with refused("'income'", "'lots'", "row 1"):
         model.predict(rows)
-    found = model.predictions(rows)
-    assert found["prediction"].to_list() == ["bad", None, "good"]
-    assert found["prediction_reason"].to_list()[::2] == [None, None]
-    assert "not a number" in found["prediction_reason"][1]
+    predictions = model.predictions(rows)
+    assert predictions["prediction"].to_list() == ["bad", None, "good"]
+    assert predictions["prediction_reason"].to_list()[::2] == [None, None]
+    assert "not a number" in predictions["prediction_reason"][1]
     assert model.predictions({"income": ["x"], "home": ["own"]})["p_bad"].to_list() == [None]
-    assert model.predictions({"income": [], "home": []}).columns == found.columns
+    assert model.predictions({"income": [], "home": []}).columns == predictions.columns
 
 
 def test_named_columns_are_never_matched_by_position():

@@ -14,7 +14,7 @@ from xgboost import XGBClassifier
 
 import beyondchance as bc
 from tests.checks import refused
-from tests.training.examples import FAMILIES, VERSION_1, loans, molecules, numbers, python
+from tests.training.synthetic import FAMILIES, VERSION_1, loans, molecules, numbers, python
 
 LOAD = """
 import json, sys
@@ -58,10 +58,10 @@ def test_every_ready_model_predicts_the_same_in_a_new_process(tmp_path):
     }
     jobs, expected = [], []
     for family in FAMILIES:
-        for kind, own in rows.items():
+        for kind, columns in rows.items():
             trained(family, kind).save(path := tmp_path / f"{family}.{kind}")
-            jobs.append(json.dumps([str(path), own]))
-            expected.append(json.dumps(trained(family, kind).predictions(own).rows()))
+            jobs.append(json.dumps([str(path), columns]))
+            expected.append(json.dumps(trained(family, kind).predictions(columns).rows()))
     printed, errors = python(LOAD).communicate("\n".join(jobs))
     assert (printed.splitlines(), errors) == (expected, "")
 
@@ -105,8 +105,8 @@ def test_an_own_class_must_be_named_as_trusted(tmp_path):
 def test_an_own_xgboost_keeps_its_mark_for_blanks(missing, tmp_path):
     X, y = numbers()
     X[np.flatnonzero(y == "yes")[:7], 0] = missing
-    own = XGBClassifier(n_estimators=5, missing=missing)
-    model = bc.tune(X, y, model=own, space={"max_depth": [2]}, trials=1, cv=2).model
+    estimator = XGBClassifier(n_estimators=5, missing=missing)
+    model = bc.tune(X, y, model=estimator, space={"max_depth": [2]}, trials=1, cv=2).model
     model.save(tmp_path / "model")
     trusted = [] if np.isnan(missing) else ["xgboost.core.Booster", XGBClassifier]
     loaded = bc.load_model(tmp_path / "model", trusted=trusted)

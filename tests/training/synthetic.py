@@ -57,8 +57,8 @@ def molecules():
 
 def message(result, code):
     """What the finding with this code says."""
-    (found,) = (finding.message for finding in result.findings if finding.code == code)
-    return found
+    (text,) = (finding.message for finding in result.findings if finding.code == code)
+    return text
 
 
 def python(script, *arguments):
