@@ -8,25 +8,15 @@ from typer.main import get_command
 import beyondchance
 import beyondchance.chem
 from beyondchance.cli import app
-from beyondchance.metrics import METRICS, Metric
-
-GIVEN = {
-    ("labels", None): "From labels",
-    ("labels", "positive"): "From labels, with a positive class",
-    ("labels", "order"): "From ordered labels",
-    ("labels", "penalties"): "From labels, with kappa weights",
-    ("score", None): "From one score",
-    ("score", "probability"): "From one score that lies in 0 to 1",
-    ("probabilities", None): "From a probability per class",
-    ("shares", None): "From a probability per class, against classes or observed shares",
-}
+from beyondchance.metrics.declaration import METRICS, Metric
+from beyondchance.metrics.registry import place_of
 
 
 def _row(metric: Metric) -> str:
     formula = inspect.cleandoc(metric.formula.__doc__).partition("\n\n")[2]
     low, high = (f"{end:g}".replace("inf", "∞") for end in metric.bounds)
     cells = (
-        f"`{metric.name}`",
+        f"`{metric.name}{f'@{metric.parameter.symbol}' if metric.parameter else ''}`",
         f"**{metric.question}** {formula}",
         f"{low} to {high}" + {"higher": "", "lower": "; lower is better"}.get(metric.better, " †"),
         metric.undefined_when,
@@ -38,10 +28,10 @@ def _row(metric: Metric) -> str:
 def metrics() -> str:
     """A table for each kind of input."""
     head = ["| Name | Question and formula | Range | Undefined when |", "| --- " * 4 + "|"]
-    rows = {title: [] for title in GIVEN.values()}
-    for metric in METRICS:
-        rows[GIVEN[metric.kind, metric.needs]].append(_row(metric))
-    return "\n\n".join("\n".join([f"## {title}\n", *head, *own]) for title, own in rows.items())
+    rows = {}
+    for metric in sorted(METRICS, key=place_of):
+        rows.setdefault(f"From {metric.input}", []).append(_row(metric))
+    return "\n\n".join("\n".join([f"## {title}\n", *head, *lines]) for title, lines in rows.items())
 
 
 def commands() -> str:

@@ -5,6 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from hypothesis import strategies as st
 
+from beyondchance.data.classes import Classes
+from beyondchance.data.problem import Problem
+from beyondchance.data.rows import Rows
+
 
 @dataclass(frozen=True, eq=False)
 class Sample:
@@ -44,6 +48,22 @@ class Sample:
         """Costs of mistakes that differ above and below the diagonal."""
         rows, columns = np.indices((self.size, self.size))
         return (rows != columns) * (0.5 + 2 * rows + columns**2)
+
+    def rows(self):
+        return Rows(
+            self.truth,
+            self.predicted,
+            self.score,
+            self.probabilities,
+            self.weight,
+            shares=self.shares,
+        )
+
+    def problem(self):
+        scale = np.arange(self.size, dtype=float)
+        return Problem(
+            Classes(tuple(self.labels), positive=1), scale=scale, penalties=self.penalties
+        )
 
     def take(self, rows):
         return Sample(*(None if own is None else own[rows] for own in vars(self).values()))

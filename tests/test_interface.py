@@ -18,7 +18,7 @@ import beyondchance as bc
 from beyondchance import chem
 from beyondchance._utils.findings import Code
 from beyondchance.cli import app
-from beyondchance.metrics import METRICS
+from beyondchance.metrics.declaration import METRICS
 
 PINNED = Path(__file__).with_name("interface.txt")
 # Under these, the keys are the user's names or metrics, which are pinned by themselves.

@@ -12,12 +12,11 @@ from scipy.optimize import brentq
 import beyondchance as bc
 from benchmarks.coverage.engine import Setting
 from beyondchance._utils.arrays import Floats
-from beyondchance.intervals.designs.design import Independent
-from beyondchance.intervals.estimate import Settings
-from beyondchance.intervals.labels import estimate_labels
-from beyondchance.metrics import METRICS
-from beyondchance.tally.cells import Cells
-from beyondchance.tally.confusion_counts import ConfusionCounts
+from beyondchance.data.options import IntervalOptions
+from beyondchance.data.problem import Problem
+from beyondchance.evaluation.assessment.estimates import estimate_metrics
+from beyondchance.evaluation.confusion_matrix import classes_of, sample_of
+from beyondchance.metrics.declaration import METRICS
 
 RAREST = {
     2: (0.5, 0.2, 0.1, 0.03, 0.01),
@@ -96,12 +95,11 @@ class Labels(Setting):
 
     def estimate(self, sample: Any, kind: Any, seed: int) -> Mapping[str, bc.Estimate]:
         # This is the step of `evaluate` that makes the intervals, spared the other metrics.
-        keys = np.flatnonzero(sample)
-        counts, scale = sample.ravel()[keys].astype(float), np.arange(float(self.classes))
-        table = ConfusionCounts(counts, *np.divmod(keys, self.classes), self.classes, scale=scale)
+        matrix = bc.ConfusionMatrix(sample)
+        problem = Problem(classes_of(matrix), scale=np.arange(float(self.classes)))
         metrics = [metric for metric in METRICS if metric.name in self._names]
-        design = Independent(Cells(keys, counts, counts))
-        return estimate_labels(metrics, table, design, scale, Settings(kind, seed=seed))
+        options = IntervalOptions(interval=kind, seed=seed)
+        return estimate_metrics(metrics, sample_of(matrix, problem), options)
 
     @cached_property
     def _names(self) -> set[str]:

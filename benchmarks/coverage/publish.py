@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from benchmarks.coverage.engine import TARGET
 from benchmarks.pages import DOCS, markdown_table, rewrite_block
-from beyondchance.metrics import METRICS
+from beyondchance.metrics.declaration import METRICS
 from beyondchance.report.plots.palette import COLOURS
 
 RESULTS = Path(__file__).parent / "results"

@@ -14,13 +14,13 @@ from benchmarks.coverage.engine import Setting
 from benchmarks.coverage.labels import true_values
 from beyondchance._utils.arrays import Bools, Floats
 from beyondchance.data.classes import Classes
-from beyondchance.data.rows import Rows, Scoring
-from beyondchance.evaluation.accumulator import resample
-from beyondchance.evaluation.assessment.assess import Candidate
-from beyondchance.evaluation.assessment.problem import Problem
-from beyondchance.intervals.estimate import Settings
-from beyondchance.intervals.joint_sample import Linked
-from beyondchance.intervals.scores import estimate_scores
+from beyondchance.data.options import IntervalOptions
+from beyondchance.data.problem import Problem
+from beyondchance.data.rows import Rows
+from beyondchance.evaluation.assessment.estimates import estimate_metrics
+from beyondchance.intervals.samples.model import ModelSample
+from beyondchance.metrics.registry import applicable
+from beyondchance.tally.scores import ScoreTally
 from beyondchance.tally.tallies import Tallies
 
 # The positives' standard deviation beside the negatives' 1, and the number of distinct scores.
@@ -113,17 +113,20 @@ class Scores(Setting):
         return None
 
     def estimate(self, sample: Any, kind: Any, seed: int) -> Mapping[str, bc.Estimate]:
-        return score_estimates(*sample, Settings(kind, seed=seed))
+        return score_estimates(*sample, IntervalOptions(interval=kind, seed=seed))
 
 
-def score_estimates(positive: Bools, score: Floats, settings: Settings) -> dict[str, bc.Estimate]:
+def score_estimates(
+    positive: Bools, score: Floats, options: IntervalOptions
+) -> dict[str, bc.Estimate]:
     """The step of `evaluate` that makes the intervals of a score, spared the label metrics."""
-    rows, classes = Rows(positive.astype(int), score=score), Classes((0, 1), positive=1)
-    candidate = Candidate(Problem(classes, settings), Tallies.count(rows, classes, None), Scoring())
-    resampled = resample(candidate, rows) if settings.kind == "bootstrap" else {}
-    return estimate_scores(
-        candidate.score_values, candidate.tallies, Linked(), classes, settings, resampled
+    rows, problem = (
+        Rows(positive.astype(int), score=score),
+        Problem(Classes((0, 1), positive=1), options),
     )
+    tallies = Tallies.of(rows, problem, [ScoreTally])
+    metrics = list(applicable(problem, tallies, rows.scoring).values())
+    return estimate_metrics(metrics, ModelSample(problem, tallies, rows, rows), options)
 
 
 def settings() -> Iterator[Scores]:

@@ -2,6 +2,7 @@
 from beyondchance._utils.errors import InputError as InputError
 from beyondchance._utils.errors import UndefinedMetricWarning as UndefinedMetricWarning
 from beyondchance._utils.findings import Finding as Finding
+from beyondchance.evaluation.accumulator import Accumulator as Accumulator
 from beyondchance.evaluation.compare import compare as compare
 from beyondchance.evaluation.confusion_matrix import ConfusionMatrix as ConfusionMatrix
 from beyondchance.evaluation.evaluate import evaluate as evaluate

@@ -10,7 +10,7 @@ import pytest
 
 import beyondchance as bc
 from beyondchance._utils.findings import Code
-from beyondchance.metrics import METRICS
+from beyondchance.metrics.declaration import METRICS
 
 DOCS = Path(__file__).parents[2] / "docs"
 MIB, GIB = 1 << 20, 1 << 30
@@ -29,11 +29,12 @@ LIMITS = {
     "Characters": ("io.files.delimited:LONGEST_LINE", 1),
     "Lines searched": ("io.files.raw_table:HEADER_SEARCH_ROWS", 1),
     "A pipe": ("io.files.formats:MOST_IN_MEMORY", GIB),
-    "A saved model's classifier": ("training.saved_model.model_file:MAX_UNPACKED", GIB),
-    "A saved model's description": ("training.saved_model.model_file:_MAX_DESCRIPTION", MIB),
+    "A saved model's classifier": ("training.saved_model.archive:MAX_UNPACKED", GIB),
+    "A saved model's description": ("training.saved_model.archive:_MAX_DESCRIPTION", MIB),
     "Text that decides": ("io.files.formats:_BYTES_TO_JUDGE", MIB),
-    "Distinct scores": ("tally.tallies:MOST_DISTINCT", 1),
-    "Groups kept apart": ("validation.sampling.groups_and_segments:MAX_UNITS", 1),
+    "Distinct scores": ("evaluation.accumulation.running_tally:MOST_DISTINCT", 1),
+    "Values in the rows": ("evaluation.accumulation.running_tally:MOST_VALUES_KEPT", 1),
+    "Groups kept apart": ("data.rows:MAX_UNITS", 1),
     "Categories": ("validation.features:MAX_CATEGORIES", 1),
     "Fingerprint bits": ("training.estimators.feature_encoding:_MOST_DENSE_BITS", 1),
     "Classes in JSON": ("evaluation.results.evaluation:MAX_DENSE_CLASSES", 1),
@@ -49,7 +50,7 @@ def built(name):
 
 
 def first_column(text):
-    return sorted(re.findall(r"^\| `(\w+)` \|", text, re.M))
+    return sorted(re.findall(r"^\| `(\w+)(?:@\w+)?` \|", text, re.M))
 
 
 def test_every_finding_is_explained_once():

@@ -9,11 +9,12 @@ import pytest
 from sklearn.metrics import cohen_kappa_score, f1_score
 
 import beyondchance as bc
-from beyondchance.metrics import METRICS
+from beyondchance.metrics.declaration import METRICS
+from beyondchance.tally.confusion_counts import ConfusionTally
 from tests.checks import codes, refused
 from tests.samples import Sample
 
-CHOOSABLE = {m.name: m for m in METRICS if m.kind == "labels" and m.better}
+CHOOSABLE = {m.name: m for m in METRICS if m.tally is ConfusionTally and m.better}
 COSTS = [[0, 1], [5, 0]]
 
 

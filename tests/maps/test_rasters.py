@@ -117,7 +117,9 @@ def test_many_small_windows_give_what_one_does(layouts, pair, monkeypatch):
     paths = write("a.tif", pair[0], mask=kept, **layouts[0]), write("b.tif", pair[1], **layouts[1])
     whole = evaluate(*paths, block_size=7, agreement_map="whole.tif")
     monkeypatch.setattr("beyondchance.maps.rasters._VALUES_PER_WINDOW", 260)
-    monkeypatch.setattr("beyondchance.validation.column_summary._MOST_VALUES_KEPT", 0)
+    monkeypatch.setattr(
+        "beyondchance.evaluation.accumulation.running_tally._VALUES_PER_BATCH", 10**8
+    )
     parts = evaluate(*paths, block_size=7, agreement_map="parts.tif")
     assert (parts.n, parts.nodata, parts.blocks) == (464, whole.nodata, 14)
     for name, metric in whole.metrics.items():

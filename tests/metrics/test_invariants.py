@@ -9,12 +9,12 @@ import pytest
 from numpy.testing import assert_allclose
 
 import beyondchance as bc
-from beyondchance.data.rows import Rows
-from beyondchance.evaluation.confusion_matrix import ConfusionMatrix, table_of
-from beyondchance.metrics import METRICS
+from beyondchance.metrics.declaration import ORDER, PROBABILITY
+from beyondchance.tally.confusion_counts import ConfusionTally
 from beyondchance.tally.probabilities import ProbabilityTally
 from beyondchance.tally.scores import ScoreTally
 from beyondchance.tally.shares import ShareTally
+from tests.declared import METRICS
 from tests.strategies import Sample, make_sample
 
 
@@ -45,15 +45,15 @@ MIXED_AWKWARD = [AWKWARD[1].mixed(tied=True), AWKWARD[3].mixed(), AWKWARD[-1].mi
 
 
 def ordinary(metric):
-    return ORDINARY + MIXED * (metric.kind == "shares")
+    return ORDINARY + MIXED * (metric.tally is ShareTally)
 
 
 def samples(metric):
-    return ordinary(metric) + AWKWARD + MIXED_AWKWARD * (metric.kind == "shares")
+    return ordinary(metric) + AWKWARD + MIXED_AWKWARD * (metric.tally is ShareTally)
 
 
 def each(metrics):
-    return pytest.mark.parametrize("metric", metrics, ids=lambda m: f"{m.kind}-{m.name}")
+    return pytest.mark.parametrize("metric", metrics, ids=lambda m: f"{m.tally.__name__}-{m.name}")
 
 
 def evaluate(kind, sample, order=None, interval="auto"):
@@ -61,14 +61,15 @@ def evaluate(kind, sample, order=None, interval="auto"):
     names = np.array(sample.labels if order is None else list("zqmeb"[: sample.size]))
     order = sample.labels if order is None else list(order)
     options = {"labels": names[order].tolist(), "positive": names[1].item()}
-    if kind == "labels":
+    if kind is ConfusionTally:
         penalties = sample.penalties[np.ix_(order, order)]
         options |= {"y_pred": names[sample.predicted], "ordinal": True, "kappa_weights": penalties}
-    elif kind == "score":
+    elif kind is ScoreTally:
         options["y_score"] = sample.score
     else:
         options |= {"y_score": sample.probabilities[:, order], "positive": None}
     truth = names[sample.truth] if sample.shares is None else sample.shares[:, order]
+    options["metrics"] = [m.name for m in METRICS if m.tally is kind and m.parameter]
     return bc.evaluate(truth, sample_weight=sample.weight, interval=interval, **options)
 
 
@@ -94,21 +95,9 @@ def weighted_and_repeated(sample):
     return sample.weighted(times.astype(float)), repeated
 
 
-def as_rows(sample):
-    return Rows(sample.truth, None, None, sample.probabilities, sample.weight, shares=sample.shares)
-
-
 @cache
 def count(kind, sample):
-    if kind == "labels":
-        return ConfusionMatrix.from_labels(
-            sample.truth, sample.predicted, labels=sample.labels, sample_weight=sample.weight
-        )
-    if kind == "score":
-        return ScoreTally.count(sample.is_positive, sample.score, sample.weight)
-    if kind == "shares":
-        return ShareTally.count(as_rows(sample), sample.size)
-    return ProbabilityTally.count(sample.truth, sample.probabilities, sample.weight)
+    return kind.of(sample.rows(), sample.problem())
 
 
 @cache
@@ -120,11 +109,7 @@ def count_in_parts(kind, sample):
 
 def operand(kind, sample, counter=count):
     """What the formulas of this kind take."""
-    tally = counter(kind, sample)
-    if kind == "labels":
-        scale = np.arange(sample.size, dtype=float)
-        return replace(table_of(tally), positive=1, scale=scale, penalties=sample.penalties)
-    return tally.curve if kind == "score" else tally
+    return counter(kind, sample).operand
 
 
 def assert_same(actual, expected, tolerance=1e-11):
@@ -136,8 +121,8 @@ def figures(estimate):
 
 
 def test_every_kind_of_metric_is_declared_and_no_name_twice():
-    assert {metric.kind for metric in METRICS} == {"labels", "score", "probabilities", "shares"}
-    assert len({(metric.kind, metric.name) for metric in METRICS}) == len(METRICS)
+    assert {x.tally for x in METRICS} >= {ConfusionTally, ScoreTally, ProbabilityTally, ShareTally}
+    assert len({(metric.tally, metric.name) for metric in METRICS}) == len(METRICS)
 
 
 @each(METRICS)
@@ -149,14 +134,16 @@ def test_the_docstring_opens_with_a_question(metric):
 @each(METRICS)
 def test_evaluate_reports_the_formula_and_it_is_defined_on_ordinary_rows(metric):
     for sample in ordinary(metric):
-        value = evaluated(metric.kind, sample)[metric.name].value
-        assert value == pytest.approx(float(metric(operand(metric.kind, sample))))
+        value = evaluated(metric.tally, sample)[metric.name].value
+        assert value == pytest.approx(float(metric(operand(metric.tally, sample))))
 
 
 @each(METRICS)
 def test_row_order_changes_neither_value_nor_interval(metric):
     for sample in samples(metric):
-        before, after = (evaluated(metric.kind, s)[metric.name] for s in (sample, shuffled(sample)))
+        before, after = (
+            evaluated(metric.tally, s)[metric.name] for s in (sample, shuffled(sample))
+        )
         assert_same(after.value, before.value)
         assert_same(figures(after), figures(before), 1e-6)
 
@@ -168,24 +155,24 @@ def test_renaming_and_reordering_the_classes_keeps_the_value(metric):
         if metric.name == "multinomial_kappa_most_likely" and (top[:, 0] == top[:, 1]).any():
             continue  # a tie goes to the class that comes first
         # Reversal is the only reordering that keeps the distances on a scale.
-        order = sample.labels[::-1] if metric.needs == "order" else [*sample.labels[1:], 0]
-        renamed = evaluated(metric.kind, sample, tuple(order), "none")[metric.name]
-        assert_same(renamed.value, evaluated(metric.kind, sample)[metric.name].value)
+        order = sample.labels[::-1] if metric.needs is ORDER else [*sample.labels[1:], 0]
+        renamed = evaluated(metric.tally, sample, tuple(order), "none")[metric.name]
+        assert_same(renamed.value, evaluated(metric.tally, sample)[metric.name].value)
 
 
 @each(METRICS)
 def test_tallying_in_parts_gives_the_same_value(metric):
     for sample in samples(metric):
-        merged = operand(metric.kind, sample, count_in_parts)
-        assert_same(metric(merged), metric(operand(metric.kind, sample)))
+        merged = operand(metric.tally, sample, count_in_parts)
+        assert_same(metric(merged), metric(operand(metric.tally, sample)))
 
 
 @each(METRICS)
 @pytest.mark.parametrize("factor", [1e-3, 700])
 def test_scaling_the_weights_changes_neither_value_nor_interval(metric, factor):
     for sample in samples(metric):
-        before = evaluated(metric.kind, sample)[metric.name]
-        after = evaluated(metric.kind, scaled(sample, factor))[metric.name]
+        before = evaluated(metric.tally, sample)[metric.name]
+        after = evaluated(metric.tally, scaled(sample, factor))[metric.name]
         assert_same(after.value, before.value)
         assert_same([*figures(after), after.se], [*figures(before), before.se], 1e-6)
 
@@ -194,7 +181,7 @@ def test_scaling_the_weights_changes_neither_value_nor_interval(metric, factor):
 def test_whole_weights_give_the_value_of_repeated_rows(metric):
     for sample in samples(metric):
         weighted, repeated = (
-            evaluated(metric.kind, rows, None, "none")[metric.name]
+            evaluated(metric.tally, rows, None, "none")[metric.name]
             for rows in weighted_and_repeated(sample)
         )
         assert_same(weighted.value, repeated.value)
@@ -203,7 +190,7 @@ def test_whole_weights_give_the_value_of_repeated_rows(metric):
 @each(METRICS)
 def test_the_formula_stays_in_its_declared_range(metric):
     # On the formula itself, because results are clipped to the range.
-    values = np.array([metric(operand(metric.kind, sample)) for sample in samples(metric)])
+    values = np.array([metric(operand(metric.tally, sample)) for sample in samples(metric)])
     assert np.nanmin(values) >= metric.bounds[0] - 1e-12
     assert np.nanmax(values) <= metric.bounds[1] + 1e-12
 
@@ -213,7 +200,7 @@ def test_the_formula_stays_in_its_declared_range(metric):
 def test_the_interval_contains_the_value_and_stays_in_range(metric, interval):
     low, high = metric.bounds
     for sample in samples(metric):
-        result = evaluated(metric.kind, sample, None, interval)
+        result = evaluated(metric.tally, sample, None, interval)
         estimate = result[metric.name]
         if math.isnan(estimate.low):
             assert math.isnan(estimate.high)
@@ -222,18 +209,24 @@ def test_the_interval_contains_the_value_and_stays_in_range(metric, interval):
             assert estimate.method
 
 
-@each([metric for metric in METRICS if metric.headline or metric.kind == "shares"])
+@each(
+    [
+        metric
+        for metric in METRICS
+        if metric.headline or metric.parameter or metric.tally is ShareTally
+    ]
+)
 def test_a_headline_metric_or_one_of_shares_has_an_interval_by_default(metric):
     for sample in ordinary(metric):
-        estimate = evaluated(metric.kind, sample)[metric.name]
+        estimate = evaluated(metric.tally, sample)[metric.name]
         assert estimate.low < estimate.high or (metric.divided_by and estimate.note)
 
 
 @each(METRICS)
 def test_an_undefined_value_has_a_reason_and_no_interval(metric):
     for sample in samples(metric):
-        estimate = evaluated(metric.kind, sample)[metric.name]
-        is_undefined = math.isnan(metric(operand(metric.kind, sample)))
+        estimate = evaluated(metric.tally, sample)[metric.name]
+        is_undefined = math.isnan(metric(operand(metric.tally, sample)))
         assert math.isnan(estimate.value) == is_undefined
         if is_undefined:
             assert metric.undefined_when
@@ -242,17 +235,12 @@ def test_an_undefined_value_has_a_reason_and_no_interval(metric):
 
 
 def influence_of_rows(metric, sample):
-    tally = operand(metric.kind, sample)
-    if metric.kind == "labels":
+    tally = count(metric.tally, sample)
+    if metric.tally is ConfusionTally:
         by_cell = np.zeros((sample.size, sample.size))
-        by_cell[tally.rows, tally.columns] = metric.influence(tally)
+        by_cell[tally.operand.rows, tally.operand.columns] = metric.influence(tally.operand)
         return by_cell[sample.truth, sample.predicted]
-    if metric.kind == "score":
-        of_class, at = metric.influence(tally), np.searchsorted(tally.scores, sample.score)
-        return np.where(sample.is_positive, of_class(True, at), of_class(False, at))
-    if metric.kind == "shares":
-        return metric.influence(tally) @ tally.influences(as_rows(sample))
-    return metric.influence(tally, sample.truth, sample.probabilities)
+    return next(tally.influences([metric.influence], sample.rows()))
 
 
 @cache
@@ -264,26 +252,28 @@ def nudged(sample, row, step):
 def test_the_declared_influence_is_the_derivative_by_a_rows_weight(metric):
     step = 1e-4
     for sample in [*ordinary(metric), AWKWARD[0]]:
-        if math.isnan(metric(operand(metric.kind, sample))):
+        if math.isnan(metric(operand(metric.tally, sample))):
             continue
         rows = range(0, len(sample), 3)
         up, down = (
-            np.array([metric(operand(metric.kind, nudged(sample, row, by))) for row in rows])
+            np.array([metric(operand(metric.tally, nudged(sample, row, by))) for row in rows])
             for by in (step, -step)
         )
         assert_same(influence_of_rows(metric, sample)[rows], (up - down) / (2 * step), 1e-7)
 
 
 def is_redrawn(metric):
-    return metric.kind == "labels" or (metric.kind == "score" and metric.shape != "loss")
+    return metric.tally is ConfusionTally or (
+        metric.tally is ScoreTally and metric.needs is not PROBABILITY
+    )
 
 
 @each([metric for metric in METRICS if is_redrawn(metric)])
 def test_many_draws_at_once_give_the_same_as_one_at_a_time(metric):
     random = np.random.default_rng(0)
-    fields = ["cells"] if metric.kind == "labels" else ["positives", "negatives"]
+    fields = ["cells"] if metric.tally is ConfusionTally else ["positives", "negatives"]
     for sample in samples(metric):
-        tally = operand(metric.kind, sample)
+        tally = operand(metric.tally, sample)
         draws = {name: random.gamma(np.tile(getattr(tally, name), (4, 1))) for name in fields}
         in_turn = [metric(replace(tally, **{k: v[i] for k, v in draws.items()})) for i in range(4)]
         together = metric(replace(tally, **draws))

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from beyondchance.tally.cells import Cells
+from beyondchance.tally.cells import Cells, effective_rows
 
 ROWS = st.lists(st.tuples(st.integers(0, 9), st.sampled_from([0, 0.5, 1, 3])), max_size=30)
 
@@ -37,4 +37,5 @@ def test_adding_is_counting_both(first, second):
 
 @pytest.mark.parametrize(("weights", "rows"), [([7, 7, 7], 3), ([1, 3], 1.6), ([2, 0], 1), ([], 0)])
 def test_the_effective_number_of_rows_is_kishs(weights, rows):
-    assert count(list(enumerate(weights))).effective == pytest.approx(rows)
+    cells = count(list(enumerate(weights)))
+    assert effective_rows(cells.total, cells.square.sum()) == pytest.approx(rows)

@@ -5,9 +5,11 @@ import pytest
 
 import beyondchance as bc
 from beyondchance.data.classes import Classes
+from beyondchance.data.problem import Problem
 from beyondchance.data.rows import Rows
 from beyondchance.evaluation.findings.rounding import with_rounding_notes
 from beyondchance.metrics.scores.ranking import ks, roc_auc
+from beyondchance.tally.probabilities import ProbabilityTally
 from beyondchance.tally.rounding import rounded_down
 from beyondchance.tally.scores import ScoreTally
 from beyondchance.tally.shares import ShareTally
@@ -60,7 +62,7 @@ def test_the_stated_bounds_on_auc_and_ks_hold(seed, limit):
     rows = scored(seed)
     exact, bounded = score_tally(rows, None), score_tally(rows, limit)
     estimates = dict.fromkeys(["roc_auc", "ks", "gini"], bc.Estimate(0.5))
-    noted, _ = with_rounding_notes(estimates, Tallies(600, scores=bounded))
+    noted, _ = with_rounding_notes(estimates, Tallies({ScoreTally: bounded}))
     for metric in (roc_auc, ks):
         assert (
             abs(metric(bounded.curve) - metric(exact.curve))
@@ -73,7 +75,7 @@ def test_bounded_shares_give_one_pe_for_any_batching_within_the_stated_bound():
     weight = np.random.default_rng(0).random(1500)
     rows = Rows(observed.argmax(axis=1), None, None, predicted, weight, shares=observed)
     whole, *others = (in_batches(lambda x: ShareTally.count(x, 2, 1), rows, n) for n in (1, 2, 9))
-    assert all(len(own.cells) <= 1000 for own in whole.by_class)
+    assert all(len(cells) <= 1000 for cells in whole.distinct_shares)
     assert [own.means.pe for own in others] == pytest.approx([whole.means.pe] * 2, abs=1e-13)
     error = abs(whole.means.pe - multinomial(observed, predicted, weight)["multinomial_pe"])
     assert 1e-9 < error <= whole.pe_error < 0.01
@@ -83,7 +85,9 @@ def test_bounded_probabilities_are_the_same_for_any_batching():
     observed, predicted = made_up_shares(0, 12_000, 2)
     rows, classes = Rows(observed.argmax(axis=1), probabilities=predicted), Classes((0, 1), True)
     whole, parts = (
-        in_batches(lambda x: Tallies.count(x, classes, None, 1), rows, n).probabilities.curve(1)
+        in_batches(
+            lambda x: ProbabilityTally.of(x, Problem(classes, most_distinct=1)), rows, n
+        ).curve(1)
         for n in (1, 5)
     )
     assert len(whole.scores) <= 10_000
@@ -99,7 +103,7 @@ def test_a_large_map_states_how_far_rounding_may_have_moved_it(
 ):
     from tests.maps.rasters import write
 
-    monkeypatch.setattr("beyondchance.evaluation.accumulator.MOST_DISTINCT", 1)
+    monkeypatch.setattr("beyondchance.evaluation.accumulation.running_tally.MOST_DISTINCT", 1)
     observed, predicted = made_up_shares(0, n)
     observed = np.eye(3)[observed.argmax(axis=1)] if hard else observed
     exact = bc.evaluate(observed, y_score=predicted, interval="none")[name]

@@ -33,9 +33,7 @@ def test_scores_counted_in_two_parts_give_the_curve_of_all_rows(sample, cut):
 
 @given(sample=samples(), cut=st.integers(0, 50))
 def test_probabilities_counted_in_two_parts_give_each_classs_curve(sample, cut):
-    first, second = (
-        ProbabilityTally.count(s.truth, s.probabilities, s.weight) for s in split(sample, cut)
-    )
+    first, second = (ProbabilityTally.of(s.rows(), s.problem()) for s in split(sample, cut))
     total, weight = first + second, sample.weight_or_ones
     for label in sample.labels:
         is_own = sample.truth == label

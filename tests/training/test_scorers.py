@@ -13,11 +13,12 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
 
 import beyondchance as bc
-from beyondchance.metrics import METRICS
+from beyondchance.metrics.declaration import PENALTIES as PENALTIES_NEEDED
 from tests.checks import refused
+from tests.declared import METRICS
 from tests.training.synthetic import numbers
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*badly calibrated")
+pytestmark = pytest.mark.filterwarnings("ignore:.*(badly calibrated|takes in every class)")
 
 DECLARED = {metric.name: metric for metric in reversed(METRICS)}
 WEIGHTS = np.random.default_rng(1).uniform(0.2, 3, 90)
@@ -32,7 +33,7 @@ def routed(request):
 
 
 def options(name):
-    penalties = {"kappa_weights": PENALTIES} if DECLARED[name].needs == "penalties" else {}
+    penalties = {"kappa_weights": PENALTIES} if DECLARED[name].needs is PENALTIES_NEEDED else {}
     return {"positive": "no", "labels": TWO} | penalties
 
 
@@ -53,6 +54,7 @@ def test_every_metric_scores_as_evaluate_does_with_weights(routed):
         sample_weight=WEIGHTS[test],
         ordinal=True,
         interval="none",
+        metrics=names,
         **options("kappa_weighted"),
     )
     for name in names:

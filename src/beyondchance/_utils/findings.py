@@ -29,6 +29,7 @@ Code = Literal[
     "threshold_no_better_than_constant",
     "weak_segment",
     "numbers_rounded",
+    "rows_thinned",
     "matched_by_order",
     "kappa_prob_unreadable",
     "stratum_has_one_row",

@@ -10,6 +10,7 @@ from beyondchance._utils.arrays import Floats, Label
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import join, listing, option, quote, suggestion
 
+POWERS = {"linear": 1, "quadratic": 2}
 MAX_ORDERED_CLASSES = 2_000  # weighted kappa holds a weight for every pair of classes
 
 
@@ -74,6 +75,11 @@ class Classes:
                 f"none. List them from lowest to highest in {option('labels')}."
             )
         return np.arange(len(self), dtype=np.float64)
+
+
+def distance_penalties(scale: Floats, kind: str) -> Floats:
+    """Penalties that grow with the distance between two classes on their scale."""
+    return np.abs(np.subtract.outer(scale, scale)) ** POWERS[kind]
 
 
 def sort_labels(labels: Iterable[Label]) -> tuple[Label, ...]:

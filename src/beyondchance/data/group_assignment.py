@@ -1,4 +1,4 @@
-"""Deal whole groups of rows into folds."""
+"""Assign whole groups of rows to folds."""
 
 from numbers import Integral
 
@@ -30,16 +30,16 @@ def assign_groups(classes: Ints, groups: Ints, folds: int, seed: int | None, nou
     count, size, random = int(groups.max()) + 1, int(classes.max()) + 1, np.random.default_rng(seed)
     check_fold_count(folds, count, noun)
     cells, rows = np.unique(groups * size + classes, return_counts=True)
-    group, own = np.divmod(cells, size)
-    shares = rows / np.bincount(classes)[own]
+    group, code = np.divmod(cells, size)
+    shares = rows / np.bincount(classes)[code]
     starts = np.searchsorted(group, np.arange(count + 1))
     # A little noise lets the seed matter even if no two groups are alike.
     hardness = np.bincount(group, shares**2) * random.uniform(0.7, 1, count)
     held, sizes, fold_of = np.zeros((size, folds)), np.zeros(folds), np.empty(count, np.intp)
     for at in np.argsort(-hardness).tolist():
         part = slice(starts[at], starts[at + 1])
-        fold_of[at] = fold = (shares[part] @ held[own[part]] + sizes * 1e-18).argmin()
-        held[own[part], fold] += shares[part]
+        fold_of[at] = fold = (shares[part] @ held[code[part]] + sizes * 1e-18).argmin()
+        held[code[part], fold] += shares[part]
         sizes[fold] += 1
     return fold_of[groups]
 

@@ -1,11 +1,23 @@
 """Checked rows with coded classes: what the input rules hand to the tallies."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from beyondchance._utils.arrays import Bools, Floats, Ints
+
+MAX_UNITS = 4_096  # more groups than this are pooled
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """How to read one model's scores."""
+
+    columns: tuple[int, ...] | None = None  # for probabilities, the column of each class
+    sign: float = 1.0  # -1 if lower scores are the positive ones
+    is_probability: bool = True
+    threshold: float | None = None  # set if it makes this model's predictions
 
 
 @dataclass(frozen=True)
@@ -20,19 +32,32 @@ class Rows:
     unit: Ints | None = None  # rows with the same unit are not independent
     stratum: Ints | None = None
     shares: Floats | None = None  # the observed ones, if mixed; `truth` is then the largest
+    # Where an entry stands for several rows: how many, and the sum of their squared weights.
+    count: Floats | None = None
+    square: Floats | None = None
+    scoring: Scoring = field(default_factory=Scoring)
 
     def __len__(self) -> int:
         return len(self.truth)
 
+    @property
+    def n(self) -> int:
+        """The number of rows that the entries stand for."""
+        return len(self) if self.count is None else int(self.count.sum())
+
+    @property
+    def weights(self) -> Floats:
+        """Each entry's weight, which is 1 if none was given."""
+        return np.ones(len(self)) if self.weight is None else self.weight
+
     def take(self, rows: Ints | Bools) -> "Rows":
         """Some of the rows."""
-        columns: list[Any] = [None if own is None else own[rows] for own in vars(self).values()]
-        return Rows(*columns)
-
-    def __add__(self, other: "Rows") -> "Rows":
-        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
-        columns: list[Any] = [None if a is None else np.concatenate([a, b]) for a, b in pairs]
-        return Rows(*columns)
+        taken: dict[str, Any] = {
+            name: column[rows]
+            for name, column in vars(self).items()
+            if isinstance(column, np.ndarray)
+        }
+        return replace(self, **taken)
 
 
 def most_likely(table: Floats) -> Ints:
@@ -45,13 +70,3 @@ def most_likely(table: Floats) -> Ints:
         np.maximum(found, (table[:, code] > best) * np.uint8(code), out=found)
         np.maximum(best, table[:, code], out=best)
     return found
-
-
-@dataclass(frozen=True)
-class Scoring:
-    """How to read one model's scores."""
-
-    columns: tuple[int, ...] | None = None  # for probabilities, the column of each class
-    sign: float = 1.0  # -1 if lower scores are the positive ones
-    is_probability: bool = True
-    threshold: float | None = None  # set if it makes this model's predictions

@@ -1,162 +1,212 @@
-"""Go over a dataset's rows: once for the tallies, and again only for what those can't give."""
+"""Evaluate rows that arrive in batches. Every task that evaluates rows goes through this."""
 
-import math
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
-from beyondchance._utils.arrays import Floats
-from beyondchance._utils.findings import Finding
-from beyondchance._utils.messages import join
-from beyondchance.data.roles import WEIGHT
-from beyondchance.data.rows import Rows, Scoring
-from beyondchance.evaluation.assessment.assess import Candidate, Evidence, assess
-from beyondchance.evaluation.assessment.problem import Problem
-from beyondchance.evaluation.findings.segments import segment_findings
+from beyondchance._utils.arrays import Label
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.messages import join, option, plural
+from beyondchance._utils.public import public
+from beyondchance.data.classes import check_one_kind
+from beyondchance.data.options import ColumnOptions, IntervalKind
+from beyondchance.data.roles import TRUTH, WEIGHT, Role
+from beyondchance.evaluation.accumulation import running_tally
+from beyondchance.evaluation.accumulation.running_tally import RunningTally
+from beyondchance.evaluation.accumulation.samples import model_samples
+from beyondchance.evaluation.assessment.assess import assess
+from beyondchance.evaluation.assessment.request import Request
+from beyondchance.evaluation.findings.rounding import THINNED
 from beyondchance.evaluation.results.evaluation import Evaluation
-from beyondchance.intervals.estimate import Settings
-from beyondchance.intervals.joint_sample import Link, Linked
-from beyondchance.intervals.methods import bootstrap
-from beyondchance.tally.tallies import MOST_DISTINCT, Tallies
-from beyondchance.validation.labels.encoding import LabelEncoding
-from beyondchance.validation.row_coder import Dataset, Segment
-
-Subject: TypeAlias = tuple[str, ...]  # one model, or one to be compared with another
-
-
-def problem_of(dataset: Dataset, settings: Settings, ordinal: bool, kappa_weights: Any) -> Problem:
-    """What is being asked of this dataset."""
-    return replace(
-        Problem.of(dataset.encoding.classes, settings, ordinal, kappa_weights),
-        source=join((Path(file).name for file in dataset.summary.files), 3),
-        weighted=WEIGHT in dataset.summary.names or dataset.strata is not None,
-        strata=dataset.strata,
-        is_map=dataset.strata is not None,
-        groups=dataset.groups.count if dataset.groups else 0,
-    )
+from beyondchance.io.sources.arguments import gather
+from beyondchance.io.sources.batch_source import BatchSource
+from beyondchance.validation.batch import Batch
+from beyondchance.validation.column_summary import ColumnSummary
+from beyondchance.validation.labels.encoding import LabelEncoding, encode_labels
+from beyondchance.validation.labels.rules import check_declared
+from beyondchance.validation.row_coder import RowCoder
 
 
-def tally(dataset: Dataset, problem: Problem) -> dict[Segment, dict[str, Candidate]]:
-    """Each model's tallies, for all rows and for each segment."""
-    scorings = dataset.encoding.scorings
-    limit = None if dataset.summary.feed.in_memory else MOST_DISTINCT
-    return {
-        segment: {name: Candidate(problem, own, scorings.get(name)) for name, own in models.items()}
-        for segment, models in dataset.reduce(partial(_count, dataset.encoding, limit)).items()
-    }
+@public
+class Accumulator:
+    """Collects batches of rows, and evaluates them as `evaluate` would all at once.
 
+    A class may first appear in any batch. Accumulators with the same options add up with `+` or
+    `sum`, and can be pickled, so each process can fill its own. The options are those of
+    `evaluate`.
 
-def _count(
-    encoding: LabelEncoding, limit: int | None, _: Segment, models: Mapping[str, Rows]
-) -> dict[str, Tallies]:
-    return {
-        name: Tallies.count(rows, encoding.classes, encoding.scorings.get(name), limit)
-        for name, rows in models.items()
-    }
+    Labels are only counted. Scores and probabilities are exact up to 4,000,000 distinct numbers,
+    and past that are rounded, with a finding. With groups or a probability per class, intervals
+    need the rows too: up to 12,000,000 values are kept, and past that a weighted sample of them.
 
+    Examples
+    --------
+    >>> import beyondchance as bc
+    >>> total = bc.Accumulator()
+    >>> total.update(["cat", "cat"], ["cat", "dog"])
+    >>> total.update(["dog", "owl"], ["dog", "owl"])
+    >>> total.result()["accuracy"].value
+    0.75
+    """
 
-def look_again(
-    dataset: Dataset,
-    candidates: Mapping[Segment, Mapping[str, Candidate]],
-    subjects: Sequence[Subject],
-) -> dict[Segment, dict[Subject, Evidence]]:
-    """The joint tallies and the bootstrap values that each subject's intervals need."""
-    links = {
-        segment: {s: link for s in subjects if (link := _link([models[name] for name in s]))}
-        for segment, models in candidates.items()
-    }
-    linked = dataset.reduce(partial(_count_links, links)) if any(links.values()) else {}
-    resampled = _bootstrap(dataset, candidates)
-    return {
-        segment: {
-            subject: Evidence(
-                linked.get(segment, {}).get(subject, Linked()),
-                _first_less_second([resampled.get((segment, name), {}) for name in subject]),
+    def __init__(
+        self,
+        *,
+        positive: Label | None = None,
+        labels: Sequence[Label] | None = None,
+        ordinal: bool = False,
+        kappa_weights: Any = None,
+        threshold: float | None = None,
+        lower_is_positive: bool = False,
+        strata_sizes: Any = None,
+        strata_size_column: str | None = None,
+        finite_population: bool = False,
+        drop_invalid: bool = False,
+        interval: IntervalKind = "auto",
+        level: float = 0.95,
+        metrics: str | Sequence[str] | None = None,
+        require: str | Sequence[str] | None = None,
+        seed: int = 0,
+    ) -> None:
+        self._request = Request.of(locals())
+        self._total: RunningTally | None = None
+
+    def update(
+        self,
+        y_true: Any,
+        y_pred: Any = None,
+        y_score: Any = None,
+        sample_weight: Any = None,
+        groups: Any = None,
+        *,
+        by: Any = None,
+        strata: Any = None,
+    ) -> None:
+        """Add a batch, with the same arguments each time. One that is refused changes nothing."""
+        source = gather(columns_of(locals(), outputs_of(y_pred, y_score)))
+        batch = RunningTally.read(source, self._request.input, request=self._request)
+        if batch.summary.n + batch.summary.dropped:
+            _check_fits(batch.summary, self._total, self._request)
+            batch.summary = replace(batch.summary, source=None)
+            batch.batches = [
+                Batch.joined([x]) for x in batch.batches
+            ]  # a loop may reuse its arrays
+            self._total = batch if self._total is None else self._total + batch
+
+    def __add__(self, other: "Accumulator") -> "Accumulator":
+        if not isinstance(other, Accumulator):
+            return NotImplemented
+        if differing := list(self._request.differences(other._request)):
+            raise InputError(
+                f"These accumulators differ in {join(differing)}. Give both the same options."
             )
-            for subject in subjects
-        }
-        for segment in candidates
-    }
+        totals = [side._total for side in (self, other) if side._total]
+        if totals[1:]:
+            _check_fits(totals[1].summary, totals[0], self._request)
+        both = copy(self)
+        both._total = sum(totals[1:], both._total or totals[0].copy()) if totals else None
+        return both
+
+    def __radd__(self, other: int) -> "Accumulator":
+        return copy(self) if other == 0 else NotImplemented  # so that sum() works
+
+    def __copy__(self) -> "Accumulator":
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), _total=self._total and self._total.copy())
+        return other
+
+    def result(self) -> Evaluation:
+        """The evaluation of all rows so far. More can be added afterwards."""
+        if self._total is None:
+            raise InputError("This accumulator has no rows yet. Add some with update().")
+        return Accumulated(self._total).evaluation()
+
+    def __repr__(self) -> str:
+        return f"<Accumulator of {plural(self._total.summary.n if self._total else 0, 'row')}>"
 
 
-def conclude(
-    dataset: Dataset,
-    candidates: Mapping[Segment, Mapping[str, Candidate]],
-    evidence: Mapping[Segment, Mapping[Subject, Evidence]],
-    model: str,
-) -> Evaluation:
-    """One model's evaluation, with those of its segments."""
-    about_input = dataset.encoding.findings, dataset.summary.dropped
-    whole = assess(candidates[None][model], evidence[None][model,], *about_input)
-    names = dataset.segments.names if dataset.segments else ()
-    # A segment's own size is only estimated, so its shares give no areas.
-    segments = {
-        x: replace(assess(candidates[x][model], evidence[x][model,]), areas={}) for x in names
-    }
-    findings = [*whole.findings, *segment_findings(whole, segments)]
-    return replace(whole, segments=segments, findings=findings)
-
-
-def evaluation(dataset: Dataset, problem: Problem) -> Evaluation:
-    """Every pass for a dataset that holds one model."""
-    candidates = tally(dataset, problem)
-    return conclude(dataset, candidates, look_again(dataset, candidates, [("",)]), "")
-
-
-def evaluation_of_rows(
-    problem: Problem, rows: Rows, scoring: Scoring, findings: Sequence[Finding], dropped: int
-) -> Evaluation:
-    """Every pass, with the default intervals, for rows that are coded already."""
-    candidate = Candidate(problem, Tallies.count(rows, problem.classes, scoring), scoring)
-    link = _link([candidate])
-    return assess(candidate, Evidence(link.count([rows]) if link else Linked()), findings, dropped)
-
-
-def _link(models: Sequence[Candidate]) -> Link | None:
-    problem = models[0].problem
-    is_joint = problem.groups or len(models) > 1
-    wanted = [
-        own.linearised("probabilities", "shares", *["score"] * bool(is_joint)) for own in models
+def _check_fits(new: ColumnSummary, total: RunningTally | None, request: Request) -> None:
+    """Refuse now what would make every later result fail, or pair the wrong columns."""
+    old, options = total.summary if total else new, request.input
+    shapes = [
+        {role.keyword: names if names[1:] else () for role, names in side.headers.items()}
+        for side in (old, new)
     ]
-    shared = [{k: m for k, m in own.items() if all(k in o for o in wanted)} for own in wanted]
-    if not (is_joint or problem.strata or shared[0]):
-        return None
-    return Link(problem.classes, [own.tallies for own in models], shared, strata=problem.strata)
+    if differing := [x for x in shapes[0] | shapes[1] if shapes[0].get(x) != shapes[1].get(x)]:
+        raise InputError(
+            f"These rows differ from the earlier ones in {join(differing)}. Pass the same "
+            "arguments each time, with the same columns in the same order."
+        )
+    if reordered := [x for x, order in new.orders.items() if order != old.orders.get(x)]:
+        raise InputError(
+            f"{new.names[reordered[0]]} orders its categories otherwise than in the earlier rows. "
+            "Give every batch the same categories."
+        )
+    if new.bad_shares:
+        raise InputError(new.bad_shares)
+    roles = [role for role in new.levels if role.keyword in ("y_true", "y_pred")]
+    if total and all(new.levels[role].keys() <= old.levels[role].keys() for role in roles):
+        return
+    both = new.copy(roles) + old
+    check_one_kind(
+        [level for role in roles for level in both.levels[role]], "With these rows, the input"
+    )
+    if options.labels:
+        check_declared(new, roles, new.spelling(roles), options.labels)
+    if new.n and any(shapes[1].values()):  # the columns say which classes there can be
+        encode_labels(both, replace(options, whole=False))
 
 
-def _count_links(
-    links: Mapping[Segment, Mapping[Subject, Link]], segment: Segment, models: Mapping[str, Rows]
-) -> dict[Subject, Linked]:
-    return {s: link.count([models[name] for name in s]) for s, link in links[segment].items()}
+def outputs_of(y_pred: Any, y_score: Any) -> dict[Role, Any]:
+    """A lone model's columns."""
+    if y_pred is None and y_score is None:
+        raise InputError(
+            f"There is nothing to hold against the truth. Pass predictions as {option('y_pred')}, "
+            f"scores as {option('y_score')}, or both."
+        )
+    return {Role("y_pred"): y_pred, Role("y_score"): y_score}
 
 
-def _bootstrap(
-    dataset: Dataset, candidates: Mapping[Segment, Mapping[str, Candidate]]
-) -> dict[tuple[Segment, str], dict[str, Floats]]:
-    """Every model is resampled with the same seed, so their values pair up."""
-    scored = [name for name, own in candidates[None].items() if own.score_values]
-    if not scored or candidates[None][scored[0]].problem.settings.kind != "bootstrap":
-        return {}
-    bootstrap.check_size(dataset.summary.n)
-    return {
-        (segment, name): resample(candidates[segment][name], models[name])
-        for segment, models in dataset.reduce(lambda _, rows: rows).items()
-        for name in scored
-    }
+def columns_of(keywords: Mapping[str, Any], outputs: Mapping[Role, Any]) -> dict[Role, Any]:
+    """Each role's values, or the name of its column, from a function's arguments by name."""
+    shared: dict[Any, Any] = vars(ColumnOptions.of(keywords))
+    return {TRUTH: keywords["y_true"], **outputs, **{Role(name): x for name, x in shared.items()}}
 
 
-def resample(candidate: Candidate, rows: Rows) -> dict[str, Floats]:
-    """The bootstrap values of a model's defined metrics of scores."""
-    metrics = [metric for metric, x in candidate.score_values.items() if not math.isnan(x)]
-    if not metrics:
-        return {}
-    classes, seed = candidate.problem.classes, candidate.problem.settings.seed
-    return bootstrap.resample_scores(metrics, candidate.tallies, rows, classes, seed)
+def accumulate(source: BatchSource, request: Request) -> RunningTally:
+    """What an accumulator holds after every batch of a source, which is read once."""
+    where = {"is_in_memory": source.in_memory, "is_eager": source.cluster is not None}
+    return RunningTally.read(source, request.input, request=request, **where)
 
 
-def _first_less_second(values: Sequence[dict[str, Floats]]) -> dict[str, Floats]:
-    if len(values) == 1:
-        return values[0]
-    return {name: own - values[1][name] for name, own in values[0].items() if name in values[1]}
+class Accumulated:
+    """All the rows, once the rules that concern them all have been applied."""
+
+    def __init__(
+        self, total: RunningTally, encoding: LabelEncoding | None = None, **about: Any
+    ) -> None:
+        """`about` sets fields of the problem."""
+        summary, request, self.total = total.summary, total.request, total
+        self.coder = coder = RowCoder.of(summary, total.options, request.strata, encoding)
+        self.problem = replace(
+            request.problem(
+                coder.encoding.classes,
+                most_distinct=None if total.is_in_memory else running_tally.MOST_DISTINCT,
+                source=join((Path(file).name for file in summary.files), 3),
+                weighted=WEIGHT in summary.names or coder.strata is not None,
+                groups=coder.groups.count if coder.groups else 0,
+                strata=coder.strata,
+                is_map=coder.strata is not None,
+            ),
+            **about,
+        )
+        self.samples = model_samples(total, coder, self.problem)
+
+    def evaluation(self, model: str = "") -> Evaluation:
+        """One model's, with those of its segments."""
+        segments = {name: x[model] for name, x in self.samples.items() if name is not None}
+        findings = [*self.coder.encoding.findings, *[THINNED] * self.total.is_thinned]
+        whole, requirements = self.samples[None][model], self.total.request.requirements
+        return assess(whole, segments, requirements, findings, self.total.summary.dropped)

@@ -1,6 +1,5 @@
 """Compare models on the same rows."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -9,23 +8,18 @@ from typing import Any
 from beyondchance._utils.arrays import Label
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import option, quote
-from beyondchance.data.roles import GROUP, SEGMENT, STRATUM, TRUTH, WEIGHT, Keyword, Role
-from beyondchance.evaluation import accumulator as passes
-from beyondchance.evaluation.assessment.assess import Candidate, Evidence
-from beyondchance.evaluation.assessment.problem import Problem
+from beyondchance.data.options import IntervalKind
+from beyondchance.data.roles import Keyword, Role
+from beyondchance.evaluation.accumulator import Accumulated, accumulate, columns_of
+from beyondchance.evaluation.assessment.estimates import estimate_differences
+from beyondchance.evaluation.assessment.request import Request
 from beyondchance.evaluation.results.comparison import Comparison, Pair, shared_findings, with_holm
-from beyondchance.evaluation.results.evaluation import Evaluation
+from beyondchance.evaluation.results.evaluation import Evaluation, basis_of
 from beyondchance.evaluation.verdicts.against_chance import deciding_metrics
-from beyondchance.intervals.estimate import Difference, IntervalKind, Settings
-from beyondchance.intervals.paired import label_differences, score_differences
-from beyondchance.intervals.scores import independent_sizes
+from beyondchance.intervals.samples.model import ModelSample
 from beyondchance.io.columns.column import frame_column, frame_headers, is_frame
 from beyondchance.io.sources.arguments import batch_source
-from beyondchance.metrics import Metric
-from beyondchance.tally.score_bins import ScoreBins
-from beyondchance.validation.labels.encoding import Options
-from beyondchance.validation.row_coder import Dataset
-from beyondchance.validation.sampling.strata import StrataSizes
+from beyondchance.metrics.registry import applicable
 
 MAX_MODELS = 30
 
@@ -76,7 +70,7 @@ def compare(
     >>> result.verdict.split(".")[0]
     "'new' is better than 'old'"
     """
-    settings = Settings(interval, level, seed)
+    request = Request.of(keywords := dict(locals()))
     outputs = _by_model("y_pred", y_pred, data) | _by_model("y_score", y_score, data)
     if not 2 <= (count := len({role.model for role in outputs})) <= MAX_MODELS:
         raise InputError(
@@ -84,44 +78,32 @@ def compare(
             f"{option('y_pred')} or {option('y_score')} under a name of its own, or use evaluate "
             "for a single model."
         )
-    columns = {
-        TRUTH: y_true,
-        **outputs,
-        WEIGHT: sample_weight,
-        GROUP: groups,
-        SEGMENT: by,
-        STRATUM: strata,
-    }
-    sizes = StrataSizes.of(strata_sizes, strata_size_column, finite_population)
-    options = Options(
-        labels, positive, threshold, lower_is_positive, drop_invalid, strata_sizes=sizes
-    )
-    with batch_source(columns, data, scheduler) as feed:
-        dataset = Dataset(feed, options)
-        return _compare(dataset, passes.problem_of(dataset, settings, ordinal, kappa_weights))
-
-
-def _compare(dataset: Dataset, problem: Problem) -> Comparison:
-    candidates = passes.tally(dataset, problem)
-    if not deciding_metrics(set.intersection(*(set(c.metrics) for c in candidates[None].values()))):
+    with batch_source(columns_of(keywords, outputs), data, scheduler) as source:
+        rows = Accumulated(accumulate(source, request))
+    whole = rows.samples[None]
+    given = (applicable(rows.problem, x.tallies, x.labels.scoring) for x in whole.values())
+    if not deciding_metrics(set.intersection(*map(set, given))):
         raise InputError(
             "The models have no metric in common: one has only predictions, and another only a "
             f"score that is not a probability. Cut that score with {option('threshold')}."
         )
-    pairs = list(combinations(dataset.models, 2))
-    evidence = passes.look_again(dataset, candidates, [*((m,) for m in dataset.models), *pairs])
-    models = {name: passes.conclude(dataset, candidates, evidence, name) for name in dataset.models}
+    models = {name: rows.evaluation(name) for name in whole}
+    segments = {
+        segment: _comparison(samples, {name: x.segments[segment] for name, x in models.items()})
+        for segment, samples in rows.samples.items()
+        if segment is not None
+    }
+    return replace(_comparison(whole, models), segments=segments)
 
-    def comparison(segment: Label | None) -> Comparison:
-        own = {name: e if segment is None else e.segments[segment] for name, e in models.items()}
-        found = [
-            Pair(a, b, _differences(candidates[segment], own, a, b, evidence[segment][a, b]))
-            for a, b in pairs
-        ]
-        return Comparison(models=own, pairs=with_holm(found), findings=shared_findings(own))
 
-    segments = models[dataset.models[0]].segments
-    return replace(comparison(None), segments={name: comparison(name) for name in segments})
+def _comparison(samples: Mapping[str, ModelSample], models: Mapping[str, Evaluation]) -> Comparison:
+    pairs = []
+    for a, b in combinations(models, 2):
+        first, second = (basis_of(models[name]).metrics.values() for name in (a, b))
+        shared = [metric for metric in first if metric.headline and metric in second]
+        estimates = {name: models[name].metrics for name in (a, b)}
+        pairs.append(Pair(a, b, estimate_differences(shared, (samples[a], samples[b]), estimates)))
+    return Comparison(models=models, pairs=with_holm(pairs), findings=shared_findings(models))
 
 
 def _by_model(keyword: Keyword, given: Any, data: Any) -> dict[Role, Any]:
@@ -148,56 +130,3 @@ def _by_model(keyword: Keyword, given: Any, data: Any) -> dict[Role, Any]:
             )
         roles[role] = values
     return roles
-
-
-def _differences(
-    candidates: Mapping[str, Candidate],
-    models: Mapping[str, Evaluation],
-    a: str,
-    b: str,
-    evidence: Evidence,
-) -> dict[str, Difference]:
-    first, second, linked = candidates[a], candidates[b], evidence.linked
-    problem, settings = first.problem, first.problem.settings
-    metrics = [m for m in first.metrics.values() if m.headline and m.name in second.metrics]
-    sides = {metric: (models[a][metric.name], models[b][metric.name]) for metric in metrics}
-    values = {m: x.value - y.value for m, (x, y) in sides.items()}
-    defined = [metric for metric in metrics if not math.isnan(values[metric])]
-
-    found: dict[str, Difference] = {}
-    if linked.has_one_group:
-        note = "No interval or test: all these rows are in one group."
-        found = {m.name: Difference(values[m], level=settings.level, note=note) for m in defined}
-    else:
-        if of_labels := {m: values[m] for m in defined if m.kind == "labels"}:
-            assert first.tallies.confusion is not None
-            like = problem.table(first.tallies.confusion)
-            found |= label_differences(of_labels, like, linked, settings)
-        if of_scores := {m: sides[m] for m in defined if m.kind != "labels"}:
-            found |= _of_scores(of_scores, first, second, evidence)
-        if settings.kind != "none":
-            found = {name: _with_gap_explained(own) for name, own in found.items()}
-    for metric in metrics:
-        if metric.name not in found:
-            name, own = (a, sides[metric][0])
-            name, own = (name, own) if math.isnan(own.value) else (b, sides[metric][1])
-            note = (own.note or "").replace("Undefined", f"Undefined for {quote(name)}", 1)
-            found[metric.name] = Difference(math.nan, level=settings.level, note=note)
-    return {metric.name: found[metric.name] for metric in metrics}
-
-
-def _with_gap_explained(difference: Difference) -> Difference:
-    parts = {"interval": difference.low, "test": difference.p}
-    if difference.note or not (lacking := [name for name, x in parts.items() if math.isnan(x)]):
-        return difference
-    note = f"No {' or '.join(lacking)}: these rows don't show how much the difference varies."
-    return replace(difference, note=note)
-
-
-def _of_scores(
-    sides: Mapping[Metric, Any], first: Candidate, second: Candidate, evidence: Evidence
-) -> dict[str, Difference]:
-    problem, linked = first.problem, evidence.linked
-    bins = [ScoreBins.of(own.tallies.scores) for own in (first, second) if own.tallies.scores]
-    sizes = independent_sizes(next(iter(sides)), first.tallies, linked, problem.classes)
-    return score_differences(sides, bins, sizes, linked, problem.settings, evidence.resampled)

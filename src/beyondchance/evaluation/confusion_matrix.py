@@ -1,4 +1,4 @@
-"""The tally of true against predicted labels."""
+"""A confusion table with its labels, as users give and get one."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,21 +6,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from beyondchance._utils.arrays import Ints, Label
+from beyondchance._utils.arrays import Label, sum_by
 from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import listing, plural
+from beyondchance._utils.messages import join, listing, option, plural
 from beyondchance._utils.public import public
 from beyondchance.data.classes import Classes, check_one_kind, sort_labels
+from beyondchance.data.options import InputOptions
+from beyondchance.data.problem import Problem
 from beyondchance.data.roles import TRUTH, WEIGHT, Role
 from beyondchance.data.rows import Rows
+from beyondchance.intervals.samples.model import ModelSample
 from beyondchance.io.sources.arguments import gather
 from beyondchance.tally.cells import Cells
-from beyondchance.tally.confusion_counts import ConfusionCounts
+from beyondchance.tally.confusion_counts import ConfusionCounts, ConfusionTally
+from beyondchance.tally.tallies import Tallies
+from beyondchance.validation.dataset import Dataset
 from beyondchance.validation.labels.declared import one_label
-from beyondchance.validation.labels.encoding import Options
 from beyondchance.validation.labels.rules import check_overlap
 from beyondchance.validation.matrices.labelled_matrix import to_counts
-from beyondchance.validation.row_coder import Dataset
 
 
 @public
@@ -67,9 +70,9 @@ class ConfusionMatrix:
         arguments = {TRUTH: y_true, Role("y_pred"): y_pred, WEIGHT: sample_weight}
         if y_pred is None:
             raise InputError("Pass the predicted classes as y_pred.")
-        dataset = Dataset(gather(arguments), Options(labels, whole=False, infer_positive=False))
-        classes = dataset.encoding.classes
-        return dataset.reduce(lambda _, rows: {0: count_labels(rows[""], classes)})[None][0]
+        options = InputOptions(labels=labels, whole=False, infer_positive=False)
+        coder, rows = Dataset.read(gather(arguments), options).coded()
+        return matrix_from(rows, coder.encoding.classes)
 
     @property
     def labels(self) -> list[Label]:
@@ -129,26 +132,30 @@ class ConfusionMatrix:
 # Functions, not methods, so that the public class shows only what is promised.
 
 
-def count_labels(rows: Rows, classes: Classes) -> ConfusionMatrix:
-    """Tally coded rows."""
-    return matrix_of(
-        classes,
-        Cells.count(cell_keys(rows, len(classes)), rows.weight, len(classes) ** 2),
-        len(rows),
-    )
-
-
-def cell_keys(rows: Rows, size: int) -> Ints:
-    """The cell of the confusion table that each row falls in."""
+def matrix_from(rows: Rows, classes: Classes) -> ConfusionMatrix:
+    """Tally coded rows that have predictions."""
     assert rows.predicted is not None
-    keys = np.multiply(rows.truth, size, dtype=np.int64)
-    keys += rows.predicted
-    return keys
+    cells = Cells.joint((rows.truth, rows.predicted), (len(classes),) * 2, rows)
+    return matrix_of(classes, cells, len(rows))
 
 
-def cells_of(matrix: ConfusionMatrix) -> Cells:
-    """The non-empty cells, keyed by true class times the number of classes plus predicted class."""
-    return matrix._cells
+def sample_of(matrix: ConfusionMatrix, problem: Problem) -> ModelSample:
+    """The matrix as a model's sample, in which each cell is an entry that stands for its rows."""
+    tally = ConfusionTally(cells := matrix._cells, problem)
+    count = sum_by(
+        np.zeros(1, int), np.array([matrix.n], float), len(cells)
+    )  # only the total is known, and needed
+    rows = Rows(tally.operand.rows, weight=cells.weight, count=count, square=cells.square)
+    return ModelSample(problem, Tallies({ConfusionTally: tally}), rows, rows)
+
+
+def refuse_for_counts(**options: Any) -> None:
+    """Raise if any of these options, which are about rows, was given with a confusion table."""
+    if given := [option(name) for name, value in options.items() if value is not None]:
+        raise InputError(
+            f"A confusion table is already counted and labelled, so {join(given)} can't apply "
+            "to it. Leave that out, or pass the rows instead."
+        )
 
 
 def classes_of(matrix: ConfusionMatrix) -> Classes:

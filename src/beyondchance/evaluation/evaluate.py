@@ -8,29 +8,26 @@ import numpy as np
 
 from beyondchance._utils.arrays import Label
 from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import join, option
-from beyondchance.data.roles import GROUP, SEGMENT, STRATUM, TRUTH, WEIGHT, Role
-from beyondchance.evaluation import accumulator as passes
+from beyondchance._utils.messages import option
+from beyondchance.data.options import ColumnOptions, IntervalKind
 from beyondchance.evaluation.accumulation.small_integers import count_if_plain
-from beyondchance.evaluation.assessment.assess import Candidate, Evidence, assess
-from beyondchance.evaluation.assessment.problem import Problem
+from beyondchance.evaluation.accumulator import Accumulated, accumulate, columns_of, outputs_of
+from beyondchance.evaluation.assessment.assess import assess
+from beyondchance.evaluation.assessment.request import Request
 from beyondchance.evaluation.confusion_matrix import (
     ConfusionMatrix,
     as_whole_input,
     classes_of,
     is_weighted,
+    refuse_for_counts,
+    sample_of,
     table_of,
 )
 from beyondchance.evaluation.results.evaluation import Evaluation
-from beyondchance.evaluation.verdicts import requirements
-from beyondchance.intervals.estimate import IntervalKind, Settings
 from beyondchance.io.sources.arguments import batch_source
-from beyondchance.tally.tallies import Tallies
-from beyondchance.validation.labels.encoding import Options
-from beyondchance.validation.row_coder import Dataset
-from beyondchance.validation.sampling.strata import StrataSizes
 
 _LARGEST_SAMPLE = 10_000_000
+_ABOUT_ROWS = ("y_score", *vars(ColumnOptions()), "data", "threshold", "labels", "scheduler")
 
 
 def evaluate(
@@ -55,6 +52,7 @@ def evaluate(
     drop_invalid: bool = False,
     interval: IntervalKind = "auto",
     level: float = 0.95,
+    metrics: str | Sequence[str] | None = None,
     require: str | Sequence[str] | None = None,
     scheduler: Any = None,
     seed: int = 0,
@@ -110,6 +108,9 @@ def evaluate(
         The default holds its level on small and imbalanced samples, where the others don't.
     level : float
         The confidence level of the intervals.
+    metrics : str or list of str, optional
+        Metrics to add and to show first. A parameter follows an @, as in `"top_k_accuracy@5"`,
+        and the whole is its key in the result.
     require : str or list of str, optional
         Conditions such as `"kappa>=0.6"`, each held against the cautious end of the interval for
         all rows together. The outcomes are in the result's `requirements`; nothing is raised.
@@ -131,49 +132,25 @@ def evaluate(
     >>> f"{result['kappa']:.1f}"
     '0.7 (95% interval 0.5 to 0.8)'
     """
-    settings = Settings(interval, level, seed)
-    conditions = requirements.parse(require, settings)
-    columns = {
-        Role("y_pred"): y_pred,
-        Role("y_score"): y_score,
-        WEIGHT: sample_weight,
-        GROUP: groups,
-        SEGMENT: by,
-        STRATUM: strata,
-    }
-    sizes = StrataSizes.of(strata_sizes, strata_size_column, finite_population)
+    keywords = dict(locals())
+    request, matrix = Request.of(keywords), None
+    about_rows = {name: keywords[name] for name in _ABOUT_ROWS}
+    about_rows["lower_is_positive"] = lower_is_positive or None
     if isinstance(y_true, ConfusionMatrix):
-        given = {role.keyword: value for role, value in columns.items()}
-        refuse_for_counts(**given, data=data, threshold=threshold, labels=labels)
-        refuse_for_counts(lower_is_positive=lower_is_positive or None, scheduler=scheduler)
-        if sizes is not None:
-            labels = y_true.labels
-            y_true, y_pred = _sample_behind(y_true)
-            columns |= {Role("y_pred"): y_pred, STRATUM: y_pred}
-    others = (y_score, sample_weight, groups, by, strata, sizes, data, labels, threshold, scheduler)
-    matrix = None
-    if isinstance(y_true, ConfusionMatrix):
-        matrix = as_whole_input(y_true, positive)
-    elif all(other is None for other in others) and not lower_is_positive:
+        refuse_for_counts(y_pred=y_pred, **about_rows)
+        if request.strata is None:
+            matrix = as_whole_input(y_true, positive)
+        else:
+            request = replace(request, input=replace(request.input, labels=y_true.labels))
+            keywords["y_true"], y_pred = _sample_behind(y_true)
+            keywords["strata"] = y_pred
+    elif request.strata is None and all(value is None for value in about_rows.values()):
         matrix = count_if_plain(y_true, y_pred, positive)
     if matrix is not None:
-        problem = Problem.of(classes_of(matrix), settings, ordinal, kappa_weights)
-        problem = replace(problem, weighted=is_weighted(matrix))
-        result = assess(Candidate(problem, Tallies(matrix.n, matrix)), Evidence())
-    elif y_pred is None and y_score is None:
-        raise InputError(
-            f"There is nothing to hold against the truth. Pass predictions as {option('y_pred')}, "
-            f"scores as {option('y_score')}, or both."
-        )
-    else:
-        options = Options(
-            labels, positive, threshold, lower_is_positive, drop_invalid, strata_sizes=sizes
-        )
-        with batch_source({TRUTH: y_true, **columns}, data, scheduler) as feed:
-            dataset = Dataset(feed, options)
-            problem = passes.problem_of(dataset, settings, ordinal, kappa_weights)
-            result = passes.evaluation(dataset, problem)
-    return replace(result, requirements=requirements.tested(conditions, result.metrics))
+        problem = request.problem(classes_of(matrix), weighted=is_weighted(matrix))
+        return assess(sample_of(matrix, problem), {}, request.requirements)
+    with batch_source(columns_of(keywords, outputs_of(y_pred, y_score)), data, scheduler) as source:
+        return Accumulated(accumulate(source, request)).evaluation()
 
 
 def _sample_behind(matrix: ConfusionMatrix) -> tuple[Any, Any]:
@@ -186,12 +163,3 @@ def _sample_behind(matrix: ConfusionMatrix) -> tuple[Any, Any]:
     table, labels = table_of(matrix), np.array(matrix.labels, object)
     truth, predicted = (np.repeat(x, table.cells.astype(int)) for x in (table.rows, table.columns))
     return labels[truth], labels[predicted]
-
-
-def refuse_for_counts(**options: Any) -> None:
-    """Raise if any of these options, which are about rows, was given with a confusion table."""
-    if given := [option(name) for name, value in options.items() if value is not None]:
-        raise InputError(
-            f"A confusion table is already counted and labelled, so {join(given)} can't apply "
-            "to it. Leave that out, or pass the rows instead."
-        )

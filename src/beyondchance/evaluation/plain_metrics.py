@@ -5,7 +5,7 @@ They follow the same input rules as `evaluate`. An undefined value is NaN, with 
 
 import math
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
@@ -14,28 +14,31 @@ from beyondchance._utils.arrays import Floats, Label
 from beyondchance._utils.errors import InputError, UndefinedMetricWarning
 from beyondchance._utils.messages import quote
 from beyondchance.data.classes import Classes
+from beyondchance.data.options import InputOptions
+from beyondchance.data.problem import Problem
 from beyondchance.data.roles import TRUTH, WEIGHT, Role
+from beyondchance.data.rows import Rows
 from beyondchance.evaluation.accumulation.small_integers import count_if_plain
 from beyondchance.evaluation.confusion_matrix import (
     ConfusionMatrix,
     as_whole_input,
     classes_of,
+    matrix_from,
+    refuse_for_counts,
     table_of,
 )
-from beyondchance.evaluation.evaluate import refuse_for_counts
 from beyondchance.io.columns.column import split_columns
 from beyondchance.io.sources.arguments import gather
-from beyondchance.metrics import Metric
+from beyondchance.metrics.declaration import Metric
 from beyondchance.metrics.labels import agreement, classwise
-from beyondchance.metrics.probabilities import multiclass_auc as multiclass
-from beyondchance.metrics.probabilities import multinomial
+from beyondchance.metrics.probabilities import multiclass_auc, multinomial
 from beyondchance.metrics.scores import ranking
-from beyondchance.tally.confusion_counts import ConfusionCounts
+from beyondchance.tally.confusion_counts import PRECISION, RECALL, ConfusionCounts
+from beyondchance.tally.probabilities import ProbabilityTally
+from beyondchance.tally.scores import ScoreTally
 from beyondchance.tally.shares import ShareTally
-from beyondchance.tally.tallies import Tallies
-from beyondchance.validation.labels.encoding import Options
+from beyondchance.validation.dataset import Dataset
 from beyondchance.validation.matrices.kappa_weights import to_penalties
-from beyondchance.validation.row_coder import Dataset
 
 Average = Literal["binary", "macro", "weighted", "micro"]
 Labels = Sequence[Label] | None
@@ -135,9 +138,7 @@ def precision(
     0.5
     """
     table, classes = _table(y_true, y_pred, labels, positive, sample_weight)
-    return plain_value(
-        _averaged(classwise.precision, classwise.PRECISION, average, classes), table, classes
-    )
+    return plain_value(_averaged(classwise.precision, PRECISION, average, classes), table, classes)
 
 
 def recall(
@@ -157,9 +158,7 @@ def recall(
     0.5
     """
     table, classes = _table(y_true, y_pred, labels, positive, sample_weight)
-    return plain_value(
-        _averaged(classwise.recall, classwise.RECALL, average, classes), table, classes
-    )
+    return plain_value(_averaged(classwise.recall, RECALL, average, classes), table, classes)
 
 
 def f1(
@@ -230,17 +229,17 @@ def roc_auc(
     """
     if multi_class not in ("ovr", "ovo"):
         raise InputError(f"multi_class must be 'ovr' or 'ovo', not {quote(multi_class)}.")
-    options = Options(labels, positive, lower_is_positive=lower_is_positive)
-    tallies, classes = _scores(y_true, y_score, options, sample_weight)
-    for_matrix = multiclass.roc_auc_ovr if multi_class == "ovr" else multiclass.roc_auc_ovo
+    scores, rows, classes = _scores(y_true, y_score, sample_weight, locals())
+    for_matrix = multiclass_auc.roc_auc_ovr if multi_class == "ovr" else multiclass_auc.roc_auc_ovo
     if positive is not None and len(classes) > 2:
         raise InputError(
             "For one class against the rest, pass only that class's column as y_score."
         )
-    if tallies.scores and len(tallies.scores.negatives) and len(tallies.scores.positives):
-        return ranking.roc_auc.in_range(ranking.area_of(tallies.scores))
-    metric = ranking.roc_auc if tallies.scores else for_matrix
-    return plain_value(metric, tallies.of_kind(metric.kind), classes)
+    if scores is None:
+        return plain_value(for_matrix, ProbabilityTally.of(rows, Problem(classes)), classes)
+    if len(scores.negatives) and len(scores.positives):
+        return ranking.roc_auc.in_range(ranking.area_of(scores))
+    return plain_value(ranking.roc_auc, scores.curve, classes)
 
 
 def ks(
@@ -258,10 +257,10 @@ def ks(
     >>> ks([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.8])
     0.5
     """
-    tallies, classes = _scores(y_true, y_score, Options(labels, positive), sample_weight)
-    if tallies.scores is None:
+    scores, _, classes = _scores(y_true, y_score, sample_weight, locals())
+    if scores is None:
         raise InputError("KS compares two classes on one score. Pass one column, with positive.")
-    return plain_value(ranking.ks, tallies.scores.curve, classes)
+    return plain_value(ranking.ks, scores.curve, classes)
 
 
 def multinomial_kappa(
@@ -284,12 +283,9 @@ def multinomial_kappa(
     """
     columns = () if predicted is None else split_columns("predicted", predicted)
     role = Role("y_score" if len(columns) > 1 else "y_pred")
-    dataset = _dataset(
-        observed, role, predicted, Options(labels, infer_positive=False), sample_weight
-    )
-    size = len(dataset.encoding.classes)
-    tally = dataset.reduce(lambda _, rows: {0: ShareTally.count(rows[""], size)})[None][0]
-    return plain_value(multinomial.multinomial_kappa, tally, dataset.encoding.classes)
+    options = InputOptions(labels=labels, infer_positive=False)
+    rows, classes = _rows(observed, role, predicted, sample_weight, options, may_be_mixed=True)
+    return plain_value(multinomial.multinomial_kappa, ShareTally.count(rows, len(classes)), classes)
 
 
 def _table(
@@ -305,38 +301,38 @@ def _table(
     ):
         matrix = plain
     else:
-        tallies, _ = _count(
-            y_true, Role("y_pred"), y_pred, Options(labels, positive), sample_weight
-        )
-        assert tallies.confusion is not None
-        matrix = tallies.confusion
+        options = InputOptions(labels=labels, positive=positive)
+        matrix = matrix_from(*_rows(y_true, Role("y_pred"), y_pred, sample_weight, options))
     return table_of(matrix), classes_of(matrix)
 
 
 def _scores(
-    y_true: Any, y_score: Any, options: Options, sample_weight: Any
-) -> tuple[Tallies, Classes]:
-    return _count(y_true, Role("y_score"), y_score, replace(options, predict=False), sample_weight)
+    y_true: Any, y_score: Any, sample_weight: Any, keywords: Mapping[str, Any]
+) -> tuple[ScoreTally | None, Rows, Classes]:
+    options = InputOptions.of(keywords, predict=False)
+    rows, classes = _rows(y_true, Role("y_score"), y_score, sample_weight, options)
+    return ScoreTally.of(rows, Problem(classes)), rows, classes
 
 
-def _dataset(y_true: Any, role: Role, output: Any, options: Options, sample_weight: Any) -> Dataset:
+def _rows(
+    y_true: Any,
+    role: Role,
+    output: Any,
+    weight: Any,
+    options: InputOptions,
+    may_be_mixed: bool = False,
+) -> tuple[Rows, Classes]:
     if output is None:
         raise InputError(f"There is nothing to hold against the truth. Pass {role.keyword}.")
-    return Dataset(gather({TRUTH: y_true, role: output, WEIGHT: sample_weight}), options)
-
-
-def _count(
-    y_true: Any, role: Role, output: Any, options: Options, sample_weight: Any
-) -> tuple[Tallies, Classes]:
-    dataset = _dataset(y_true, role, output, options, sample_weight)
-    if dataset.encoding.has_mixed_truth:
+    coder, rows = Dataset.read(
+        gather({TRUTH: y_true, role: output, WEIGHT: weight}), options
+    ).coded()
+    if rows.shares is not None and not may_be_mixed:
         raise InputError(
             "y_true has several columns of shares, but this metric needs one class per row. Class "
             "probabilities go in y_score; for observed shares, use evaluate or multinomial_kappa."
         )
-    classes, scoring = dataset.encoding.classes, dataset.encoding.scorings.get("")
-    totals = dataset.reduce(lambda _, rows: {0: Tallies.count(rows[""], classes, scoring)})
-    return totals[None][0], classes
+    return rows, coder.encoding.classes
 
 
 def _averaged(
@@ -367,7 +363,7 @@ def plain_value(metric: Metric, tally: Any, classes: Classes) -> float:
     value = float(metric(tally))
     if math.isnan(value):
         message = f"{metric.title} is undefined: {metric.why_undefined(tally)}."
-    elif note := metric.note and metric.note(tally, classes.labels):
+    elif note := metric.convention(tally, classes.labels):
         message = f"{metric.title}: {note}"
     else:
         message = ""

@@ -7,25 +7,25 @@ from typing import Any
 
 import numpy as np
 
-from beyondchance._utils.arrays import Label
+from beyondchance._utils.arrays import Floats, Label
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import in_sentence, option, quote, suggestion
-from beyondchance.data.roles import GROUP, TRUTH, WEIGHT, Role
-from beyondchance.evaluation import accumulator as passes
-from beyondchance.evaluation.assessment.assess import Candidate
-from beyondchance.evaluation.assessment.cross_fitting import BINS_PER_CLASS, FOLDS, Choosing
+from beyondchance.data.options import IntervalOptions
+from beyondchance.data.roles import Role
+from beyondchance.evaluation.accumulator import Accumulated, accumulate, columns_of
+from beyondchance.evaluation.assessment.cross_fitting import FOLDS, CrossFitting
+from beyondchance.evaluation.assessment.request import Request
 from beyondchance.evaluation.assessment.threshold_sweep import Sweep
 from beyondchance.evaluation.results.threshold_choice import ThresholdChoice
 from beyondchance.intervals.draws import tails
-from beyondchance.intervals.estimate import Estimate, Limits, Settings
+from beyondchance.intervals.estimate import Estimate, Limits, estimate, undefined
 from beyondchance.intervals.formulas import critical
-from beyondchance.intervals.joint_sample import Link
-from beyondchance.io.sources.arguments import gather
-from beyondchance.metrics import METRICS, Metric
-from beyondchance.tally.scores import Curve
-from beyondchance.validation.labels.encoding import Options
-from beyondchance.validation.row_coder import Dataset
+from beyondchance.intervals.samples.model import ModelSample
+from beyondchance.io.sources.arguments import batch_source
+from beyondchance.metrics.declaration import METRICS, ORDER, PENALTIES, Metric
+from beyondchance.tally.confusion_counts import ConfusionTally
+from beyondchance.tally.scores import Curve, ScoreTally
 
 _ADVICE = ("threshold_costs", "kappa_ceiling")  # these suggest the very search that was just made
 
@@ -42,8 +42,10 @@ def best_threshold(
     lower_is_positive: bool = False,
     sample_weight: Any = None,
     groups: Any = None,
+    by: Any = None,
     drop_invalid: bool = False,
     level: float = 0.95,
+    scheduler: Any = None,
     seed: int = 0,
 ) -> ThresholdChoice:
     """Where should this score be cut, and what will that get on new rows?
@@ -56,6 +58,8 @@ def best_threshold(
     metric : str
         Any metric of labels for which higher or lower is better, such as "f1" or "mcc".
         "kappa_weighted", with `kappa_weights`, gives the two kinds of mistake their own costs.
+    by : array-like of shape (n_rows,), optional
+        Also evaluate each segment, at the one threshold that all rows chose.
 
     Examples
     --------
@@ -64,36 +68,28 @@ def best_threshold(
     >>> choice.threshold, round(choice.value, 2)
     (0.25, 0.72)
     """
-    settings, wanted = Settings("auto", level, seed), _label_metric(metric, kappa_weights)
+    keywords = dict(locals())
+    wanted = _label_metric(metric, kappa_weights)
+    request = Request.of(keywords)
     if y_score is None:
         raise InputError(f"Pass the scores to cut as {option('y_score')}.")
-    columns = {TRUTH: y_true, Role("y_score"): y_score, WEIGHT: sample_weight, GROUP: groups}
-    options = Options(labels, positive, None, lower_is_positive, drop_invalid)
-    dataset = Dataset(gather(columns, data), options)
-    classes = dataset.encoding.classes
-    if len(classes) != 2:
-        raise InputError(
-            f"A threshold cuts one score into two classes. Pass one class's column as "
-            f"{option('y_score')}, and name that class in {option('positive')}."
+    scale = np.arange(2.0) if wanted.needs is ORDER else None
+    with batch_source(columns_of(keywords, {Role("y_score"): y_score}), data, scheduler) as source:
+        total = accumulate(source, request)
+        model = Accumulated(total, scale=scale).samples[None][""]
+        sweep, curve, values = _swept(wanted, model)
+        at = int(sweep.best(values))
+        threshold = curve.as_given(curve.scores[at])
+        request = replace(request, input=replace(request.input, threshold=threshold))
+        # Rows that were reduced can't be cut anew.
+        total = (
+            accumulate(source, request) if total.labels else replace(total, options=request.input)
         )
-    classes.require_positive("A threshold")
-    problem = passes.problem_of(dataset, settings, False, kappa_weights)
-    problem = replace(problem, scale=np.arange(2.0) if wanted.needs == "order" else None)
-    candidate = passes.tally(dataset, problem)[None][""]
-    sweep, curve = problem.sweep(wanted), _two_sided_curve(candidate)
-    values = sweep(curve)
-    at = int(sweep.best(values))
-    if math.isnan(values[at]):
-        raise InputError(
-            f"{wanted.title} is undefined at every threshold: {wanted.undefined_when}."
-        )
-
-    threshold = curve.as_given(curve.scores[at])
-    evaluation = passes.evaluation(dataset.cut_at(threshold), problem)
-    choosing = _choosing(dataset, candidate, sweep)
-    ends = sorted(map(curve.as_given, tails(choosing.resampled(settings.random()), settings.tail)))
-    default = candidate.tallies.confusion
-    usual = math.nan if default is None else float(wanted(problem.table(default)))
+        evaluation = Accumulated(total, scale=scale).evaluation()
+    cross_fitting, options = CrossFitting.of(sweep, model), request.intervals
+    resampled = cross_fitting.resampled(np.random.default_rng(seed))
+    ends = sorted(map(curve.as_given, tails(resampled, options.tail)))
+    usual = float(wanted(model.operand(wanted))) if model.tallies.confusion else math.nan
     about_data = [finding for finding in evaluation.findings if finding.code not in _ADVICE]
     return ThresholdChoice(
         metric=metric,
@@ -101,7 +97,7 @@ def best_threshold(
         threshold_low=min(ends[0], threshold),
         threshold_high=max(ends[1], threshold),
         value=evaluation[metric].value,
-        expected=_expected(evaluation[metric], choosing, settings),
+        expected=_expected(evaluation[metric], cross_fitting, options),
         default_value=usual,
         evaluation=evaluation,
         findings=[*about_data, *_at_an_edge(sweep, curve, float(values[at]))],
@@ -111,7 +107,9 @@ def best_threshold(
 
 
 def _label_metric(name: str, kappa_weights: Any) -> Metric:
-    usable = {m.name: m for m in METRICS if m.kind == "labels" and m.better}
+    usable = {
+        m.name: m for m in METRICS if m.tally is ConfusionTally and m.better and not m.parameter
+    }
     if not isinstance(name, str) or name not in usable:
         is_known = any(metric.name == name for metric in METRICS)
         raise InputError(
@@ -119,7 +117,7 @@ def _label_metric(name: str, kappa_weights: Any) -> Metric:
             f"as 'kappa', 'f1' or 'mcc', not {quote(name)}."
             f"{'' if is_known else suggestion(name, usable)}"
         )
-    if (usable[name].needs == "penalties") != (kappa_weights is not None):
+    if (usable[name].needs is PENALTIES) != (kappa_weights is not None):
         raise InputError(
             f"{option('kappa_weights')} and {option('metric', 'kappa_weighted')} go together. "
             "Pass both or neither."
@@ -127,34 +125,40 @@ def _label_metric(name: str, kappa_weights: Any) -> Metric:
     return usable[name]
 
 
-def _two_sided_curve(candidate: Candidate) -> Curve:
-    scores = candidate.tallies.scores
-    assert scores is not None
+def _swept(metric: Metric, model: ModelSample) -> tuple[Sweep, Curve, Floats]:
+    """The metric at every cut-off of a model's score."""
+    if len(classes := model.problem.classes) != 2:
+        raise InputError(
+            f"A threshold cuts one score into two classes. Pass one class's column as "
+            f"{option('y_score')}, and name that class in {option('positive')}."
+        )
+    classes.require_positive("A threshold")
+    scores, sweep = model.tallies[ScoreTally], Sweep.for_problem(metric, model.problem)
     if not (len(scores.negatives) and len(scores.positives)):
         raise InputError(
             f"There are no {'negative' if len(scores.positives) else 'positive'} rows, so nothing "
             "shows where to cut. Pass rows of both classes."
         )
-    return scores.curve
+    if np.isnan(values := sweep(scores.curve)).all():
+        raise InputError(
+            f"{metric.title} is undefined at every threshold: {metric.undefined_when}."
+        )
+    return sweep, scores.curve, values
 
 
-def _choosing(dataset: Dataset, candidate: Candidate, sweep: Sweep) -> Choosing:
-    link = Link(candidate.problem.classes, [candidate.tallies], [{}], BINS_PER_CLASS)
-    linked = dataset.reduce(lambda _, rows: {0: link.count([rows[""]])})[None][0]
-    assert candidate.tallies.scores is not None
-    return Choosing(sweep, *linked.coarse(candidate.tallies.scores, BINS_PER_CLASS))
-
-
-def _expected(seen: Estimate, choosing: Choosing, settings: Settings) -> Estimate:
+def _expected(seen: Estimate, cross_fitting: CrossFitting, options: IntervalOptions) -> Estimate:
     """The cross-fitted value, with the chosen threshold's own interval moved along with it."""
-    metric, value = choosing.sweep.metric, choosing.cross_fitted(settings.random())
+    metric, value = (
+        cross_fitting.sweep.metric,
+        cross_fitting.cross_fitted(np.random.default_rng(options.seed)),
+    )
     if math.isnan(value):
-        return settings.undefined(metric.undefined_when)
+        return undefined(metric.undefined_when, options.level)
     # The correction for optimism is itself uncertain, with an error of about half its size.
-    doubt = critical(settings.tail) * (value - seen.value) / 2
+    doubt = critical(options.tail) * (value - seen.value) / 2
     down, up = (math.hypot(end - seen.value, doubt) for end in (seen.low, seen.high))
     limits = Limits(value - down, value + up, f"{FOLDS}-fold cross-fitting")
-    return settings.estimate(value, metric.bounds, limits)
+    return estimate(value, metric.bounds, limits, options.level)
 
 
 def _at_an_edge(sweep: Sweep, curve: Curve, best: float) -> Iterator[Finding]:

@@ -29,13 +29,6 @@ def tails(draws: Floats, tail: float) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def widest(sides: Floats, tail: float) -> tuple[float, float]:
-    """Limits from draws under each of two priors. Mistakes raise some metrics and lower others,
-    so either prior may give either limit."""
-    lows, highs = zip(*(tails(side, tail) for side in sides), strict=True)
-    return min(lows), max(highs)
-
-
 def contrast(values: Sequence[Floats]) -> Floats:
     """One model's value, or the first model's less the second's."""
     return values[0] - values[1] if len(values) > 1 else values[0]

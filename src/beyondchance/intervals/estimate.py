@@ -1,18 +1,12 @@
-"""A value with its uncertainty, and the caller's choice of how to measure that."""
+"""A value with its uncertainty."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
-from numbers import Integral, Real
-from typing import Any, Literal, get_args
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
-import numpy as np
-
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import listing, option, p_value, quote
+from beyondchance._utils.messages import p_value
 from beyondchance._utils.public import public
-
-IntervalKind = Literal["auto", "classical", "bootstrap", "none"]
 
 
 @public
@@ -63,7 +57,7 @@ class Estimate:
 
     def to_dict(self) -> dict[str, Any]:
         """The fields as strict JSON values: an undefined number is None."""
-        return {field.name: json_value(getattr(self, field.name)) for field in fields(self)}
+        return {x.name: json_value(getattr(self, x.name)) for x in fields(self)}
 
 
 @public
@@ -101,63 +95,40 @@ def json_value(value: Any) -> Any:
 
 
 @dataclass(frozen=True)
+class Outcome:
+    """What a test of no difference gave."""
+
+    p: float = math.nan
+    test: str | None = None
+
+
+@dataclass(frozen=True)
 class Limits:
     """An interval as a method gives it, before it is fitted to its value and range."""
 
     low: float
     high: float
     method: str
+    outcome: Outcome = field(default_factory=Outcome)  # for a difference
 
 
-@dataclass(frozen=True)
-class Settings:
-    """Which intervals to make."""
+def estimate(
+    value: float,
+    bounds: Sequence[float],
+    limits: Limits | None,
+    level: float,
+    se: float = math.nan,
+    note: str | None = None,
+) -> Estimate:
+    """Put an estimate together, with its limits in range and around its value."""
+    value = min(max(float(value), float(bounds[0])), float(bounds[1]))
+    if limits is None or math.isnan(limits.low + limits.high):
+        return Estimate(value, se=float(se), level=level, note=note)
+    low = float(max(min(limits.low, value), bounds[0]))
+    high = float(min(max(limits.high, value), bounds[1]))
+    return Estimate(value, low, high, float(se), level, limits.method, note)
 
-    kind: IntervalKind = "auto"
-    level: float = 0.95
-    seed: int = 0
 
-    def __post_init__(self) -> None:
-        if self.kind not in get_args(IntervalKind):
-            raise InputError(
-                f"{option('interval')} must be {listing(get_args(IntervalKind), last='or')}, "
-                f"not {quote(self.kind)}."
-            )
-        if not isinstance(self.level, Real) or not 0.5 <= self.level <= 0.999:
-            raise InputError(
-                f"{option('level')} must lie from 0.5 to 0.999, as in {option('level', 0.95)}, "
-                f"not {quote(self.level)}."
-            )
-        if not isinstance(self.seed, Integral) or self.seed < 0:
-            raise InputError(
-                f"{option('seed')} must be a whole number, 0 or more, not {self.seed!r}."
-            )
-
-    @property
-    def tail(self) -> float:
-        """The chance that the interval may leave on each side."""
-        return (1 - self.level) / 2
-
-    def random(self) -> np.random.Generator:
-        """A fresh stream, so that no interval depends on which others were asked for."""
-        return np.random.default_rng(self.seed)
-
-    def estimate(
-        self,
-        value: float,
-        bounds: Sequence[float],
-        limits: Limits | None,
-        se: float = math.nan,
-        note: str | None = None,
-    ) -> Estimate:
-        """Put an estimate together, with its limits in range and around its value."""
-        value = min(max(float(value), float(bounds[0])), float(bounds[1]))
-        if limits is None or math.isnan(limits.low + limits.high):
-            return Estimate(value, se=float(se), level=self.level, note=note)
-        low = float(max(min(limits.low, value), bounds[0]))
-        high = float(min(max(limits.high, value), bounds[1]))
-        return Estimate(value, low, high, float(se), self.level, limits.method, note)
-
-    def undefined(self, reason: str) -> Estimate:
-        """An estimate that does not exist, and why."""
-        return Estimate(math.nan, level=self.level, note=f"Undefined: {reason}.")
+def undefined(reason: str, level: float) -> Estimate:
+    """An estimate that does not exist, and why."""
+    return Estimate(math.nan, level=level, note=f"Undefined: {reason}.")

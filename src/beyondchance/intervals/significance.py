@@ -1,26 +1,23 @@
 """Two-sided p-values for a difference between two models on the same rows."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
 import numpy as np
 from scipy import special
 
 from beyondchance._utils.arrays import Floats
-from beyondchance.intervals.estimate import Difference, Limits, Settings
+from beyondchance.data.options import IntervalOptions
+from beyondchance.intervals.estimate import Difference, Limits, Outcome, estimate
 from beyondchance.intervals.formulas import critical
-from beyondchance.metrics import Metric
+from beyondchance.intervals.protocol import DESCRIPTIONS, Statistic
 
 CORRECTED = "Nadeau-Bengio corrected t"
+DESCRIPTIONS[CORRECTED] = (
+    "the mean of the folds' differences, with its variance widened for the training rows that "
+    "folds share (Nadeau and Bengio 2003)"
+)
 _FEWEST_IN_A_TAIL = 10
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What a test gave."""
-
-    p: float = math.nan
-    test: str | None = None
 
 
 def mcnemar(only_first: float, only_second: float) -> Outcome:
@@ -71,23 +68,25 @@ def holm(p: Floats) -> Floats:
 
 
 def difference(
-    metric: Metric,
+    statistic: Statistic,
     value: float,
     limits: Limits | None,
     se: float,
     outcome: Outcome,
-    settings: Settings,
+    options: IntervalOptions,
 ) -> Difference:
     """Put a difference together. A default interval never claims more than its test does."""
-    if limits and settings.kind == "auto" and outcome.p >= 1 - settings.level:
+    if limits and options.interval == "auto" and outcome.p >= 1 - options.level:
         limits = Limits(min(limits.low, 0), max(limits.high, 0), limits.method)
-    reach = metric.bounds[1] - metric.bounds[0]
-    estimate = settings.estimate(value, (-reach, reach), limits, se)
+    reach = statistic.bounds[1] - statistic.bounds[0]
+    fitted = estimate(value, (-reach, reach), limits, options.level, se)
     z = value / se if se > 0 else math.nan
-    return Difference(**asdict(estimate), **asdict(outcome), p_holm=outcome.p, z=z)
+    return Difference(**asdict(fitted), **asdict(outcome), p_holm=outcome.p, z=z)
 
 
-def across_folds(metric: Metric, gaps: Floats, overlap: float, settings: Settings) -> Difference:
+def across_folds(
+    statistic: Statistic, gaps: Floats, overlap: float, options: IntervalOptions
+) -> Difference:
     """The mean of each fold's difference, by Nadeau and Bengio's (2003) corrected t-test.
 
     Folds share training rows, so the plain t-test finds too much. `overlap` is the number of
@@ -96,17 +95,15 @@ def across_folds(metric: Metric, gaps: Floats, overlap: float, settings: Setting
     gaps = gaps[~np.isnan(gaps)]
     if len(gaps) < 2:
         note = "Undefined: fewer than two folds have a value for both models."
-        return Difference(math.nan, level=settings.level, note=note)
+        return Difference(math.nan, level=options.level, note=note)
     value, se = float(gaps.mean()), math.sqrt((1 / len(gaps) + overlap) * gaps.var(ddof=1))
     if se < 1e-12:
         # Folds that happen to agree don't make the difference certain.
         note = "No interval: every fold has the same difference."
         p, test = (1.0, CORRECTED) if value == 0 else (math.nan, None)
-        return Difference(value, level=settings.level, note=note, p=p, test=test)
-    reach, outcome = (
-        critical(settings.tail, len(gaps)) * se,
-        by_error(value, se, len(gaps), CORRECTED),
-    )
+        return Difference(value, level=options.level, note=note, p=p, test=test)
+    reach = critical(options.tail, len(gaps)) * se
+    limits = Limits(value - reach, value + reach, CORRECTED)
     return difference(
-        metric, value, Limits(value - reach, value + reach, CORRECTED), se, outcome, settings
+        statistic, value, limits, se, by_error(value, se, len(gaps), CORRECTED), options
     )

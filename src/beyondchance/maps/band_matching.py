@@ -10,15 +10,17 @@ from beyondchance._utils.arrays import Label
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import join, listing, option, quote
+from beyondchance.data.options import InputOptions
 from beyondchance.data.spelling import Spelling
 from beyondchance.maps.raster_pair import RasterPair
 from beyondchance.maps.rasters import Raster
 from beyondchance.validation.labels.declared import declared_labels
-from beyondchance.validation.labels.encoding import Options
 from beyondchance.validation.labels.share_columns import readings
 
 
-def match_bands(pair: RasterPair, options: Options) -> tuple[RasterPair, Options, list[Finding]]:
+def match_bands(
+    pair: RasterPair, options: InputOptions
+) -> tuple[RasterPair, InputOptions, list[Finding]]:
     """The rasters and options with one name for each class, and a finding on any guess."""
     sides = pair.observed, pair.predicted
     if all(side.has_shares for side in sides) and options.labels is None:

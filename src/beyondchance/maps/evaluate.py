@@ -11,11 +11,11 @@ from beyondchance._utils.errors import InputError
 from beyondchance._utils.extras import need
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import option, percent, plural, quote
+from beyondchance.data.options import IntervalKind
 from beyondchance.data.roles import TRUTH, Role
-from beyondchance.evaluation import accumulator
+from beyondchance.evaluation.accumulator import Accumulated, accumulate
+from beyondchance.evaluation.assessment.request import Request
 from beyondchance.evaluation.results.evaluation import Evaluation, fields_of
-from beyondchance.evaluation.verdicts import requirements
-from beyondchance.intervals.estimate import IntervalKind, Settings
 from beyondchance.io.columns.column import Column
 from beyondchance.io.columns.headers import is_row_names
 from beyondchance.io.files.file_set import Files
@@ -25,8 +25,6 @@ from beyondchance.io.sources.arguments import as_files
 from beyondchance.io.sources.batch_source import BatchSource
 from beyondchance.io.sources.cluster import connected
 from beyondchance.maps.map_evaluation import MapEvaluation
-from beyondchance.validation.labels.encoding import Options
-from beyondchance.validation.row_coder import Dataset
 
 if TYPE_CHECKING:
     from beyondchance.maps.raster_pair import RasterPair
@@ -72,41 +70,30 @@ def evaluate_maps(
     drop_invalid : bool
         For tables. Rasters say themselves which cells have no data.
     """
-    settings = Settings(interval, level, seed)
-    conditions = requirements.parse(require, settings)
+    request = Request.of(locals())
     sides = [as_files(observed), as_files(predicted)]
     paths = [_one_path(side) for side in sides]
-    options = Options(labels, positive, drop_invalid=drop_invalid)
     if all(map(is_named_like_a_table, paths)):
         if block_size is not None or agreement_map is not None:
             given = option("block_size" if agreement_map is None else "agreement_map")
             raise InputError(f"{given} is for rasters: a table does not say where its rows lie.")
         if scheduler is not None:
             raise InputError(f"{option('scheduler')} is for rasters: tables are read here, whole.")
-        dataset = Dataset(_batches_of_tables(*sides), options)
-        result = MapEvaluation(**fields_of(_evaluation(dataset, settings, ordinal)))
-    elif any(map(is_named_like_a_table, paths)):
+        rows = Accumulated(accumulate(_batches_of_tables(*sides), request), is_map=True)
+        return MapEvaluation(**fields_of(rows.evaluation()))
+    if any(map(is_named_like_a_table, paths)):
         raise InputError(
             "One map is a table and the other is not. Pass two rasters, or two tables."
         )
-    else:
-        destination = None if agreement_map is None else Path(agreement_map)
-        with connected(scheduler) as cluster:
-            result = _of_rasters(
-                paths, block_size, destination, options, settings, ordinal, cluster
-            )
-    return replace(result, requirements=requirements.tested(conditions, result.metrics))
+    destination = None if agreement_map is None else Path(agreement_map)
+    with connected(scheduler) as cluster:
+        return _of_rasters(paths, block_size, destination, request, cluster)
 
 
 def _one_path(files: Files) -> Path:
     if len(paths := files.paths()) > 1:
         raise InputError(f"{quote(files.patterns[0])} matches {len(paths)} files. Name one map.")
     return paths[0]
-
-
-def _evaluation(dataset: Dataset, settings: Settings, ordinal: bool, **more: Any) -> Evaluation:
-    problem = accumulator.problem_of(dataset, settings, ordinal, None)
-    return accumulator.evaluation(dataset, replace(problem, is_map=True, **more))
 
 
 def _batches_of_tables(observed: Files, predicted: Files) -> BatchSource:
@@ -132,9 +119,7 @@ def _of_rasters(
     paths: Sequence[Path],
     block_size: int | None,
     agreement_map: Path | None,
-    options: Options,
-    settings: Settings,
-    ordinal: bool,
+    request: Request,
     cluster: Any,
 ) -> MapEvaluation:
     need("rasterio")
@@ -147,15 +132,16 @@ def _of_rasters(
         files = (*pair.observed.files, *pair.predicted.files)
         check_destination(agreement_map, [*paths, *map(Path, files)])
     pair.check_overlap()
-    pair, options, findings = match_bands(pair, options)
-    options = replace(options, drop_invalid=True, lone_group=True)
-    dataset = Dataset(pair.batch_source(cluster), options)
-    result = _evaluation(dataset, settings, ordinal, block_size=pair.block_size)
-    agreement = AgreementMap(pair, replace(dataset.coder, groups=None))
+    pair, options, findings = match_bands(pair, request.input)
+    request = replace(request, input=replace(options, drop_invalid=True, lone_group=True))
+    total = accumulate(pair.batch_source(cluster), request)
+    cells = Accumulated(total, is_map=True, block_size=pair.block_size)
+    result = cells.evaluation()
+    agreement = AgreementMap(pair, replace(cells.coder, groups=None))
     if agreement_map is not None:
         agreement.write(agreement_map)
     nodata = {
-        side: max((f.count for f in dataset.summary.faults.values() if f.role == role), default=0)
+        side: max((f.count for f in total.summary.faults.values() if f.role == role), default=0)
         for side, role in (("observed", TRUTH), ("predicted", pair.predicted_role))
     }
     others = [finding for finding in result.findings if finding.code != "rows_dropped"]
@@ -164,7 +150,7 @@ def _of_rasters(
         **fields_of(replace(result, findings=findings)),
         nodata=nodata,
         block_size=pair.block_size,
-        blocks=result._basis.problem.groups,
+        blocks=cells.problem.groups,
         _pictures=agreement.pictures(),
     )
 

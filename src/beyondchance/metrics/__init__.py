@@ -1,18 +1,7 @@
-"""Pure formulas on tallies, each declared once. Importing this package declares them all."""
+"""Pure formulas on tallies, each declared once. Every file in the subfolders is found by itself."""
 
-from beyondchance.metrics.declaration import METRICS, Metric
-from beyondchance.metrics.labels import agreement, classwise, disagreement
-from beyondchance.metrics.probabilities import multiclass_auc, multinomial
-from beyondchance.metrics.scores import ranking, scoring_rules
+from importlib import import_module
+from pkgutil import walk_packages
 
-__all__ = [
-    "METRICS",
-    "Metric",
-    "agreement",
-    "classwise",
-    "disagreement",
-    "multiclass_auc",
-    "multinomial",
-    "ranking",
-    "scoring_rules",
-]
+for _module in walk_packages(__path__, f"{__name__}."):
+    import_module(_module.name)

@@ -1,5 +1,7 @@
 """Sparse weighted counts: the storage under every tally."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -7,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from beyondchance._utils.arrays import Floats, Ints, ascending, ratio, sum_by
+from beyondchance._utils.arrays import Bools, Floats, Ints, ascending, ratio, sum_by
+from beyondchance.data.rows import Rows
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,17 @@ class Cells:
     keys: NDArray[Any]
     weight: Floats
     square: Floats
+
+    @classmethod
+    def joint(cls, codes: Sequence[Ints | Bools], shape: Sequence[int], rows: Rows) -> "Cells":
+        """Tally rows by several codes at once, keyed as `np.ravel_multi_index` would."""
+        keys = codes[0].astype(np.int64)
+        for code, size in zip(codes[1:], shape[1:], strict=True):
+            keys *= size
+            keys += code
+        if rows.square is None:
+            return cls.count(keys, rows.weight, math.prod(shape))
+        return cls.collect(keys, rows.weights, rows.square, math.prod(shape))
 
     @classmethod
     def count(cls, keys: NDArray[Any], weight: Floats | None = None, size: int = 0) -> "Cells":
@@ -56,7 +70,7 @@ class Cells:
 
     def with_ordered_keys(self, keys: NDArray[Any]) -> "Cells":
         """The same weights under keys that never descend, merged where those coincide."""
-        if len(starts := _run_starts(keys)) == len(keys):
+        if len(starts := run_starts(keys)) == len(keys):
             return Cells(keys, self.weight, self.square)
         weight = np.add.reduceat(self.weight, starts)
         square = weight if self.square is self.weight else np.add.reduceat(self.square, starts)
@@ -80,11 +94,6 @@ class Cells:
         """The weight of all rows."""
         return float(self.weight.sum())
 
-    @cached_property
-    def effective(self) -> float:
-        """How many equally weighted rows would carry as much information (Kish)."""
-        return float(effective_rows(self.weight.sum(), self.square.sum()))
-
 
 def effective_rows(weight: Floats | float, square: Floats | float) -> Floats:
     """Kish's effective number of rows.
@@ -101,11 +110,12 @@ def _runs(ordered: NDArray[Any]) -> tuple[NDArray[Any], Floats]:
     """The distinct values, and how often each occurs."""
     if (ordered[1:] != ordered[:-1]).all():
         return ordered, np.ones(len(ordered))
-    starts = _run_starts(ordered)
+    starts = run_starts(ordered)
     return ordered[starts], np.diff(starts, append=len(ordered)).astype(np.float64)
 
 
-def _run_starts(ordered: NDArray[Any]) -> Ints:
+def run_starts(ordered: NDArray[Any]) -> Ints:
+    """Where each distinct value first stands."""
     is_new = np.ones(len(ordered), dtype=bool)
     np.not_equal(ordered[1:], ordered[:-1], out=is_new[1:])
     return np.flatnonzero(is_new)

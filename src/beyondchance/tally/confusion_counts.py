@@ -1,11 +1,17 @@
-"""Confusion counts in the form that formulas use."""
+"""The tally of true against predicted labels, and the form in which formulas take it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from beyondchance._utils.arrays import Floats, Ints, sum_by
+from beyondchance._utils.arrays import Floats, Ints, ratio, sum_by
+from beyondchance.data.problem import Problem
+from beyondchance.data.rows import Rows
+from beyondchance.tally.cells import Cells
+from beyondchance.tally.protocol import Tally
 
 
 @dataclass(frozen=True)
@@ -49,12 +55,77 @@ class ConfusionCounts:
         """The weight of all rows."""
         return self.actual.sum(axis=-1)  # type: ignore[no-any-return]
 
+    @property
+    def missed(self) -> Floats:
+        """How much of each class was predicted as another."""
+        return self.actual - self.agreed
+
+    @property
+    def false_alarms(self) -> Floats:
+        """How much was wrongly predicted as each class."""
+        return self.predicted - self.agreed
+
     @cached_property
     def rejected(self) -> Floats:
         """For each class, how much was neither it nor predicted to be."""
-        return np.maximum(others(self.actual) - (self.predicted - self.agreed), 0)
+        return np.maximum(others(self.actual) - self.false_alarms, 0)
 
 
 def others(margin: Floats) -> Floats:
     """For each class, the total of all other classes: exactly zero if there are none."""
     return margin.sum(axis=-1, keepdims=True) - margin  # type: ignore[no-any-return]
+
+
+@dataclass(frozen=True)
+class ConfusionTally(Tally):
+    """Cells keyed by the true class times the number of classes, plus the predicted class."""
+
+    made_from = "predicted classes"
+
+    cells: Cells
+    problem: Problem
+
+    @classmethod
+    def of(cls, rows: Rows, problem: Problem) -> Self | None:
+        if rows.predicted is None:
+            return None
+        shape = (len(problem.classes),) * 2
+        return cls(Cells.joint((rows.truth, rows.predicted), shape, rows), problem)
+
+    def __add__(self, other: Self) -> Self:
+        return replace(self, cells=self.cells + other.cells)
+
+    @cached_property
+    def operand(self) -> ConfusionCounts:
+        problem, size = self.problem, len(self.problem.classes)
+        rows, columns = np.divmod(self.cells.keys, size)
+        about = problem.classes.positive, problem.scale, problem.penalties
+        return ConfusionCounts(self.cells.weight, rows, columns, size, *about)
+
+    @property
+    def class_totals(self) -> tuple[Floats, Floats]:
+        return self.operand.actual, self.operand.holding(self.cells.square).actual
+
+
+def _unchanged(share: Floats) -> Floats:
+    return share
+
+
+@dataclass(frozen=True)
+class Proportion:
+    """A metric that is, or rises with, a share of some rows, and so has an exact interval."""
+
+    parts: Callable[[ConfusionCounts], tuple[Floats, Floats]]  # hits and misses, both sums of cells
+    transform: Callable[[Floats], Floats] = _unchanged
+
+    def __call__(self, table: ConfusionCounts) -> Floats:
+        hits, misses = self.parts(table)
+        return self.transform(ratio(hits, hits + misses))
+
+    def of_cells(self, table: ConfusionCounts) -> Callable[[Floats], tuple[Floats, Floats]]:
+        """`parts` as a function of what the table's cells hold."""
+        return lambda cells: self.parts(table.holding(cells))
+
+
+PRECISION = Proportion(lambda table: (table.agreed, table.false_alarms))
+RECALL = Proportion(lambda table: (table.agreed, table.missed))

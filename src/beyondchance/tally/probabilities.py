@@ -2,17 +2,23 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from beyondchance._utils.arrays import Floats, Ints
+from beyondchance._utils.arrays import Floats, Ints, sum_by
+from beyondchance.data.problem import Problem
+from beyondchance.data.rows import Rows
 from beyondchance.tally.cells import Cells
+from beyondchance.tally.protocol import Tally
 from beyondchance.tally.rounding import EXACT, Rounding, rounded_down
 from beyondchance.tally.scores import Curve, ScoreTally
 
+CLIP = float(np.finfo(np.float64).eps)
+
 
 @dataclass(frozen=True)
-class Column:
+class ClassColumn:
     """One class's probabilities: the weight of each pair of a distinct value and a true class."""
 
     values: Floats  # ascending, repeated once per true class that has the value
@@ -21,14 +27,16 @@ class Column:
     rounding: Rounding = EXACT
 
     @classmethod
-    def count(cls, values: Floats, truth: Ints, weight: Floats, rounding: Rounding) -> "Column":
+    def count(
+        cls, values: Floats, truth: Ints, weight: Floats, rounding: Rounding
+    ) -> "ClassColumn":
         """Tally rows, or merge entries."""
         values = rounded_down(values, rounding.bits)
         order = np.argsort(values)
         values, truth, weight = values[order], truth[order], weight[order]
         column = cls._merged(values, truth, weight, rounding)
 
-        def coarser(bits: int) -> "Column":
+        def coarser(bits: int) -> "ClassColumn":
             lower = rounded_down(column.values, bits)
             return cls._merged(lower, column.truth, column.weight, Rounding(rounding.limit, bits))
 
@@ -36,7 +44,9 @@ class Column:
         return column if fitted == rounding else coarser(fitted.bits)
 
     @classmethod
-    def _merged(cls, ordered: Floats, truth: Ints, weight: Floats, rounding: Rounding) -> "Column":
+    def _merged(
+        cls, ordered: Floats, truth: Ints, weight: Floats, rounding: Rounding
+    ) -> "ClassColumn":
         is_new = np.diff(ordered, prepend=-1.0) > 0
         if is_new.all():
             return cls(ordered, truth, weight, rounding)
@@ -45,7 +55,7 @@ class Column:
         rank, truth = np.divmod(cells.keys, size)
         return cls(ordered[is_new][rank], truth, cells.weight, rounding)
 
-    def __add__(self, other: "Column") -> "Column":
+    def __add__(self, other: "ClassColumn") -> "ClassColumn":
         return self.count(
             np.concatenate([self.values, other.values]),
             np.concatenate([self.truth, other.truth]),
@@ -64,40 +74,55 @@ class Column:
         return (np.cumsum(at_value) - at_value / 2)[self.ranks]
 
 
+def row_losses(rows: Rows) -> Floats:
+    """Each row's squared error, summed over the classes, and its log loss. Shaped (2, rows)."""
+    table = rows.probabilities
+    assert table is not None
+    of_truth = table[np.arange(len(rows)), rows.truth]
+    squared = sum(np.square(column - (rows.truth == code)) for code, column in enumerate(table.T))
+    return np.array([squared, -np.log(of_truth.clip(CLIP, 1 - CLIP))])
+
+
 @dataclass(frozen=True)
-class ProbabilityTally:
+class ProbabilityTally(Tally):
     """Each class's column of probabilities, and how much of each class there is."""
 
-    columns: tuple[Column, ...]
+    made_from = "a probability per class"
+
+    columns: tuple[ClassColumn, ...]
     actual: Floats
     square: Floats  # the sum of squared weights in each true class
+    losses: Floats  # the sums of `row_losses`, which rounding the columns does not touch
 
     @classmethod
-    def count(
-        cls, truth: Ints, table: Floats, weight: Floats | None, limit: int | None = None
-    ) -> "ProbabilityTally":
-        """Tally rows. `limit` bounds the entries that are kept, over all columns."""
-        rounding = Rounding(limit and max(limit // table.shape[1], 10_000))
-        weight = np.ones(len(truth)) if weight is None else weight
-        totals = (np.bincount(truth, w, table.shape[1]).astype(float) for w in (weight, weight**2))
-        return cls(
-            tuple(Column.count(column, truth, weight, rounding) for column in table.T), *totals
-        )
+    def of(cls, rows: Rows, problem: Problem) -> Self | None:
+        if (table := rows.probabilities) is None or rows.shares is not None:
+            return None
+        size, limit, weight = table.shape[1], problem.most_distinct, rows.weights
+        rounding = Rounding(limit and max(limit // size, 10_000))
+        columns = tuple(ClassColumn.count(x, rows.truth, weight, rounding) for x in table.T)
+        actual, square = (sum_by(rows.truth, weight**power, size) for power in (1, 2))
+        return cls(columns, actual, square, row_losses(rows) @ weight)
 
-    def curve(self, own: int) -> Curve:
+    def __add__(self, other: Self) -> Self:
+        columns = tuple(a + b for a, b in zip(self.columns, other.columns, strict=True))
+        sums = self.actual + other.actual, self.square + other.square, self.losses + other.losses
+        return type(self)(columns, *sums)
+
+    @property
+    def class_totals(self) -> tuple[Floats, Floats]:
+        return self.actual, self.square
+
+    def curve(self, code: int) -> Curve:
         """One class against the rest."""
-        column = self.columns[own]
-        sides = (column.truth == own, column.truth != own)
+        column = self.columns[code]
+        sides = (column.truth == code, column.truth != code)
         weights = (np.bincount(column.ranks, column.weight * side).astype(float) for side in sides)
         positives, negatives = weights
         return Curve(np.unique(column.values), positives, negatives)
 
     def pooled(self) -> Curve:
         """Every class's probabilities as one score for being the true class."""
-        parts = ((c.truth == own, c.values, c.weight) for own, c in enumerate(self.columns))
+        parts = ((x.truth == code, x.values, x.weight) for code, x in enumerate(self.columns))
         is_true, values, weight = map(np.concatenate, zip(*parts, strict=True))
         return ScoreTally.count(is_true, values, weight).curve
-
-    def __add__(self, other: "ProbabilityTally") -> "ProbabilityTally":
-        columns = tuple(a + b for a, b in zip(self.columns, other.columns, strict=True))
-        return ProbabilityTally(columns, self.actual + other.actual, self.square + other.square)

@@ -4,8 +4,9 @@ Each step's values are a subset of the last's, and no more bits are dropped than
 needs. So the outcome is the same however the rows were cut into batches.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -51,15 +52,42 @@ class Rounding:
         """The most by which a value was lowered, as a share of it."""
         return 2.0 ** (self.bits - _FRACTION_BITS) if self.bits else 0.0
 
-    def cells(self, cells: Cells) -> Cells:
-        """Cells with rounded keys."""
-        return cells.with_ordered_keys(rounded_down(cells.keys, self.bits)) if self.bits else cells
-
 
 EXACT = Rounding()
 
 
-def distinct(ordered: Floats, bits: int) -> int:
-    """How many values would be left after rounding."""
-    rounded = rounded_down(ordered, bits)
-    return int(np.count_nonzero(rounded[1:] != rounded[:-1])) + bool(len(ordered))
+@dataclass(frozen=True)
+class RoundedCells:
+    """The distinct numbers of each of several classes, within one limit for them all."""
+
+    by_class: Mapping[Any, Cells]
+    rounding: Rounding = EXACT
+
+    def __add__(self, other: "RoundedCells") -> "RoundedCells":
+        rounding = self.rounding + other.rounding
+        mine, theirs = (side._rounded(rounding).by_class for side in (self, other))
+        return RoundedCells(added(mine, theirs), rounding).bounded()
+
+    def bounded(self) -> "RoundedCells":
+        """Rounded as far as the limit needs."""
+
+        def size_at(bits: int) -> int:
+            rounded = (rounded_down(cells.keys, bits) for cells in self.by_class.values())
+            return sum(int(np.count_nonzero(x[1:] != x[:-1])) + bool(len(x)) for x in rounded)
+
+        return self._rounded(self.rounding.fitted(sum(map(len, self.by_class.values())), size_at))
+
+    def _rounded(self, rounding: Rounding) -> "RoundedCells":
+        if rounding == self.rounding:
+            return self
+        by_class = {
+            key: cells.with_ordered_keys(rounded_down(cells.keys, rounding.bits))
+            for key, cells in self.by_class.items()
+        }
+        return RoundedCells(by_class, rounding)
+
+
+def added(first: Mapping[Any, Any], second: Mapping[Any, Any]) -> dict[Any, Any]:
+    """The sum, key by key, of two mappings of tallies."""
+    sums = {key: first[key] + tally for key, tally in second.items() if key in first}
+    return {**first, **second, **sums}

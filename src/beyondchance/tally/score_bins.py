@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from beyondchance._utils.arrays import Floats, Ints
-from beyondchance.metrics.scores.ranking import ks_peak
 from beyondchance.tally.cells import Cells
 from beyondchance.tally.scores import Curve, ScoreTally
 
-PER_CLASS = 24
+BINS_PER_CLASS = 24
 _NUDGE = 1 + 1e-9  # so that rounding does not decide which side of a row a cut falls on
 
 
@@ -21,13 +20,13 @@ class ScoreBins:
     lowest: Floats  # the lowest score in each
 
     @classmethod
-    def of(cls, tally: ScoreTally, per_class: int = PER_CLASS) -> "ScoreBins":
+    def of(cls, tally: ScoreTally, per_class: int = BINS_PER_CLASS) -> "ScoreBins":
         """Cut at each class's quantiles, more finely in the tails, where the classes overlap.
 
         A class with few distinct scores gets a bin for each, and then ranks lose nothing.
         """
         curve, scores = tally.curve, tally.curve.scores
-        starts: list[Ints] = [np.array([0, ks_peak(curve)])]
+        starts: list[Ints] = [np.array([0, curve.peak])]
         sides = (tally.negatives, tally.positives)
         from_the_top = (curve.negatives_from[::-1], curve.positives_from[::-1])
         for side, places, reached in zip(sides, tally.places, from_the_top, strict=True):

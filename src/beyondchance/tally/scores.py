@@ -1,15 +1,19 @@
 """The tally of one score against a positive and a negative class."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
-from beyondchance._utils.arrays import Bools, Floats, Ints, blocks
+from beyondchance._utils.arrays import Bools, Floats, Ints, blocks, sum_by
+from beyondchance.data.problem import Problem
+from beyondchance.data.rows import Rows
 from beyondchance.tally.cells import Cells
-from beyondchance.tally.rounding import EXACT, Rounding, distinct
+from beyondchance.tally.protocol import Tally
+from beyondchance.tally.rounding import RoundedCells, Rounding
 
 _BLOCK = 512
 
@@ -76,8 +80,19 @@ class Curve:
             gaps[..., block] -= self.negatives_from[..., block] * self.positive_total[..., None]
         return gaps
 
+    @property
+    def widest(self) -> Floats:
+        """The largest separation, in either direction."""
+        return np.maximum(self.separation.max(axis=-1), np.abs(self.separation.min(axis=-1)))  # type: ignore[no-any-return]
+
     @cached_property
-    def known(self) -> dict[Hashable, Floats | float]:
+    def peak(self) -> int:
+        """The position of the cut-off with the widest separation: the strictest, if several tie."""
+        least = self.widest * (1 - 1e-12)
+        return int(np.flatnonzero((self.separation >= least) | (self.separation <= -least))[-1])
+
+    @cached_property
+    def known(self) -> dict[str, Floats | float]:
         """Sums over the whole curve that a metric and its influence both need."""
         return {}
 
@@ -110,47 +125,71 @@ class Curve:
 
 
 @dataclass(frozen=True)
-class ScoreTally:
-    """The distinct scores of each class, with their weights."""
+class ScoreTally(Tally):
+    """The distinct scores of the negatives and of the positives, with their weights.
 
-    negatives: Cells
-    positives: Cells
+    A metric's influence takes the curve, and gives a function of a class and some places on it.
+    """
+
+    made_from = "one score"
+
+    sides: RoundedCells  # under False and True
     flipped: bool = False
-    rounding: Rounding = EXACT
+    positive: int = 1
+
+    @classmethod
+    def of(cls, rows: Rows, problem: Problem) -> Self | None:
+        positive = problem.classes.positive
+        if rows.score is None or rows.shares is not None or positive is None:
+            return None
+        tally = cls.count(rows.truth == positive, rows.score, rows.weight, problem.most_distinct)
+        return replace(tally, flipped=rows.scoring.sign < 0, positive=positive)
 
     @classmethod
     def count(
-        cls,
-        is_positive: Bools,
-        score: Floats,
-        weight: Floats | None,
-        flipped: bool = False,
-        limit: int | None = None,
-    ) -> "ScoreTally":
+        cls, is_positive: Bools, score: Floats, weight: Floats | None, limit: int | None = None
+    ) -> Self:
         """Tally rows. Splitting by class first lets each side be sorted without an index."""
-        negatives, positives = (
-            Cells.count(score.compress(side), None if weight is None else weight.compress(side))
-            for side in (~is_positive, is_positive)
-        )
-        return cls(negatives, positives, flipped, Rounding(limit))._bounded()
+        sides = {
+            side: Cells.count(score.compress(at), None if weight is None else weight.compress(at))
+            for side, at in ((False, ~is_positive), (True, is_positive))
+        }
+        return cls(RoundedCells(sides, Rounding(limit)).bounded())
 
-    def __add__(self, other: "ScoreTally") -> "ScoreTally":
-        mine, theirs = (own._rounded(self.rounding + other.rounding) for own in (self, other))
-        negatives, positives = mine.negatives + theirs.negatives, mine.positives + theirs.positives
-        return replace(mine, negatives=negatives, positives=positives)._bounded()
+    def __add__(self, other: Self) -> Self:
+        return replace(self, sides=self.sides + other.sides)
 
-    def _bounded(self) -> "ScoreTally":
-        sides = self.negatives.keys, self.positives.keys
-        size = len(sides[0]) + len(sides[1])
-        return self._rounded(
-            self.rounding.fitted(size, lambda x: sum(distinct(s, x) for s in sides))
-        )
+    @property
+    def negatives(self) -> Cells:
+        """Keyed by score."""
+        return self.sides.by_class[False]
 
-    def _rounded(self, rounding: Rounding) -> "ScoreTally":
-        if rounding == self.rounding:
-            return self
-        negatives, positives = map(rounding.cells, (self.negatives, self.positives))
-        return ScoreTally(negatives, positives, self.flipped, rounding)
+    @property
+    def positives(self) -> Cells:
+        """Keyed by score."""
+        return self.sides.by_class[True]
+
+    @cached_property
+    def class_totals(self) -> tuple[Floats, Floats]:
+        sides = [self.negatives, self.positives][:: 1 if self.positive else -1]
+        return np.array([x.total for x in sides]), np.array([x.square.sum() for x in sides])
+
+    @property
+    def operand(self) -> Curve:
+        return self.curve
+
+    def influences(self, declared: Sequence[Callable[..., Any]], rows: Rows) -> Iterator[Floats]:
+        assert rows.score is not None
+        places, is_positive = self.curve.locate(rows.score), rows.truth == self.positive
+        for of_class in (influence(self.curve) for influence in declared):
+            yield np.where(is_positive, of_class(True, places), of_class(False, places))
+
+    def reweighted(self, rows: Rows, weights: Floats, problem: Problem) -> Iterator[Curve]:
+        assert rows.score is not None
+        size = len(self.curve.scores)
+        slots = self.curve.locate(rows.score) + (rows.truth == self.positive) * size
+        negatives, positives = np.split(sum_by(slots, weights, 2 * size), 2, -1)
+        yield replace(self.curve, positives=positives, negatives=negatives)
 
     @cached_property
     def among_negatives(self) -> tuple[Ints, Bools]:
@@ -167,7 +206,7 @@ class ScoreTally:
 
     @cached_property
     def _merged(self) -> tuple[Floats, Ints, Ints]:
-        """The distinct scores of both classes, and where each class's own lie among them."""
+        """The distinct scores of both classes, and where each class's lie among them."""
         low, high = self.negatives.keys, self.positives.keys
         before, is_new = self.among_negatives
         at_positive = before + np.cumsum(is_new) - is_new

@@ -1,15 +1,18 @@
 """The tally of predicted against observed shares of each class. A hard label is a one-hot row."""
 
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from beyondchance._utils.arrays import Floats, Ints, ratio
+from beyondchance._utils.arrays import Floats, Ints, ratio, sum_by
+from beyondchance.data.problem import Problem
 from beyondchance.data.rows import Rows, most_likely
 from beyondchance.tally.cells import Cells
-from beyondchance.tally.rounding import Rounding, distinct
+from beyondchance.tally.protocol import Tally
+from beyondchance.tally.rounding import RoundedCells, Rounding
 
 _AT_ONCE = 1 << 17  # numbers; a block and its temporaries stay in the cache
 
@@ -26,70 +29,73 @@ class Overlaps(NamedTuple):
     variance: Any  # the squared error of always predicting the mean shares
 
 
-@dataclass(frozen=True)
-class ClassShares:
-    """The distinct observed shares of one class, with their weights."""
+def _mean_gap(cells: Cells) -> float:
+    """The mean distance between one class's shares in two rows taken at random."""
+    below = np.cumsum(cells.weight)
+    total, below = below[-1], below[:-1]
+    return float(2 * (below * (total - below)) @ np.diff(cells.keys) / total**2)
 
-    cells: Cells
-    rounding: Rounding
 
-    @classmethod
-    def bounded(cls, cells: Cells, rounding: Rounding) -> "ClassShares":
-        """Rounded as far as the limit needs."""
-        fitted = rounding.fitted(len(cells), lambda bits: distinct(cells.keys, bits))
-        return cls(cells if fitted == rounding else fitted.cells(cells), fitted)
-
-    def __add__(self, other: "ClassShares") -> "ClassShares":
-        rounding = self.rounding + other.rounding
-        return self.bounded(rounding.cells(self.cells) + rounding.cells(other.cells), rounding)
-
-    def mean_gap(self) -> float:
-        """The mean distance between the shares of two rows taken at random."""
-        below = np.cumsum(self.cells.weight)
-        total, below = below[-1], below[:-1]
-        return float(2 * (below * (total - below)) @ np.diff(self.cells.keys) / total**2)
-
-    def gaps(self, shares: Floats) -> Floats:
-        """The mean distance from each of these shares to that of a row taken at random."""
-        keys, weight = self.cells.keys, self.cells.weight / self.cells.total
-        below, moment = (np.append(0, np.cumsum(x)) for x in (weight, weight * keys))
-        at = np.searchsorted(keys, shares)
-        return shares * (2 * below[at] - 1) + moment[-1] - 2 * moment[at]  # type: ignore[no-any-return]
+def _gaps(cells: Cells, shares: Floats) -> Floats:
+    """The mean distance from each of these shares to that of a row taken at random."""
+    keys, weight = cells.keys, cells.weight / cells.total
+    below, moment = (np.append(0, np.cumsum(x)) for x in (weight, weight * keys))
+    at = np.searchsorted(keys, shares)
+    return shares * (2 * below[at] - 1) + moment[-1] - 2 * moment[at]  # type: ignore[no-any-return]
 
 
 @dataclass(frozen=True)
-class ShareTally:
-    """Sums of each row's overlaps, and what it takes to know the overlap by chance."""
+class ShareTally(Tally):
+    """Sums of each row's overlaps, and what it takes to know the overlap by chance.
+
+    A metric's influence takes the tally, and gives the metric's slope in each of the `means`.
+    """
+
+    made_from = "a probability per class, against classes or observed shares"
 
     total: float
     square: float  # the sum of squared weights
     sums: Floats  # of the first four of `Overlaps`
     observed: Floats  # each class's sum of shares
     observed_square: float
-    by_class: tuple[ClassShares, ...] | None  # None if every row has one class
+    by_class: tuple[RoundedCells, ...] = ()  # each one's distinct shares, if the truth is mixed
 
     @classmethod
-    def count(cls, rows: Rows, size: int, limit: int | None = None) -> "ShareTally":
+    def of(cls, rows: Rows, problem: Problem) -> Self | None:
+        if rows.shares is None and rows.probabilities is None:
+            return None
+        return cls.count(rows, len(problem.classes), problem.most_distinct)
+
+    @classmethod
+    def count(cls, rows: Rows, size: int, limit: int | None = None) -> Self:
         """Tally rows. `limit` bounds the distinct shares that are kept, over all classes."""
-        rows = _by_column(rows)
-        weight = np.ones(len(rows)) if rows.weight is None else rows.weight
+        rows, weight = _by_column(rows), rows.weights
         total, square = float(weight.sum()), float(weight @ weight)
         sums = row_overlaps(rows, size) @ weight
         if (shares := rows.shares) is None:
-            observed = np.bincount(rows.truth, weight, size).astype(float)
-            return cls(total, square, sums, observed, total, None)
+            return cls(total, square, sums, sum_by(rows.truth, weight, size), total)
         rounding = Rounding(limit and max(limit // size, 1_000))
         by_class = tuple(
-            ClassShares.bounded(Cells.count(own, rows.weight), rounding) for own in shares.T
+            RoundedCells({code: Cells.count(column, rows.weight)}, rounding).bounded()
+            for code, column in enumerate(shares.T)
         )
         squares = np.einsum("ij,ij->i", shares, shares) @ weight
         return cls(total, square, sums, weight @ shares, squares, by_class)
 
-    def __add__(self, other: "ShareTally") -> "ShareTally":
-        pairs = zip(self.by_class or (), other.by_class or (), strict=True)
+    def __add__(self, other: Self) -> Self:
+        by_class = tuple(a + b for a, b in zip(self.by_class, other.by_class, strict=True))
         names = ("total", "square", "sums", "observed", "observed_square")
         sums = {name: getattr(self, name) + getattr(other, name) for name in names}
-        return replace(self, **sums, by_class=self.by_class and tuple(a + b for a, b in pairs))
+        return replace(self, **sums, by_class=by_class)
+
+    @property
+    def class_totals(self) -> tuple[Floats, Floats]:
+        return self.observed, self.mean_shares * self.square
+
+    @property
+    def distinct_shares(self) -> list[Cells]:
+        """Each class's observed shares, with their weights."""
+        return [rounded.by_class[code] for code, rounded in enumerate(self.by_class)]
 
     @property
     def mean_shares(self) -> Floats:
@@ -102,7 +108,7 @@ class ShareTally:
         shares = self.mean_shares
         pe = float(shares @ shares)
         if self.by_class and self.total:
-            pe = 1 - sum(own.mean_gap() for own in self.by_class) / 2
+            pe = 1 - sum(map(_mean_gap, self.distinct_shares)) / 2
         majority = shares.max() + (1 - shares.sum()) / 2
         variance = ratio(self.observed_square, self.total) - shares @ shares
         return Overlaps._make([*ratio(self.sums, self.total), pe, majority, variance])
@@ -110,37 +116,41 @@ class ShareTally:
     @property
     def pe_error(self) -> float:
         """The most by which rounding the observed shares can have moved pe."""
-        errors = [own.rounding.relative_error for own in self.by_class or ()]
+        errors = [shares.rounding.relative_error for shares in self.by_class]
         return float(self.mean_shares @ errors) if errors else 0.0
 
-    def influences(self, rows: Rows) -> Floats:
+    def influences(self, declared: Sequence[Callable[..., Any]], rows: Rows) -> Iterator[Floats]:
+        on_means = self._influences_on_means(rows)
+        return (slopes(self) @ on_means for slopes in declared)
+
+    def _influences_on_means(self, rows: Rows) -> Floats:
         """How far each row moves each of the means, per unit of weight. Shaped (7, rows)."""
         rows, mean, largest = _by_column(rows), self.mean_shares, int(self.observed.argmax())
         if (shares := rows.shares) is None:
-            own, majority = mean[rows.truth], rows.truth == largest
-            by_chance, squares = own, 1 - 2 * own + mean @ mean
+            by_chance, majority = mean[rows.truth], rows.truth == largest
+            squares = 1 - 2 * by_chance + mean @ mean
         else:
-            columns = zip(self.by_class or (), shares.T, strict=True)
-            by_chance = 1 - np.sum([x.gaps(column) for x, column in columns], axis=0) / 2
+            columns = zip(self.distinct_shares, shares.T, strict=True)
+            by_chance = 1 - np.sum([_gaps(x, column) for x, column in columns], axis=0) / 2
             majority = shares[:, largest] + (1 - shares.sum(axis=1)) / 2
             squares = ((shares - mean) ** 2).sum(axis=1)
-        found = np.vstack([row_overlaps(rows, len(mean)), by_chance, majority, squares])
-        found -= np.array(self.means)[:, None]
-        found[Overlaps._fields.index("pe")] *= 2  # a row is on either side of a pair
-        return found / self.total
+        moves = np.vstack([row_overlaps(rows, len(mean)), by_chance, majority, squares])
+        moves -= np.array(self.means)[:, None]
+        moves[Overlaps._fields.index("pe")] *= 2  # a row is on either side of a pair
+        return moves / self.total
 
 
 def _by_column(rows: Rows) -> Rows:
     """Picking a segment's rows turns the layout around, and sums round differently in each."""
     shares, probabilities = (
-        None if own is None else np.asfortranarray(own) for own in (rows.shares, rows.probabilities)
+        None if x is None else np.asfortranarray(x) for x in (rows.shares, rows.probabilities)
     )
     return replace(rows, shares=shares, probabilities=probabilities)
 
 
 def row_overlaps(rows: Rows, size: int) -> Floats:
     """The first four of `Overlaps` for each row, shaped (4, rows)."""
-    found, step = np.empty((4, len(rows))), max(_AT_ONCE // size, 1)
+    overlaps, step = np.empty((4, len(rows))), max(_AT_ONCE // size, 1)
     for start in range(0, len(rows), step):
         part = slice(start, start + step)
         if rows.probabilities is not None:
@@ -149,17 +159,18 @@ def row_overlaps(rows: Rows, size: int) -> Floats:
             assert rows.predicted is not None
             predicted = (rows.predicted[part, None] == np.arange(size)).astype(float)
         if rows.shares is None:
-            found[:, part] = _against_labels(rows.truth[part], predicted)
+            overlaps[:, part] = _against_labels(rows.truth[part], predicted)
         else:
-            found[:, part] = _against_shares(rows.shares[part], predicted)
-    return found
+            overlaps[:, part] = _against_shares(rows.shares[part], predicted)
+    return overlaps
 
 
 def _against_labels(truth: Ints, predicted: Floats) -> list[Any]:
-    own = predicted[np.arange(len(truth)), truth]
+    of_truth = predicted[np.arange(len(truth)), truth]
     slack = (1 - predicted.sum(axis=1)) / 2  # rounded probabilities don't quite add up to 1
-    squares = np.einsum("ij,ij->i", predicted, predicted) - 2 * own + 1
-    return [own + slack, predicted.max(axis=1) + slack, most_likely(predicted) == truth, squares]
+    squares = np.einsum("ij,ij->i", predicted, predicted) - 2 * of_truth + 1
+    is_likely = most_likely(predicted) == truth
+    return [of_truth + slack, predicted.max(axis=1) + slack, is_likely, squares]
 
 
 def _against_shares(observed: Floats, predicted: Floats) -> list[Any]:
@@ -167,7 +178,7 @@ def _against_shares(observed: Floats, predicted: Floats) -> list[Any]:
     squares = np.einsum("ij,ij->i", gaps, gaps)
     sorted_gaps = _sorted_rows(observed) - _sorted_rows(predicted)
     likely = observed[np.arange(len(observed)), most_likely(predicted)]
-    po, pmax = (1 - np.abs(own, out=own).sum(axis=1) / 2 for own in (gaps, sorted_gaps))
+    po, pmax = (1 - np.abs(x, out=x).sum(axis=1) / 2 for x in (gaps, sorted_gaps))
     return [po, pmax, likely + (1 - observed.sum(axis=1)) / 2, squares]
 
 

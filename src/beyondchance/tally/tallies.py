@@ -1,87 +1,59 @@
-"""Everything that is kept of one model's rows."""
+"""All the tallies of one model's rows."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
+from typing import Any, TypeVar
 
 from beyondchance._utils.arrays import Floats
-from beyondchance.data.classes import Classes
-from beyondchance.data.rows import Rows, Scoring
-from beyondchance.evaluation.confusion_matrix import (
-    ConfusionMatrix,
-    cells_of,
-    count_labels,
-    table_of,
-)
+from beyondchance.data.problem import Problem
+from beyondchance.data.rows import Rows
+from beyondchance.tally.confusion_counts import ConfusionTally
 from beyondchance.tally.probabilities import ProbabilityTally
+from beyondchance.tally.protocol import Tally
 from beyondchance.tally.scores import ScoreTally
 from beyondchance.tally.shares import ShareTally
 
-MOST_DISTINCT = 4_000_000  # per tally, unless the rows were in memory to begin with
+Kind = TypeVar("Kind", bound=Tally)
 
 
 @dataclass(frozen=True)
 class Tallies:
-    """The tallies that the given columns allow."""
+    """A tally of each kind that was wanted and that the rows allow."""
 
-    n: int
-    confusion: ConfusionMatrix | None = None
-    scores: ScoreTally | None = None
-    probabilities: ProbabilityTally | None = None
-    shares: ShareTally | None = None
+    by_kind: Mapping[type[Tally], Any]
 
     @classmethod
-    def count(
-        cls, rows: Rows, classes: Classes, scoring: Scoring | None, limit: int | None = None
-    ) -> "Tallies":
-        """Reduce a batch of rows. Past `limit` distinct numbers, a tally rounds them."""
-        confusion = scores = probabilities = shares = None
-        if rows.predicted is not None:
-            confusion = count_labels(rows, classes)
-        if rows.shares is not None or rows.probabilities is not None:
-            shares = ShareTally.count(rows, len(classes), limit)
-        if rows.shares is not None:
-            # Metrics of ranks and of losses need one true class in each row.
-            return cls(len(rows), confusion, shares=shares)
-        if rows.score is not None:
-            flipped = scoring is not None and scoring.sign < 0
-            scores = ScoreTally.count(
-                rows.truth == classes.positive, rows.score, rows.weight, flipped, limit
-            )
-        if rows.probabilities is not None:
-            probabilities = ProbabilityTally.count(
-                rows.truth, rows.probabilities, rows.weight, limit
-            )
-        return cls(len(rows), confusion, scores, probabilities, shares)
-
-    def class_totals(self, classes: Classes) -> tuple[Floats, Floats]:
-        """Each true class's weight, and its sum of squared weights."""
-        if self.confusion is not None:
-            table = table_of(self.confusion)
-            return table.actual, table.holding(cells_of(self.confusion).square).actual
-        if self.probabilities is not None:
-            return self.probabilities.actual, self.probabilities.square
-        assert self.scores is not None
-        sides = [self.scores.negatives, self.scores.positives][:: 1 if classes.positive else -1]
-        return np.array([s.total for s in sides]), np.array([s.square.sum() for s in sides])
-
-    def of_kind(self, kind: str) -> Any:
-        """What the formulas of a kind of metric take."""
-        if kind == "labels":
-            return self.confusion and table_of(self.confusion)
-        return self.scores and self.scores.curve if kind == "score" else getattr(self, kind)
+    def of(cls, rows: Rows, problem: Problem, kinds: Iterable[type[Tally]]) -> "Tallies":
+        """Reduce a batch of rows."""
+        return cls({kind: tally for kind in kinds if (tally := kind.of(rows, problem))})
 
     def __add__(self, other: "Tallies") -> "Tallies":
-        return Tallies(
-            self.n + other.n,
-            merged(self.confusion, other.confusion),
-            merged(self.scores, other.scores),
-            merged(self.probabilities, other.probabilities),
-            merged(self.shares, other.shares),
-        )
+        return Tallies({kind: tally + other[kind] for kind, tally in self.by_kind.items()})
 
+    def __getitem__(self, kind: type[Kind]) -> Kind:
+        return self.by_kind[kind]  # type: ignore[no-any-return]
 
-def merged(mine: Any, theirs: Any) -> Any:
-    """The sum of two tallies that are both there or both absent."""
-    return None if mine is None else mine + theirs
+    @property
+    def class_totals(self) -> tuple[Floats, Floats]:
+        """Each true class's weight, and its sum of squared weights."""
+        return self[next(iter(self.by_kind))].class_totals
+
+    @property
+    def confusion(self) -> ConfusionTally | None:
+        """There if there are predictions."""
+        return self.by_kind.get(ConfusionTally)
+
+    @property
+    def scores(self) -> ScoreTally | None:
+        """There if there is one score, for a positive class."""
+        return self.by_kind.get(ScoreTally)
+
+    @property
+    def probabilities(self) -> ProbabilityTally | None:
+        """There if there is a probability per class, and one true class in each row."""
+        return self.by_kind.get(ProbabilityTally)
+
+    @property
+    def shares(self) -> ShareTally | None:
+        """There if either side has a column per class."""
+        return self.by_kind.get(ShareTally)

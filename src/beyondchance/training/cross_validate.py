@@ -14,11 +14,12 @@ from beyondchance._utils.errors import InputError
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import option, quote
 from beyondchance._utils.progress import progress
-from beyondchance.evaluation.assessment.problem import Problem
+from beyondchance.data.options import IntervalOptions
+from beyondchance.data.problem import Problem
+from beyondchance.evaluation.assessment.request import Request
 from beyondchance.evaluation.results.comparison import Comparison, Pair, shared_findings, with_holm
-from beyondchance.evaluation.results.evaluation import Evaluation, fields_of
+from beyondchance.evaluation.results.evaluation import Evaluation, basis_of, fields_of
 from beyondchance.evaluation.verdicts.against_chance import deciding_metrics
-from beyondchance.intervals.estimate import Settings
 from beyondchance.intervals.significance import across_folds
 from beyondchance.training.data.training_columns import find_columns
 from beyondchance.training.data.training_set import TrainingSet
@@ -31,7 +32,6 @@ from beyondchance.training.model_selection.folds import Split, SplitKind, Splitt
 from beyondchance.training.model_selection.parallel import Workers
 from beyondchance.training.model_selection.scoring import evaluate_pooled, measure
 from beyondchance.training.results.cross_validation import CrossValidation, Fold, HeldOutPredictions
-from beyondchance.validation.labels.encoding import Options
 
 
 @overload
@@ -106,11 +106,10 @@ def cross_validate(  # type: ignore[misc]
     >>> len(result.folds), round(result["kappa"].value, 1)
     (5, 0.9)
     """
-    models, workers = _named(model), Workers.of(n_jobs)
-    settings, splitting = Settings("auto", level, seed), Splitting.of(cv, split, seed)
+    request, models, workers = Request.of(locals()), _named(model), Workers.of(n_jobs)
+    splitting = Splitting.of(cv, split, seed)
     columns = find_columns(X, y, groups, smiles, data, ignore)
-    options = Options(labels, positive, drop_invalid=drop_invalid)
-    experiment = Experiment.of(columns, models.values(), options, splitting, settings, ordinal)
+    experiment = Experiment.of(columns, models.values(), request, splitting)
     counts = experiment.uses_counts(fingerprint)
     splits = splitting.splits(experiment.training_set)
     inspection = inspect_splits(splits, experiment.grouped_targets, splitting)
@@ -133,7 +132,7 @@ def cross_validate(  # type: ignore[misc]
             results[name] = _result(name, experiment, splits, outcomes, inspection, shared)
     if not isinstance(model, Mapping | list | tuple):
         return next(iter(results.values()))
-    pairs = with_holm(list(_pairs(results, splits, settings)))
+    pairs = with_holm(list(_pairs(results, splits, request.intervals)))
     return Comparison(models=results, pairs=pairs, findings=shared_findings(results))
 
 
@@ -191,13 +190,14 @@ def pool(
     fold = np.repeat(np.arange(1, len(splits) + 1), [len(test) for _, test in splits])
     truth, (once, first) = targets.truth[rows], np.unique(rows, return_index=True)
     evaluation = evaluate_pooled(
+        experiment.request,
         problem,
         pooled.against(truth, problem.classes).take(first),
         targets.take(once).groups,
         [*findings, *seen_scaffolds(experiment.training_set, problem, splits, pooled.predicted)],
-        experiment.training_set.dropped,
         threshold,
     )
+    evaluation = replace(evaluation, dropped=experiment.training_set.dropped)
     return evaluation, HeldOutPredictions(targets.positions[rows], fold, truth, pooled)
 
 
@@ -225,19 +225,19 @@ def _result(
     # A class that training lacks explains any gap by itself.
     if any(finding.code == "class_missing_from_training" for finding in findings):
         return result
-    lead = result._basis.metrics[deciding_metrics(result.metrics)[0]]
+    lead = basis_of(result).metrics[deciding_metrics(result.metrics)[0]]
     overfit = overfitting(lead.title, result.train_mean[lead.name], result.mean[lead.name])
     return replace(result, findings=[*result.findings, *overfit])
 
 
 def _pairs(
-    results: Mapping[str, CrossValidation], splits: Sequence[Split], settings: Settings
+    results: Mapping[str, CrossValidation], splits: Sequence[Split], options: IntervalOptions
 ) -> Iterator[Pair]:
     overlap = sum(len(test) for _, test in splits) / sum(len(train) for train, _ in splits)
     for (a, first), (b, second) in combinations(results.items(), 2):
         differences = {
-            key: across_folds(metric, first._by_fold(key) - second._by_fold(key), overlap, settings)
-            for key, metric in first._basis.metrics.items()
+            key: across_folds(metric, first._by_fold(key) - second._by_fold(key), overlap, options)
+            for key, metric in basis_of(first).metrics.items()
             if metric.headline and key in second.metrics
         }
         yield Pair(a, b, differences)

@@ -12,8 +12,8 @@ from sklearn.pipeline import Pipeline
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import quote
-from beyondchance.evaluation.assessment.problem import Problem
-from beyondchance.intervals.estimate import Settings
+from beyondchance.data.problem import Problem
+from beyondchance.evaluation.assessment.request import Request
 from beyondchance.training.data.feature_layout import Layout
 from beyondchance.training.data.training_columns import TrainingColumns
 from beyondchance.training.data.training_set import Targets, TrainingSet, read_training_set
@@ -23,7 +23,6 @@ from beyondchance.training.findings import leaks
 from beyondchance.training.model_selection.fold_inspection import FoldInspection
 from beyondchance.training.model_selection.folds import Splitting
 from beyondchance.training.model_selection.parallel import Outcome, Workers
-from beyondchance.validation.labels.encoding import Options
 
 
 @dataclass(frozen=True)
@@ -32,6 +31,7 @@ class Experiment:
 
     training_set: TrainingSet
     splitting: Splitting
+    request: Request
     problem: Problem
     is_encoded: bool  # some model takes the features as we read them
     fingerprint_taken_over: bool
@@ -41,10 +41,8 @@ class Experiment:
         cls,
         columns: TrainingColumns,
         models: Collection[Any],
-        options: Options,
+        request: Request,
         splitting: Splitting,
-        settings: Settings,
-        ordinal: bool,
         may_take_over: bool = True,
     ) -> "Experiment":
         """Read the rows for these models: names of ready ones, or the caller's own."""
@@ -62,10 +60,9 @@ class Experiment:
             layout = Layout(radius=steps[0].fit().radius, n_bits=steps[0].n_bits)
             columns = replace(columns, X=None)
         is_encoded = columns.X is None or len(steps) < len(models)
-        training_set = read_training_set(columns, options, layout, is_encoded)
-        problem = Problem.of(training_set.targets.classes, settings, ordinal, None)
-        problem = replace(problem, source=training_set.source)
-        return cls(training_set, splitting, problem, is_encoded, take_over)
+        training_set = read_training_set(columns, request.input, layout, is_encoded)
+        problem = request.problem(training_set.targets.classes, source=training_set.source)
+        return cls(training_set, splitting, request, problem, is_encoded, take_over)
 
     def findings(self, inspection: FoldInspection) -> list[Finding]:
         """Those about the input and the folds, which hold for any model."""
@@ -83,7 +80,7 @@ class Experiment:
 
         A pipeline that starts by picking columns or by reading SMILES gets a frame of the columns.
         """
-        estimator = seeded(estimator, self.problem.settings.seed)
+        estimator = seeded(estimator, self.problem.intervals.seed)
         if self.fingerprint_taken_over:
             return Learner(estimator[1:], Encoding(estimator[0].counts))
         takes_raw = self.training_set.X is not None or _reads_columns(estimator)

@@ -9,8 +9,8 @@ import numpy as np
 from beyondchance._utils.arrays import Ints
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import in_sentence, listing, option, percent, plural
+from beyondchance.data.problem import Problem
 from beyondchance.data.rows import Rows
-from beyondchance.evaluation.assessment.problem import Problem
 from beyondchance.training.data.training_set import TrainingSet
 from beyondchance.training.model_selection.fold_inspection import class_changes
 from beyondchance.training.model_selection.folds import Split

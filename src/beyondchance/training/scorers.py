@@ -14,20 +14,21 @@ from beyondchance._utils.messages import listing
 from beyondchance._utils.public import public
 from beyondchance.data.classes import Classes, sort_labels
 from beyondchance.data.roles import TRUTH, WEIGHT, Role
-from beyondchance.data.rows import Scoring
-from beyondchance.evaluation.assessment.assess import Candidate
-from beyondchance.evaluation.assessment.problem import Problem
+from beyondchance.data.rows import Rows, Scoring
+from beyondchance.evaluation.assessment.request import Request
 from beyondchance.evaluation.plain_metrics import plain_value
-from beyondchance.intervals.estimate import Settings
 from beyondchance.io.columns.column import split_columns
 from beyondchance.io.columns.factorize import factorize
 from beyondchance.io.sources.arguments import gather
+from beyondchance.metrics.declaration import PENALTIES, POSITIVE, PROBABILITY, Metric
+from beyondchance.metrics.registry import applicable, forms_of
+from beyondchance.tally.confusion_counts import ConfusionTally
+from beyondchance.tally.scores import ScoreTally
 from beyondchance.tally.tallies import Tallies
 from beyondchance.training.estimators.learners import Fitted
-from beyondchance.training.model_selection.scoring import declared, tuning_caution
+from beyondchance.training.model_selection.scoring import tuning_caution
+from beyondchance.validation.dataset import Dataset
 from beyondchance.validation.labels.declared import declared_labels
-from beyondchance.validation.labels.encoding import Options
-from beyondchance.validation.row_coder import Dataset
 
 
 def scorer(
@@ -51,7 +52,7 @@ def scorer(
     >>> cross_val_score(DecisionTreeClassifier(), X, y, cv=2, scoring=bc.scorer("kappa")).tolist()
     [1.0, 1.0]
     """
-    if (declared(name, "name").needs == "penalties") != (kappa_weights is not None):
+    if (forms_of(name, "name")[0].needs is PENALTIES) != (kappa_weights is not None):
         raise InputError("kappa_weights and 'kappa_weighted' go together. Pass both or neither.")
     if caution := tuning_caution(name):
         warnings.warn(caution, stacklevel=2)
@@ -69,51 +70,50 @@ class Scorer:
     kappa_weights: Any
 
     def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
-        metric, trained = declared(self.name), declared_labels(estimator.classes_)
+        metric, trained = forms_of(self.name, "name")[0], declared_labels(estimator.classes_)
         labels = self.labels
         if labels is None and not getattr(getattr(y, "dtype", None), "ordered", False):
             # A fold may lack a class that the model knows, or have one that it doesn't.
             seen = factorize(split_columns("y", y)[0]).levels
             labels = sort_labels([*trained, *(label for label in seen if label is not None)])
         columns = {TRUTH: y, WEIGHT: None if sample_weight is None else np.asarray(sample_weight)}
-        if metric.kind == "labels":
+        if metric.tally is ConfusionTally:
             columns[Role("y_pred")] = np.asarray(estimator.predict(X))
-        dataset = Dataset(gather(columns), Options(labels, self.positive, whole=False))
-        classes = dataset.encoding.classes
+        request = Request.of(vars(self), labels=labels, metrics=self.name, whole=False)
+        coder, rows = Dataset.read(gather(columns), request.input).coded()
+        classes = coder.encoding.classes
         if labels is not self.labels:
             classes = replace(classes, declared=False)  # sorted text is in no order of merit
-        rows = dataset.reduce(lambda _, batch: batch)[None][""]
-        if metric.kind != "labels":
-            classes, rows = self._scored(estimator, X, trained, classes, rows)
-        elif metric.needs == "positive":
+        if metric.tally is not ConfusionTally:
+            classes, rows = self._scored(metric, estimator, X, classes, rows)
+        elif metric.needs is POSITIVE:
             classes.require_positive(metric.title)
 
-        problem = Problem.of(classes, Settings("none"), metric.needs == "order", self.kappa_weights)
-        scoring = Scoring(is_probability=hasattr(estimator, "predict_proba"))
-        candidate = Candidate(problem, Tallies.count(rows, classes, None), scoring)
-        if self.name not in candidate.metrics:
+        problem = request.problem(classes)
+        tallies = Tallies.of(rows, problem, (form.tally for form in forms_of(self.name, "name")))
+        if self.name not in (given := applicable(problem, tallies, rows.scoring)):
             raise InputError(
                 f"{metric.title} needs predict_proba, or for two classes and a metric of ranks, "
                 f"decision_function. {type(estimator).__name__} has none that fits."
             )
-        metric = candidate.metrics[self.name]
-        value = plain_value(metric, candidate.tally(metric), classes)
+        metric = given[self.name]
+        value = plain_value(metric, tallies[metric.tally].operand, classes)
         return 0 - value if metric.better == "lower" else value
 
     def _scored(
-        self, estimator: Any, X: Any, trained: list[Label], classes: Classes, rows: Any
-    ) -> tuple[Classes, Any]:
+        self, metric: Metric, estimator: Any, X: Any, classes: Classes, rows: Rows
+    ) -> tuple[Classes, Rows]:
         """The rows with the estimator's probabilities, and one score if the metric takes one."""
-        metric = declared(self.name)
+        trained = declared_labels(estimator.classes_)
+        rows = replace(rows, scoring=Scoring(is_probability=hasattr(estimator, "predict_proba")))
         if strays := [label for label in trained if label not in classes.labels]:
             raise InputError(f"The model has the classes {listing(strays)}, which labels lacks.")
         codes = [classes.labels.index(label) for label in trained]
         predictions = Fitted(estimator, None, codes, len(classes), by_probability=True).predict(X)
         over_all_classes = len(classes) > 2 and self.positive is None
-        if metric.kind != "score" or (metric.needs == "probability" and over_all_classes):
+        if metric.tally is not ScoreTally or (metric.needs is PROBABILITY and over_all_classes):
             return classes, replace(rows, probabilities=predictions.probabilities)
-        # With two classes, most metrics of a score are the same whichever is positive.
-        if classes.positive is None and len(classes) == 2 and self.name != "average_precision":
+        if classes.positive is None and len(classes) == 2 and metric.symmetric:
             classes = replace(classes, positive=1)
         classes.require_positive(metric.title, ", or use roc_auc_ovr" * (self.name == "roc_auc"))
         assert classes.positive is not None

@@ -14,9 +14,11 @@ from beyondchance._utils.extras import need
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import join, option, quote
 from beyondchance._utils.progress import progress
+from beyondchance.evaluation.assessment.request import Request
 from beyondchance.evaluation.results.evaluation import fields_of
-from beyondchance.intervals.estimate import Settings
-from beyondchance.metrics import Metric
+from beyondchance.metrics.declaration import POSITIVE, Metric
+from beyondchance.metrics.registry import forms_of
+from beyondchance.tally.scores import ScoreTally
 from beyondchance.training.cross_validate import pool
 from beyondchance.training.data.training_columns import find_columns
 from beyondchance.training.estimators.learners import Learner, Predictions
@@ -25,12 +27,11 @@ from beyondchance.training.findings import failed_trials
 from beyondchance.training.model_selection.fold_inspection import inspect_splits
 from beyondchance.training.model_selection.folds import SplitKind, Splitting, is_rule
 from beyondchance.training.model_selection.parallel import Workers
-from beyondchance.training.model_selection.scoring import declared, measure, tuning_caution
+from beyondchance.training.model_selection.scoring import measure, tuning_caution
 from beyondchance.training.model_selection.search_space import space_of, touches_first_step
 from beyondchance.training.results.tuning import Tuning
 from beyondchance.training.saved_model.input_schema import InputSchema
 from beyondchance.training.saved_model.model import Model, installed_versions
-from beyondchance.validation.labels.encoding import Options
 
 
 def tune(
@@ -99,17 +100,15 @@ def tune(
 
     _check_numbers(trials, test_size)
     (searched, models), workers = space_of(model, space), Workers.of(n_jobs)
-    settings, splitting = Settings("auto", level, seed), Splitting.of(cv, split, seed)
-    wanted, caution = declared(metric), tuning_caution(metric)
+    wanted, caution = forms_of(metric, "metric")[0], tuning_caution(metric)
+    request, splitting = Request.of(locals(), metrics=metric), Splitting.of(cv, split, seed)
     if not is_rule(cv):
         raise InputError("tune splits several sets of rows, so cv must be a number or a splitter.")
     experiment = Experiment.of(
         find_columns(X, y, groups, smiles, data, ignore),
         models,
-        Options(labels, positive, drop_invalid=drop_invalid),
+        request,
         splitting,
-        settings,
-        ordinal or wanted.needs == "order",
         may_take_over=not touches_first_step(model, space),
     )
     _check_metric(wanted, experiment)
@@ -192,9 +191,9 @@ def _check_metric(metric: Metric, experiment: Experiment) -> None:
     classes = experiment.problem.classes
     codes = np.arange(len(classes))
     perfect = Predictions(codes, np.eye(len(classes))).against(codes, classes)
-    usable = [name for name in measure(experiment.problem, perfect) if declared(name).better]
+    usable = [x for x in measure(experiment.problem, perfect) if forms_of(x, "metric")[0].better]
     if metric.name not in usable:
-        if metric.better and (metric.needs == "positive" or metric.kind == "score"):
+        if metric.better and (metric.needs is POSITIVE or metric.tally is ScoreTally):
             classes.require_positive(metric.title)
         raise InputError(
             f"{option('metric', metric.name)} can't be tuned here. These can: {join(usable, 50)}."

@@ -1,11 +1,12 @@
 """Parse a run of rows, and find those that can't be used."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
 
 import numpy as np
 
-from beyondchance._utils.arrays import Bools, Floats, Label
+from beyondchance._utils.arrays import Bools, Floats, Ints, Label
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import option, plural, quote
 from beyondchance.data.roles import TRUTH, WEIGHT, Role
@@ -40,22 +41,59 @@ class Batch:
 
     labels: Mapping[Role, Coded]
     numbers: Mapping[Role, tuple[Floats, ...]]
-    origins: Mapping[Role, Origin]
-    ranges: Mapping[Role, tuple[float, float]]  # of the numbers, if there are any rows
-    dropped: int = 0
+    # Where an entry stands for several rows: how many, and the sum of their squared weights.
+    count: Floats | None = None
+    square: Floats | None = None
+    # What parsing found. A batch that was made of others has none of this.
+    origins: Mapping[Role, Origin] = field(default_factory=dict)
+    ranges: Mapping[Role, tuple[float, float]] = field(default_factory=dict)  # of the numbers
     faults: tuple[Fault, ...] = ()
     kept: Bools | None = None  # which of the rows that were given, if not all
+
+    @classmethod
+    def joined(cls, batches: Sequence["Batch"]) -> "Batch":
+        """A copy of the rows of batches that have the same columns."""
+        labels = {role: _joined([x.labels[role] for x in batches]) for role in batches[0].labels}
+        numbers = {
+            role: tuple(map(np.concatenate, zip(*(x.numbers[role] for x in batches), strict=True)))
+            for role in batches[0].numbers
+        }
+        if all(batch.count is None for batch in batches):
+            return cls(labels, numbers)
+        counts, _, squares = zip(*(batch.amounts for batch in batches), strict=True)
+        return cls(labels, numbers, np.concatenate(counts), np.concatenate(squares))
 
     def __len__(self) -> int:
         return len(self.labels[TRUTH].codes if TRUTH in self.labels else self.numbers[TRUTH][0])
 
     @property
-    def origin(self) -> Origin:
-        """Where the rows came from."""
-        return self.origins[TRUTH]
+    def amounts(self) -> tuple[Floats, Floats, Floats]:
+        """Each entry's number of rows, their weight, and the sum of their squared weights."""
+        count = np.ones(len(self)) if self.count is None else self.count
+        (weight,) = self.numbers.get(WEIGHT, (count,))
+        return count, weight, weight**2 if self.square is None else self.square
+
+    def take(self, rows: Ints | Bools) -> "Batch":
+        """Some of the entries."""
+        return Batch(
+            {role: coded.keep(rows) for role, coded in self.labels.items()},  # type: ignore[arg-type]
+            {role: tuple(x[rows] for x in columns) for role, columns in self.numbers.items()},
+            None if self.count is None else self.count[rows],
+            None if self.square is None else self.square[rows],
+        )
 
 
-def parse(raw: RawBatch, missing_words: Mapping[Role, Collection[Label]]) -> Batch:
+def _joined(parts: Sequence[Coded]) -> Coded:
+    levels = list(dict.fromkeys(level for part in parts for level in part.levels))
+    code_of = {level: code for code, level in enumerate(levels)}
+    codes = [part.recoded([code_of[level] for level in part.levels]) for part in parts]
+    return Coded(np.concatenate(codes, dtype=np.int32, casting="unsafe"), levels)
+
+
+MissingWords: TypeAlias = Mapping[Role, Collection[Label]]  # such as NA, among numbers
+
+
+def parse(raw: RawBatch, missing_words: MissingWords) -> Batch:
     """Parse every column, and set aside the rows in which any value is missing."""
     labels: dict[Role, Coded] = {}
     numbers: dict[Role, tuple[Floats, ...]] = {}
@@ -85,7 +123,8 @@ def parse(raw: RawBatch, missing_words: Mapping[Role, Collection[Label]]) -> Bat
                 )
     if WEIGHT in numbers:
         _check_weights(raw[WEIGHT][0], numbers[WEIGHT][0])
-    batch = Batch(labels, numbers, {role: own[0].origin for role, own in raw.items()}, ranges)
+    origins = {role: columns[0].origin for role, columns in raw.items()}
+    batch = Batch(labels, numbers, origins=origins, ranges=ranges)
     return _without(batch, problems) if problems else batch
 
 
@@ -108,16 +147,12 @@ def _check_weights(column: Column, weights: Floats) -> None:
 
 def _without(batch: Batch, problems: list[tuple[Role, Column, str, Bools]]) -> Batch:
     usable = ~np.logical_or.reduce([rows for *_, rows in problems])
-    numbers = {
-        role: tuple(own[usable] for own in columns) for role, columns in batch.numbers.items()
-    }
-    return Batch(
-        labels={role: coded.keep(usable) for role, coded in batch.labels.items()},
-        numbers=numbers,
+    left = batch.take(usable)
+    return replace(
+        left,
         origins={role: origin.keep(usable) for role, origin in batch.origins.items()},
-        ranges={k: x for role, own in numbers.items() for k, x in _range(role, own).items()},
+        ranges={k: x for role, part in left.numbers.items() for k, x in _range(role, part).items()},
         kept=usable,
-        dropped=int(np.count_nonzero(~usable)),
         faults=tuple(
             Fault(role, column.name, kind, int(rows.sum()), column.origin.place(int(rows.argmax())))
             for role, column, kind, rows in problems

@@ -1,9 +1,10 @@
 """What the whole input holds. Rules that concern all rows are judged on this, never on a batch."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain, islice
 
 import numpy as np
 
@@ -13,15 +14,13 @@ from beyondchance._utils.messages import listing, option
 from beyondchance.data.roles import STRATUM, TRUTH, Role
 from beyondchance.data.spelling import Spelling
 from beyondchance.io.columns.column import Column, RawBatch
-from beyondchance.io.sources.batch_source import BatchSource, Summary, total
-from beyondchance.validation.batch import Batch, Fault, parse
+from beyondchance.io.sources.batch_source import BatchSource
+from beyondchance.validation.batch import Batch, Fault, MissingWords, parse
 
 MAX_CLASSES = 100_000
 MAX_SEGMENTS = 1_000
 MAX_GROUPS = 5_000_000
 MAX_STRATA = 4_096
-_MOST_VALUES_KEPT = 12_000_000  # a larger input is read again for each pass
-
 _LIMITS = {
     "groups": (MAX_GROUPS, "groups", "Join them into larger ones."),
     "by": (MAX_SEGMENTS, "segments", "Put the values into bands."),
@@ -30,7 +29,7 @@ _LIMITS = {
 
 
 @dataclass(frozen=True)
-class Contents:
+class ColumnSummary:
     """The labels and the range of numbers found in each column of some batches."""
 
     n: int
@@ -45,39 +44,46 @@ class Contents:
     decimal_comma: bool
     strata: Counter[Label]  # the rows in each
     has_mixed_truth: bool  # the truth is shares, and some row has more than one class
+    bad_shares: str  # what is wrong with the first row that is not probabilities, if any is
+    # Words that were taken for missing, and other labels that only their rows had.
+    words: frozenset[tuple[Role, Label]] = frozenset()
+    lost_with_words: frozenset[tuple[Role, Label]] = frozenset()
+    source: BatchSource | None = field(default=None, compare=False)  # for an error to point into
 
     @classmethod
-    def of(cls, raw: RawBatch, batch: Batch) -> "Contents":
+    def of(cls, raw: RawBatch, batch: Batch) -> "ColumnSummary":
         """Of one batch."""
         names = {role: _name(role, columns, raw) for role, columns in raw.items()}
         levels = {role: dict.fromkeys(coded.present) for role, coded in batch.labels.items()}
-        _check_counts(levels, names)
+        for role, found in levels.items():
+            _check_count(role, found, [], names[role])
         strata = Counter[Label]()
         if coded := batch.labels.get(STRATUM):
             for level, rows in zip(coded.present, np.bincount(coded.codes).tolist(), strict=True):
                 strata[level] += rows
+        matrices = (role for role, columns in batch.numbers.items() if columns[1:] and len(batch))
         return cls(
             len(batch),
-            batch.dropped,
+            0 if batch.kept is None else len(batch.kept) - len(batch),
             names,
             {role: tuple(column.header for column in columns) for role, columns in raw.items()},
             levels,
             {role: coded.order for role, coded in batch.labels.items() if coded.order},
             batch.ranges,
             {(fault.role, fault.column, fault.kind): fault for fault in batch.faults},
-            dict.fromkeys(
-                c.origin.file for columns in raw.values() for c in columns if c.origin.file
-            ),
-            batch.origin.decimal_comma,
+            dict.fromkeys(x.origin.file for x in chain(*raw.values()) if x.origin.file),
+            batch.origins[TRUTH].decimal_comma,
             strata,
             any(((x != 0) & (x != 1)).any() for x in batch.numbers.get(TRUTH, ())),
+            next(filter(None, (_bad_shares(batch, role, names[role]) for role in matrices)), ""),
         )
 
-    def __add__(self, other: "Contents") -> "Contents":
-        # In place: copying millions of groups for every batch would take quadratic time.
-        for role, own in self.levels.items():
-            own.update(other.levels[role])
-        _check_counts(self.levels, self.names)
+    def __add__(self, other: "ColumnSummary") -> "ColumnSummary":
+        """It uses `self` up: copying millions of groups for each batch would take too long."""
+        for role, found in self.levels.items():
+            _check_count(role, found, other.levels[role].keys() - found, self.names[role])
+        for role, found in self.levels.items():
+            found.update(other.levels[role])
         faults, ranges = dict(self.faults), dict(self.ranges)
         for key, fault in other.faults.items():
             earlier = faults.get(key)
@@ -95,61 +101,21 @@ class Contents:
             decimal_comma=self.decimal_comma or other.decimal_comma,
             strata=self.strata + other.strata,
             has_mixed_truth=self.has_mixed_truth or other.has_mixed_truth,
+            bad_shares=self.bad_shares or other.bad_shares,
+            words=self.words | other.words,
+            lost_with_words=self.lost_with_words | other.lost_with_words,
         )
 
-
-def _name(role: Role, columns: Sequence[Column], raw: RawBatch) -> str:
-    """What messages call a role: its column, its file if it has one of its own, or its option."""
-    if len(columns) == 1:
-        return columns[0].name
-    file = columns[0].origin.file
-    is_alone = file and all(own[0].origin.file != file for x, own in raw.items() if x != role)
-    return file if file and is_alone else option(role.keyword)
-
-
-def _check_counts(levels: Mapping[Role, Collection[Label]], names: Mapping[Role, str]) -> None:
-    """Refuse an absurd number of values before any work is spent on each of them."""
-    for role, own in levels.items():
-        otherwise = MAX_CLASSES, "classes", f"Scores go in {option('y_score')}."
-        limit, noun, remedy = _LIMITS.get(role.keyword, otherwise)
-        if len(own) > limit:
-            examples = listing(level for level, _ in zip(own, range(2), strict=False))
-            raise InputError(
-                f"{names[role]} has {len(own):,} distinct values or more, such as {examples}, so "
-                f"it looks like an identifier or a measurement. The limit is {limit:,} {noun}. "
-                f"{remedy}"
-            )
-
-
-@dataclass(frozen=True)
-class _Located:
-    count: int
-    first: str
-
-    def __add__(self, other: "_Located") -> "_Located":
-        return _Located(self.count + other.count, self.first or other.first)
-
-
-@dataclass(frozen=True, kw_only=True)
-class ColumnSummary(Contents):
-    """The contents of the whole input, and the means to go over its rows again."""
-
-    feed: BatchSource
-    missing_words: Mapping[Role, Collection[Label]] = field(default_factory=dict)
-    kept: Sequence[Batch] | None = None  # the parsed batches, if they are few enough
+    def copy(self, roles: Collection[Role] | None = None) -> "ColumnSummary":
+        """One that can be used up, with the levels of all roles or only of some."""
+        kept = (role for role in self.levels if roles is None or role in roles)
+        return replace(self, levels={role: dict(self.levels[role]) for role in kept})
 
     @property
-    def batches(self) -> Iterator[Batch]:
-        """Every batch in turn, read here."""
-        if self.kept is not None:
-            return iter(self.kept)
-        return (parse(raw, self.missing_words) for raw in self.feed)
-
-    def fold(self, summarise: Callable[[Batch], Summary]) -> Summary:
-        """The sum of each batch's summary, wherever the batches are read."""
-        if self.kept is not None:
-            return total(map(summarise, self.kept))
-        return self.feed.fold(partial(_of_parsed, summarise, self.missing_words))
+    def models(self) -> list[str]:
+        """The name of each model, which is blank for a lone one."""
+        roles = (role for role in self.names if role.keyword in ("y_pred", "y_score"))
+        return list(dict.fromkeys(role.model for role in roles)) or [""]
 
     def spelling(self, roles: Sequence[Role], extra: Collection[Label] = ()) -> Spelling:
         """One way to read the labels of several columns, and any `extra` labels from options."""
@@ -157,66 +123,95 @@ class ColumnSummary(Contents):
             return Spelling()
         return Spelling.of_file([*(self.levels[role] for role in roles), extra], self.decimal_comma)
 
-    def locate(self, roles: Sequence[Role], wanted: Collection[Label]) -> tuple[int, str]:
-        """How many rows hold a `wanted` level in any of the columns, and where the first is."""
-        found = self.fold(partial(_locate, roles, wanted))
-        return found.count, found.first
+    def missing_words(self, declared: Collection[Label]) -> dict[Role, set[Label]]:
+        """For each column of a file that has any, the words that stand for a missing number."""
+        words = {}
+        for role, levels in self.levels.items() if self.files else ():
+            lost = (level for x, level in self.words | self.lost_with_words if x == role)
+            words[role] = self.spelling([]).missing_among([*levels, *lost]) - set(declared)
+        return {role: found for role, found in words.items() if found}
+
+    def check_faults(self, drop_invalid: bool) -> None:
+        """Raise if some rows are unusable, unless they may be dropped."""
+        if self.faults and not drop_invalid:
+            raise next(iter(self.faults.values())).error()
+
+    def check_rows_left(self) -> None:
+        """Raise if there is no row to evaluate."""
+        if self.faults and not self.n:
+            raise InputError(
+                f"There are no rows left after {option('drop_invalid')}: every row has a missing "
+                f"value, starting with {next(iter(self.faults.values())).column}."
+            )
+        if not self.n:
+            raise InputError(f"{self.names[TRUTH]} has no rows, so there is nothing to evaluate.")
+
+    def locate(self, roles: Sequence[Role], wanted: Collection[Label]) -> "Located | None":
+        """Read the rows again, if that can be done, to find those with a `wanted` level."""
+        words = {role: [x for of, x in self.words if of == role] for role in self.levels}
+        return self.source.fold(partial(_locate, roles, wanted, words)) if self.source else None
 
 
-def _of_parsed(
-    summarise: Callable[[Batch], Summary], words: Mapping[Role, Collection[Label]], raw: RawBatch
-) -> Summary:
-    return summarise(parse(raw, words))
+def _name(role: Role, columns: Sequence[Column], raw: RawBatch) -> str:
+    """What messages call a role: its column, its file if it has one of its own, or its option."""
+    if len(columns) == 1:
+        return columns[0].name
+    file = columns[0].origin.file
+    is_alone = file and all(other[0].origin.file != file for x, other in raw.items() if x != role)
+    return file if file and is_alone else option(role.keyword)
 
 
-def _locate(roles: Sequence[Role], wanted: Collection[Label], batch: Batch) -> _Located:
-    rows = np.logical_or.reduce([batch.labels[role].where(wanted) for role in roles])
-    return _Located(int(rows.sum()), batch.origin.place(int(rows.argmax())) if rows.any() else "")
-
-
-def summarise_columns(
-    feed: BatchSource, declared: Collection[Label], drop_invalid: bool
-) -> ColumnSummary:
-    """Parse all rows. Raise if some are unusable, unless they may be dropped."""
-    summary = _survey(feed, {})
-    if summary.files:
-        # Whether NA is a label depends on the whole column, so it takes a second look to drop it.
-        words = {
-            role: summary.spelling([]).missing_among(levels) - set(declared)
-            for role, levels in summary.levels.items()
-        }
-        summary = _survey(feed, words) if any(words.values()) else summary
-    first = next(iter(summary.faults.values()), None)
-    if first and not drop_invalid:
-        raise first.error()
-    if first and not summary.n:
+def _check_count(role: Role, known: Collection[Label], new: Collection[Label], name: str) -> None:
+    """Refuse an absurd number of values before any work is spent on each of them."""
+    otherwise = MAX_CLASSES, "classes", f"Scores go in {option('y_score')}."
+    limit, noun, remedy = _LIMITS.get(role.keyword, otherwise)
+    if (count := len(known) + len(new)) > limit:
         raise InputError(
-            f"There are no rows left after {option('drop_invalid')}: every row has a missing "
-            f"value, starting with {first.column}."
+            f"{name} has {count:,} distinct values or more, such as {listing(islice(known, 2))}, "
+            f"so it looks like an identifier or a measurement. The limit is {limit:,} {noun}. "
+            f"{remedy}"
         )
-    if not summary.n:
-        raise InputError(f"{summary.names[TRUTH]} has no rows, so there is nothing to evaluate.")
-    return summary
 
 
-def _contents(words: Mapping[Role, Collection[Label]], raw: RawBatch) -> Contents:
-    return Contents.of(raw, parse(raw, words))
+def _bad_shares(batch: Batch, role: Role, name: str) -> str:
+    """The error for the first row that rounding can't make into probabilities, if there is one."""
+    columns, origin, (low, high) = batch.numbers[role], batch.origins[role], batch.ranges[role]
+    sums, tolerance = sum(columns[1:], columns[0]), min(0.005 * len(columns), 0.05)
+    is_off = np.abs(sums - 1) > tolerance + 1e-9
+    if low >= 0 and high <= 1 and not is_off.any():
+        return ""
+    outside = np.logical_or.reduce([(column < 0) | (column > 1) for column in columns])
+    row = int((outside | is_off).argmax())
+    place = (origin if origin.file else replace(origin, unit="row")).place(row)
+    farthest = max((column[row] for column in columns), key=lambda share: abs(share - 0.5))
+    problem = (
+        f"include {farthest:g}, which is outside 0 to 1"
+        if outside[row]
+        else f"add up to {sums[row]:.6g}, not 1 (the tolerance is {tolerance:g})"
+    )
+    remedy = f"Pass a probability for every class, or a single score with {option('positive')}"
+    if abs(sums[row] - 100) <= 100 * tolerance:
+        remedy = "If they are percentages, divide them by 100"
+    elif role == TRUTH or name == origin.file:
+        remedy = "Pass one column of classes, or a share for every class and nothing else"
+    return f"The values{f' of {name}' * (name != origin.file)} {place} {problem}. {remedy}."
 
 
-def _survey(feed: BatchSource, words: Mapping[Role, Collection[Label]]) -> ColumnSummary:
-    if feed.cluster is not None:
-        contents = feed.fold(partial(_contents, words))
-        return ColumnSummary(**vars(contents), feed=feed, missing_words=words)
-    kept: list[Batch] | None = []
-    values = 0
+@dataclass(frozen=True)
+class Located:
+    """How many rows were found, and where the first is."""
 
-    def look(raw: RawBatch) -> Contents:
-        nonlocal kept, values
-        batch = parse(raw, words)
-        values += (len(batch) + batch.dropped) * sum(map(len, raw.values()))
-        is_small = feed.in_memory or values <= _MOST_VALUES_KEPT
-        kept = [*kept, batch] if kept is not None and is_small else None
-        return Contents.of(raw, batch)
+    count: int
+    first: str
 
-    contents = feed.fold(look)
-    return ColumnSummary(**vars(contents), feed=feed, missing_words=words, kept=kept)
+    def __add__(self, other: "Located") -> "Located":
+        return Located(self.count + other.count, self.first or other.first)
+
+
+def _locate(
+    roles: Sequence[Role], wanted: Collection[Label], words: MissingWords, raw: RawBatch
+) -> Located:
+    batch = parse(raw, words)
+    rows = np.logical_or.reduce([batch.labels[role].where(wanted) for role in roles])
+    first = batch.origins[TRUTH].place(int(rows.argmax())) if rows.any() else ""
+    return Located(int(rows.sum()), first)

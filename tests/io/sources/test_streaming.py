@@ -25,7 +25,8 @@ def batches(tmp_path, monkeypatch):
         monkeypatch.setattr("beyondchance.io.files.delimited.CHARACTERS_PER_BATCH", size)
         monkeypatch.setattr("beyondchance.io.files.formats.VALUES_PER_BATCH", size // 10)
         monkeypatch.setattr(
-            "beyondchance.validation.column_summary._MOST_VALUES_KEPT", 10**9 * kept
+            "beyondchance.evaluation.accumulation.running_tally._VALUES_PER_BATCH",
+            10**8 * (not kept),
         )
 
     return of
@@ -89,7 +90,7 @@ def test_whole_batches_may_be_dropped(batches, name, kept):
 
 @pytest.mark.parametrize("use", [{"y_score": "p_c", "positive": "c"}, USES["probabilities"]])
 def test_rounded_numbers_are_the_same_in_any_batches(batches, monkeypatch, use):
-    monkeypatch.setattr("beyondchance.evaluation.accumulator.MOST_DISTINCT", 40)
+    monkeypatch.setattr("beyondchance.evaluation.accumulation.running_tally.MOST_DISTINCT", 40)
     name = saved(table(3000 if "positive" in use else 12_000), "t.parquet")
     whole = bc.evaluate("truth", data=name, interval="none", **use)
     batches(17_000, kept=False)

@@ -10,7 +10,7 @@ from beyondchance.cli.shared_flags import SHARED, command
 _COUNTS = "FILE is a confusion table, with labels in its first column."
 
 
-@command(*SHARED, without=["metrics"])
+@command(*SHARED)
 def evaluate(
     run: Run,
     files: Tables,
@@ -36,8 +36,8 @@ def evaluate(
         --strata map --strata-sizes areas.csv
     """
     from beyondchance.data.spelling import spelled_like
-    from beyondchance.evaluation.confusion_matrix import ConfusionMatrix
-    from beyondchance.evaluation.evaluate import evaluate, refuse_for_counts
+    from beyondchance.evaluation.confusion_matrix import ConfusionMatrix, refuse_for_counts
+    from beyondchance.evaluation.evaluate import evaluate
     from beyondchance.evaluation.results.evaluation import with_source
 
     data = run.open(files)

@@ -32,12 +32,12 @@ def predict(
     beyondchance predict assay.model new.csv --out predicted.csv
     """
     from beyondchance.training.saved_model.model_file import load_model
-    from beyondchance.training.saved_model.predict_files import Annotator
+    from beyondchance.training.saved_model.predict_files import FilePredictor
 
     table = None if str(out) == "-" else out
     run.inputs.append(str(model))
     data = run.open(files, table=table)
-    annotator = Annotator(load_model(model, trusted=trusted or ()))
-    save_table(annotator.frames(data), table)
-    for note in annotator.notes():
+    predictor = FilePredictor(load_model(model, trusted=trusted or ()))
+    save_table(predictor.frames(data), table)
+    for note in predictor.notes():
         tell(note)

@@ -8,21 +8,31 @@ from beyondchance._utils.arrays import Floats, Ints, sum_by
 from beyondchance.evaluation.assessment.threshold_sweep import Sweep, counts_at_cutoffs
 from beyondchance.intervals.designs.design import Design
 from beyondchance.intervals.draws import collect
+from beyondchance.intervals.samples.model import ModelSample
+from beyondchance.intervals.samples.rows import RowSample
 from beyondchance.tally.score_bins import ScoreBins
-from beyondchance.tally.scores import Curve
+from beyondchance.tally.scores import Curve, ScoreTally
 
-BINS_PER_CLASS = 200  # a class with no more distinct scores than this loses nothing
+FINE_BINS_PER_CLASS = 200  # a class with no more distinct scores than this loses nothing
 FOLDS, REPEATS = 10, 10
 
 
 @dataclass(frozen=True)
-class Choosing:
+class CrossFitting:
     """The choice of a cut-off, repeated on other samples from a coarse tally."""
 
     sweep: Sweep
     bins: ScoreBins
     keys: Ints
     design: Design
+
+    @classmethod
+    def of(
+        cls, sweep: Sweep, model: ModelSample, per_class: int = FINE_BINS_PER_CLASS
+    ) -> "CrossFitting":
+        """On a model's score, in so many bins for each class."""
+        bins = ScoreBins.of(model.tallies[ScoreTally], per_class)
+        return cls(sweep, bins, *RowSample([model], model.problem.intervals).binned([bins]))
 
     def _curve(self, cells: Floats) -> Curve:
         return self.bins.curve(sum_by(self.keys, cells, 2 * len(self.bins)))

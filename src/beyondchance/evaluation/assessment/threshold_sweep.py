@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from beyondchance._utils.arrays import Floats, Ints
+from beyondchance.data.problem import Problem
 from beyondchance.metrics.declaration import Metric
 from beyondchance.tally.confusion_counts import ConfusionCounts
 from beyondchance.tally.scores import Curve
@@ -19,6 +20,12 @@ class Sweep:
     metric: Metric
     positive: int = 1
     penalties: Floats | None = None
+
+    @classmethod
+    def for_problem(cls, metric: Metric, problem: Problem) -> "Sweep":
+        """For a problem that has a positive class."""
+        assert problem.classes.positive is not None
+        return cls(metric, problem.classes.positive, problem.penalties)
 
     def __call__(self, curve: Curve) -> Floats:
         """The metric where each score and all above it are predicted positive."""

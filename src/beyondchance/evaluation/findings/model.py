@@ -8,48 +8,47 @@ import numpy as np
 from beyondchance._utils.arrays import Bools, Floats, Label, chosen, largest
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import class_name, join, listing, option, percent, plural
-from beyondchance.evaluation.assessment.cross_fitting import BINS_PER_CLASS, Choosing
-from beyondchance.evaluation.assessment.problem import Problem
+from beyondchance.data.strata import Strata
+from beyondchance.evaluation.assessment.cross_fitting import FINE_BINS_PER_CLASS, CrossFitting
+from beyondchance.evaluation.assessment.threshold_sweep import Sweep
 from beyondchance.intervals.estimate import Estimate
-from beyondchance.intervals.joint_sample import Linked
+from beyondchance.intervals.samples.model import ModelSample
 from beyondchance.metrics.labels import agreement
-from beyondchance.metrics.scores.scoring_rules import CLIP
 from beyondchance.tally.cells import effective_rows
 from beyondchance.tally.confusion_counts import ConfusionCounts
-from beyondchance.tally.score_bins import PER_CLASS
-from beyondchance.tally.scores import ScoreTally
+from beyondchance.tally.probabilities import CLIP
+from beyondchance.tally.score_bins import BINS_PER_CLASS
+from beyondchance.tally.scores import Curve
 from beyondchance.tally.tallies import Tallies
-from beyondchance.validation.sampling.strata import Strata
 
 FEW_ROWS = FEW_GROUPS = 10
 _LEAST_SHARPNESS = 0.1
 _WORTH_MOVING = 0.05  # the gain in kappa that makes another threshold worth a finding
 
 
-def diagnose(
-    problem: Problem, tallies: Tallies, linked: Linked, estimates: Mapping[str, Estimate]
-) -> Iterator[Finding]:
+def diagnose(model: ModelSample, estimates: Mapping[str, Estimate]) -> Iterator[Finding]:
     """Every finding that applies, those about the data first."""
-    labels = problem.classes.labels
-    weight, square = tallies.class_totals(problem.classes)
+    problem, tallies, labels = model.problem, model.tallies, model.problem.classes.labels
+    weight, square = tallies.class_totals
     yield from _class_sizes(effective_rows(weight, square), labels, problem.weighted)
-    predicted = problem.table(tallies.confusion).predicted if tallies.confusion else 0
+    predicted = tallies.confusion.operand.predicted if tallies.confusion else 0
     yield from _absent_classes(weight + predicted == 0, labels)
     if problem.strata is None:
-        yield from _weights(float(effective_rows(weight.sum(), square.sum())), tallies.n)
-    if linked.truth is not None and not linked.has_one_group:
-        yield from _groups(linked, labels, problem.nouns[1])
+        yield from _weights(float(effective_rows(weight.sum(), square.sum())), model.labels.n)
+    groups = model.sampling(model.labels).groups_by_class(len(labels))
+    if groups is not None and not model.has_one_group:
+        yield from _groups(groups, labels, problem.nouns[1])
     if problem.scale is not None:
         yield from _scale(problem.scale, labels)
     if tallies.confusion is not None and weight.any():
-        table = problem.table(tallies.confusion)
+        table = tallies.confusion.operand
         yield from _unused_classes(table, labels)
         yield from _imbalance(table, labels, estimates)
         yield from _ceiling(table, labels, estimates)
     if tallies.scores is not None:
-        yield from _score(tallies, estimates["roc_auc"])
+        yield from _score(tallies.scores.curve, estimates["roc_auc"])
         if "kappa" in estimates and not math.isnan(estimates["roc_auc"].value):
-            yield from _threshold(problem, tallies.scores, linked, estimates["kappa"])
+            yield from _threshold(model, tallies.scores.curve, estimates["kappa"])
     if tallies.shares is not None and weight.any():
         yield from _unreadable_ranking(estimates)
     if problem.strata is not None:
@@ -80,8 +79,7 @@ def _absent_classes(absent: Bools, labels: Sequence[Label]) -> Iterator[Finding]
         )
 
 
-def _groups(linked: Linked, labels: Sequence[Label], noun: str) -> Iterator[Finding]:
-    groups = linked.groups_by_class(len(labels))
+def _groups(groups: Floats, labels: Sequence[Label], noun: str) -> Iterator[Finding]:
     if few := [i for i in np.argsort(groups, kind="stable") if 0 < groups[i] < FEW_GROUPS - 0.5]:
         sizes = (f"{class_name(labels[i])} rests on {plural(groups[i], noun)}" for i in few)
         yield Finding(
@@ -183,9 +181,7 @@ def _ceiling(
         )
 
 
-def _score(tallies: Tallies, area: Estimate) -> Iterator[Finding]:
-    assert tallies.scores is not None
-    curve = tallies.scores.curve
+def _score(curve: Curve, area: Estimate) -> Iterator[Finding]:
     if area.high < 0.5 or area.value < 0.25:
         remedy = (
             f"If high scores mean positive, leave {option('lower_is_positive')} out"
@@ -205,17 +201,18 @@ def _score(tallies: Tallies, area: Estimate) -> Iterator[Finding]:
         )
 
 
-def _threshold(
-    problem: Problem, scores: ScoreTally, linked: Linked, in_use: Estimate
-) -> Iterator[Finding]:
-    sweep = problem.sweep(agreement.kappa)
-    per_class = PER_CLASS if problem.groups else BINS_PER_CLASS  # groups were tallied coarsely
-    choosing = Choosing(sweep, *linked.coarse(scores, per_class))
+def _threshold(model: ModelSample, curve: Curve, in_use: Estimate) -> Iterator[Finding]:
+    problem, sweep = model.problem, Sweep.for_problem(agreement.kappa, model.problem)
+    per_class = (
+        BINS_PER_CLASS if problem.groups else FINE_BINS_PER_CLASS
+    )  # each group has every bin
+    cross_fitting = CrossFitting.of(sweep, model, per_class)
     enough = in_use.value + max(_WORTH_MOVING, in_use.se)
-    if choosing.best() < enough or linked.has_one_group:
+    if cross_fitting.best() < enough or model.has_one_group:
         return
-    if (expected := choosing.cross_fitted(problem.settings.random())) >= enough:
-        curve, positive = scores.curve, class_name(problem.classes.positive_label)
+    expected = cross_fitting.cross_fitted(np.random.default_rng(problem.intervals.seed))
+    if expected >= enough:
+        positive = class_name(problem.classes.positive_label)
         best = curve.typed(curve.as_given(curve.scores[int(sweep.best(sweep(curve)))]))
         yield Finding(
             "threshold_costs",
@@ -234,7 +231,7 @@ def _certainty(tallies: Tallies) -> Iterator[Finding]:
     else:
         assert tallies.probabilities is not None
         columns = enumerate(tallies.probabilities.columns)
-        wrong = sum(c.weight @ ((c.truth == own) & (c.values < CLIP)) for own, c in columns)
+        wrong = sum(c.weight @ ((c.truth == code) & (c.values < CLIP)) for code, c in columns)
         total = tallies.probabilities.actual.sum()
     if wrong:
         yield Finding(

@@ -10,7 +10,13 @@ from beyondchance._utils.messages import join
 from beyondchance.intervals.estimate import Estimate
 from beyondchance.metrics.scores.ranking import ks
 from beyondchance.tally.scores import Curve
-from beyondchance.tally.tallies import MOST_DISTINCT, Tallies
+from beyondchance.tally.tallies import Tallies
+
+THINNED = Finding(
+    "rows_thinned",
+    "There are too many rows to keep, so the intervals of scores and probabilities rest on a "
+    "weighted sample of them, and with groups may be wider than need be. The values use every row.",
+)
 
 
 def with_rounding_notes(
@@ -18,13 +24,17 @@ def with_rounding_notes(
 ) -> tuple[dict[str, Estimate], list[Finding]]:
     """The estimates with a note on each bound, and a finding that lists the bounds."""
     bounds: dict[str, float] = {}
-    if tallies.scores and tallies.scores.rounding.bits and not np.isnan(estimates["ks"].value):
+    if (
+        tallies.scores
+        and tallies.scores.sides.rounding.bits
+        and not np.isnan(estimates["ks"].value)
+    ):
         curve = tallies.scores.curve
         bounds |= {"roc_auc": _area_error(curve), "ks": _ks_error(curve)}
         bounds["gini"] = 2 * bounds["roc_auc"]
     matrix = tallies.probabilities
     present = np.flatnonzero(matrix.actual).tolist() if matrix else []
-    if matrix and len(present) > 1 and any(own.rounding.bits for own in matrix.columns):
+    if matrix and len(present) > 1 and any(x.rounding.bits for x in matrix.columns):
         bounds["roc_auc_ovr"] = float(np.mean([_area_error(matrix.curve(x)) for x in present]))
     if tallies.shares and tallies.shares.pe_error:
         bounds["multinomial_pe"] = tallies.shares.pe_error
@@ -35,8 +45,8 @@ def with_rounding_notes(
     if not bounds:
         return noted, []
     message = (
-        f"There are more than {MOST_DISTINCT:,} distinct numbers, so their last digits were "
-        "dropped to bound the memory. That can have moved "
+        "There are too many distinct numbers to keep, so their last digits were dropped to bound "
+        "the memory. That can have moved "
         f"{join(f'{name} by {_rounded_up(bound)}' for name, bound in bounds.items())} at most. "
         "Predictions were made before rounding."
     )

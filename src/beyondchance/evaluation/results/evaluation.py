@@ -10,13 +10,13 @@ from beyondchance._utils.arrays import Label
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import suggestion
 from beyondchance._utils.public import public
-from beyondchance.evaluation.assessment.problem import Problem
+from beyondchance.data.problem import Problem
 from beyondchance.evaluation.confusion_matrix import ConfusionMatrix, is_weighted, table_of
 from beyondchance.evaluation.results.result import SCHEMA, Result
 from beyondchance.evaluation.verdicts.against_chance import Verdict
 from beyondchance.evaluation.verdicts.requirements import Requirement
 from beyondchance.intervals.estimate import Estimate
-from beyondchance.metrics import Metric
+from beyondchance.metrics.declaration import Metric
 from beyondchance.tally.tallies import Tallies
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class Basis:
 
     def by_chance(self, metric: Metric) -> float:
         """What shuffled predictions would get, for a metric that is defined here."""
-        return metric.by_chance(self.tallies.of_kind(metric.kind))
+        return metric.by_chance(self.tallies[metric.tally].operand)
 
 
 @public

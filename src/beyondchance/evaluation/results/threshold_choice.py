@@ -14,7 +14,7 @@ from beyondchance.evaluation.results.evaluation import Evaluation
 from beyondchance.evaluation.results.result import SCHEMA, Result
 from beyondchance.evaluation.verdicts.against_chance import Tone, Verdict
 from beyondchance.intervals.estimate import Estimate, json_value
-from beyondchance.metrics import Metric
+from beyondchance.metrics.declaration import Metric
 from beyondchance.tally.scores import Curve
 
 if TYPE_CHECKING:

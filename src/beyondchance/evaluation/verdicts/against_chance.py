@@ -10,7 +10,7 @@ import numpy as np
 from beyondchance._utils.arrays import Label, largest
 from beyondchance._utils.messages import class_name, percent
 from beyondchance.intervals.estimate import Estimate
-from beyondchance.metrics import Metric
+from beyondchance.metrics.declaration import Metric
 from beyondchance.tally.confusion_counts import ConfusionCounts
 
 Tone = Literal["good", "unsure", "bad"]

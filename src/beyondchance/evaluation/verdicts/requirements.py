@@ -3,18 +3,18 @@
 import math
 import operator
 import re
-from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import option, quote, suggestion
+from beyondchance._utils.messages import option, quote
 from beyondchance._utils.public import public
-from beyondchance.intervals.estimate import Estimate, Settings, json_value
-from beyondchance.metrics import METRICS
+from beyondchance.data.options import IntervalOptions
+from beyondchance.intervals.estimate import Estimate, json_value
+from beyondchance.metrics.registry import NUMBER, forms_of
 
 _OPERATORS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
-_FORM = re.compile(r"\s*(\w+)\s*([<>]=?)\s*([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*(%?)\s*")
+_FORM = re.compile(rf"\s*(\w+(?:@[^\s<>=]*)?)\s*([<>]=?)\s*({NUMBER})\s*(%?)\s*")
 
 
 @public
@@ -55,31 +55,20 @@ def shown_limit(requirement: Requirement) -> str:
     return f"{requirement.limit:z.{digits}f}"
 
 
-def parse(require: str | Sequence[str] | None, settings: Settings) -> list[Requirement]:
-    """Read the conditions before any work is done."""
-    is_several = isinstance(require, Iterable) and not isinstance(require, str | Mapping)
-    texts = [] if require is None else list(require) if is_several else [require]
-    if texts and settings.kind == "none":
+def parse_requirement(text: object, intervals: IntervalOptions) -> Requirement:
+    """Read one condition, before any work is done."""
+    if intervals.interval == "none":
         raise InputError(
             f"{option('require')} tests the end of an interval, so it can't go with "
             f"{option('interval', 'none')}."
         )
-    return list(map(_parse_one, texts))
-
-
-def _parse_one(text: object) -> Requirement:
     if not (parts := _FORM.fullmatch(str(text).lower())):
         raise InputError(
             f"{option('require')} has {quote(text)}. It takes a metric, one of >= > <= <, and a "
             f"number, as in {option('require', 'kappa>=0.6')}. A shell needs the quotes."
         )
     name, target = parts[1], float(parts[3]) / (100 if parts[4] else 1)
-    if not (ranges := [metric.bounds for metric in METRICS if metric.name == name]):
-        raise InputError(
-            f"{option('require')} names {quote(name)}, which is not a metric."
-            f"{suggestion(name, (metric.name for metric in METRICS))}"
-        )
-    low, high = max(ranges)
+    low, high = max(metric.bounds for metric in forms_of(name, "require"))
     if not low <= target <= high:
         raise InputError(
             f"{option('require')} has {quote(text)}, but {name} lies from {low:g} to {high:g}. "
@@ -88,17 +77,8 @@ def _parse_one(text: object) -> Requirement:
     return Requirement(name, parts[2], target)
 
 
-def tested(
-    requirements: Sequence[Requirement], estimates: Mapping[str, Estimate]
-) -> list[Requirement]:
-    """Each condition with its outcome."""
-    found = []
-    for own in requirements:
-        if (estimate := estimates.get(own.metric)) is None:
-            raise InputError(
-                f"{option('require')} names {own.metric}, which this input does not give. "
-                f"It gives {', '.join(estimates)}."
-            )
-        limit = estimate.low if own.operator.startswith(">") else estimate.high
-        found.append(replace(own, limit=limit, met=_OPERATORS[own.operator](limit, own.target)))
-    return found
+def tested(requirement: Requirement, estimate: Estimate) -> Requirement:
+    """The condition with its outcome."""
+    limit = estimate.low if requirement.operator.startswith(">") else estimate.high
+    is_met = _OPERATORS[requirement.operator](limit, requirement.target)
+    return replace(requirement, limit=limit, met=is_met)

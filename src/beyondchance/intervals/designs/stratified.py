@@ -1,15 +1,17 @@
 """Rows that were drawn in fixed numbers from strata of known size (Stehman 2014)."""
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from beyondchance._utils.arrays import Floats, Ints, ratio, sum_by
-from beyondchance.intervals.designs.design import Firmness, Independent, Parts, Spread
+from beyondchance._utils.arrays import Bools, Floats, Ints, ratio, sum_by
+from beyondchance.data.strata import Strata
+from beyondchance.intervals.designs.design import Concentration, Design, Parts, Spread
+from beyondchance.intervals.designs.independent import Independent, IndependentSampling
 from beyondchance.tally.cells import Cells
-from beyondchance.validation.sampling.strata import Strata
 
 
 def _factors(strata: Strata) -> tuple[Floats, Floats]:
@@ -21,29 +23,46 @@ def _factors(strata: Strata) -> tuple[Floats, Floats]:
     return strata.unsampled * ratio(rows, rows - 1, 1), (rows > 1) / rows
 
 
-def variances_within(strata: Strata, sums: Floats, squares: Floats) -> Floats:
+def _variances_within(strata: Strata, sums: Floats, squares: Floats) -> Floats:
     """What each stratum adds to a variance, from the sums of its rows' weighted influences."""
     scale, centring = _factors(strata)
     return scale * np.maximum(squares - centring * sums**2, 0)
 
 
 @dataclass(frozen=True)
-class Stratified:
+class StratifiedSampling(IndependentSampling):
+    """Rows with the stratum that each was drawn from."""
+
+    stratum: Ints
+    strata: Strata
+
+    def design(self, codes: Sequence[Ints | Bools], shape: Sequence[int]) -> tuple[Ints, Design]:
+        count = len(self.strata.rows)
+        cells = Cells.joint([*codes, self.stratum], [*shape, count], self.rows)
+        keys, stratum = np.divmod(cells.keys, count)
+        distinct, cell = np.unique(keys, return_inverse=True)
+        rows = (cells.weight / self.strata.row_weights[stratum]).round()
+        return distinct, Stratified(cell, stratum, rows, self.strata)
+
+    def spread(self, influence: Floats) -> Spread:
+        moved = influence * self.rows.weights
+        sums, squares = (sum_by(self.stratum, x, len(self.strata.rows)) for x in (moved, moved**2))
+        variance = float(_variances_within(self.strata, sums, squares).sum())
+        return Spread(variance, variance**2 / max(Spread.of(moved).support, 1))
+
+
+@dataclass(frozen=True)
+class Stratified(Design):
     """Each entry is the rows that one stratum has in one cell."""
 
     cell: Ints
     stratum: Ints
     rows: Floats
     strata: Strata
-    units: float = math.inf
 
-    @classmethod
-    def of(cls, cells: Cells, unit_count: int, strata: Strata) -> tuple[Ints, "Stratified"]:
-        """From cells keyed as cell * `unit_count` + stratum: the cells, and their design."""
-        keys, stratum = np.divmod(cells.keys, unit_count)
-        distinct, cell = np.unique(keys, return_inverse=True)
-        rows = (cells.weight / strata.row_weights[stratum]).round()
-        return distinct, cls(cell, stratum, rows, strata)
+    @property
+    def units(self) -> float:
+        return math.inf
 
     @cached_property
     def weight(self) -> Floats:
@@ -66,23 +85,22 @@ class Stratified:
         reach = np.sqrt(self.strata.unsampled)[self.stratum]
         return self._by_cell(np.maximum(self.rows + (drawn * scale - self.rows) * reach, 0))
 
-    def redraw(self, random: np.random.Generator, draws: int, firmness: Firmness = 1) -> Floats:
-        firm = np.broadcast_to(firmness, len(self.weight))[self.cell]
-        drawn = random.standard_gamma(self.rows * firm, (draws, len(self.rows))) / firm
+    def redraw(
+        self, random: np.random.Generator, draws: int, concentration: Concentration = 1
+    ) -> Floats:
+        by_entry = np.broadcast_to(concentration, len(self.weight))[self.cell]
+        drawn = random.standard_gamma(self.rows * by_entry, (draws, len(self.rows))) / by_entry
         elsewhere = random.standard_gamma(self._elsewhere, (draws, len(self._elsewhere)))
         return self._rescaled(drawn, elsewhere)
 
     def resample(self, random: np.random.Generator, draws: int) -> Floats:
-        drawn, elsewhere = (
-            np.zeros((draws, len(self.rows))),
-            np.zeros((draws, len(self._elsewhere))),
-        )
+        drawn, elsewhere = (np.zeros((draws, len(x))) for x in (self.rows, self._elsewhere))
         for at, rows in enumerate(self.strata.rows):
-            own = self.stratum == at
+            inside = self.stratum == at
             counts = random.multinomial(
-                int(rows), np.append(self.rows[own], self._elsewhere[at]) / rows, draws
+                int(rows), np.append(self.rows[inside], self._elsewhere[at]) / rows, draws
             )
-            drawn[:, own], elsewhere[:, at] = counts[:, :-1], counts[:, -1]
+            drawn[:, inside], elsewhere[:, at] = counts[:, :-1], counts[:, -1]
         return self._rescaled(drawn, elsewhere)
 
     def folds(self, random: np.random.Generator, count: int) -> Floats:
@@ -91,9 +109,9 @@ class Stratified:
         )
 
     def spread(self, influence: Floats) -> Spread:
-        own = influence[self.cell] * self.strata.row_weights[self.stratum]
-        sums, squares = (self._by_stratum(self.rows * x) for x in (own, own**2))
-        variances = variances_within(self.strata, sums, squares)
+        moved = influence[self.cell] * self.strata.row_weights[self.stratum]
+        sums, squares = (self._by_stratum(self.rows * x) for x in (moved, moved**2))
+        variances = _variances_within(self.strata, sums, squares)
         return Spread(float(variances.sum()), float(variances @ (variances / self.strata.rows)))
 
     def products(self, parts: Parts) -> tuple[Floats, Floats, Floats]:
@@ -103,7 +121,7 @@ class Stratified:
     def scatter(self, parts: Parts) -> tuple[Floats, Floats, Floats]:
         counts = np.zeros((len(self.strata.rows), len(self.weight)), order="F")
         counts[self.stratum, self.cell] = self.rows
-        hits, misses = (np.moveaxis(own, 0, -1) for own in parts(counts))
+        hits, misses = (np.moveaxis(part, 0, -1) for part in parts(counts))
         scale, centring = _factors(self.strata)
         scale = scale * self.strata.row_weights**2
         both = -(hits * misses * centring) @ scale
@@ -114,11 +132,12 @@ class Stratified:
         """For each entry, the unsampled weight that one of its rows stands for."""
         return (self.strata.row_weights * self.strata.unsampled)[self.stratum]
 
-    def unseen_row_weights(self, predicted: Ints, size: int) -> Floats:
-        """For each predicted class, what a row weighs in the heaviest stratum that has the class.
-
-        A reference sample easily misses a rare class that hides in a large stratum.
-        """
+    def hidden_row_weights(self, predicted: Ints, size: int) -> Floats:
+        # A sample easily misses a rare class in the heaviest stratum that has the predicted one.
         heaviest = np.zeros(size)
         np.maximum.at(heaviest, predicted[self.cell], self.heavy_rows)
         return heaviest
+
+    def row_weights(self, margins: Sequence[Ints], by_class: Callable[[], Floats]) -> Floats:
+        hidden = self.hidden_row_weights(margins[1], int(margins[1].max()) + 1)[margins[1]]
+        return np.where(hidden > 0, hidden, by_class())

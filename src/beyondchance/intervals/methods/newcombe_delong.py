@@ -7,7 +7,10 @@ import numpy as np
 
 from beyondchance._utils.arrays import Floats
 from beyondchance.intervals.designs.design import Spread
-from beyondchance.intervals.estimate import Limits
+from beyondchance.intervals.formulas import critical
+from beyondchance.intervals.methods.mover import VarianceMethod
+from beyondchance.intervals.protocol import Statistic
+from beyondchance.intervals.samples.rows import RowSample
 
 # The model's variance counts for as much as this many rows' worth of DeLong's.
 _MODEL_SUPPORT = 4.0
@@ -16,7 +19,29 @@ _UNEQUAL_SPREAD = 1.8
 _SKEW = 0.1  # allows for a class of one or two rows, whose mean is far from normal
 
 
-def auc_limits(area: float, spread: Spread, sizes: Floats, z: float) -> Limits:
+class NewcombeDeLong(VarianceMethod):
+    """For an area under a ROC curve, a mean of such areas, or a rescaling of one."""
+
+    name = "Newcombe-DeLong score"
+    description = (
+        "a score interval with Newcombe's (2006) variance, which gives way to DeLong's (1988) as "
+        "the sample grows"
+    )
+    within_classes = True
+
+    def ends(self, statistic: Statistic, value: float, sample: RowSample) -> tuple[float, float]:
+        (floor, ceiling), spread = statistic.bounds, sample.spread(statistic)
+        span, sizes = ceiling - floor, sample.class_sizes(statistic)
+        scaled = Spread(spread.variance / span**2, spread.fourth / span**4)
+        z = critical(sample.options.tail, sample.units)
+        low, high = _area_limits((value - floor) / span, scaled, sizes[sizes > 0], z)
+        return floor + span * low, floor + span * high
+
+
+NEWCOMBE_DELONG = NewcombeDeLong()
+
+
+def _area_limits(area: float, spread: Spread, sizes: Floats, z: float) -> tuple[float, float]:
     """A score interval: every true area from which the observed one is at most `z` errors away.
 
     Newcombe's (2006) model says how the variance changes with the area, and on small samples
@@ -43,9 +68,7 @@ def auc_limits(area: float, spread: Spread, sizes: Floats, z: float) -> Limits:
     def is_plausible(true: float) -> bool:
         return abs(true - area) <= slack + z * math.sqrt(scale * model(true))
 
-    return Limits(
-        _edge(is_plausible, area, 0), _edge(is_plausible, area, 1), "Newcombe-DeLong score"
-    )
+    return _edge(is_plausible, area, 0), _edge(is_plausible, area, 1)
 
 
 def _edge(holds: Callable[[float], bool], inside: float, outside: float) -> float:

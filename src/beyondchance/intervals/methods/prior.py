@@ -1,33 +1,42 @@
 """The pseudo-row that lets an interval allow for what a sample happened not to show."""
 
-from collections.abc import Callable
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from beyondchance._utils.arrays import Floats, Ints, ratio
+from beyondchance.intervals.draws import tails
+from beyondchance.intervals.estimate import Limits, Outcome
+from beyondchance.intervals.formulas import narrowed
+from beyondchance.intervals.protocol import Method, Statistic, Values
+from beyondchance.intervals.significance import by_draws
 
 
 @dataclass(frozen=True)
-class Caution:
+class PriorStrength:
     """How much a family of metrics allows for small classes. The coverage study set the values."""
 
-    leaning: float  # the rows of prior that go against the model for one limit, for it otherwise
+    pseudo_count: (
+        float  # the rows of prior that go against the model for one limit, for it otherwise
+    )
     rarity: float  # a class of n rows gets a share of the prior in proportion to n ** -rarity
-    looseness: float  # each of its rows counts as 1 - looseness / n ** fading
+    shrinkage: float  # each of its rows counts as 1 - shrinkage / n ** fading
     fading: float = 1
 
     def shares(self, sizes: Floats) -> Floats:
         """Each class's relative share of the prior; none if it has no rows."""
         return ratio(sizes > 0, sizes**self.rarity, 0)
 
-    def firmness(self, sizes: Floats) -> Floats:
+    def concentration(self, sizes: Floats) -> Floats:
         """Makes up for the Bayesian bootstrap, which understates the variance within few rows."""
-        return np.maximum(1 - ratio(self.looseness, sizes**self.fading, 0), 0.5)
+        return np.maximum(1 - ratio(self.shrinkage, sizes**self.fading, 0), 0.5)
 
 
 @dataclass(frozen=True)
-class Places:
+class PriorCells:
     """The cells in which a piece of the pseudo-row may fall."""
 
     cells: Ints  # positions among the cells that are drawn
@@ -50,9 +59,9 @@ class Places:
 class Prior:
     """About one row in all: a quarter against the model, a quarter for it, and the rest leaning."""
 
-    against: Places
-    in_favour: Places
-    leaning: float
+    against: PriorCells
+    in_favour: PriorCells
+    pseudo_count: float
 
     def both_ways(
         self, statistic: Callable[[Floats], Floats], seen: Floats, random: np.random.Generator
@@ -64,7 +73,7 @@ class Prior:
         count = len(seen)
         for places in (self.against, self.in_favour):
             places.add(seen, random.standard_gamma(0.25, count), random.random(count))
-        leaning = random.standard_gamma(self.leaning, count)
+        leaning = random.standard_gamma(self.pseudo_count, count)
         spots = (np.arange(count) + 0.5) / count  # the draws are in no order, so these may be
         cautious = statistic(self.against.add(seen.copy(order="F"), leaning, spots))
         hopeful = statistic(self.in_favour.add(seen, leaning, spots))
@@ -72,10 +81,40 @@ class Prior:
 
 
 def unbiased(sides: Floats, bias: float, multiples: tuple[float, float]) -> Floats:
-    """Move draws against the `bias` that redrawing showed, as far as each limit's caution goes.
+    """Move draws against the `bias` that redrawing showed, by each limit's safer multiple.
 
     A sample is biased from its population much as redraws are from the sample, so up to twice
-    the bias is due; but few rows measure it badly, so each limit takes the safer multiple.
+    the bias is due; but few rows measure it badly.
     """
     moves = sorted((bias * multiple for multiple in multiples), reverse=True)
     return sides - np.nan_to_num(moves)[:, None]
+
+
+class Posterior(Method):
+    """Redraws of a tally's cells. They serve one model, and two models' joint tally alike."""
+
+    name = "Dirichlet posterior"
+    description = (
+        "quantiles over redraws of the counts from a Dirichlet posterior. Its prior is about one "
+        "row in all, and leans towards mistakes for the cautious limit and towards right answers "
+        "for the other"
+    )
+
+    @abstractmethod
+    def draws(self, values: Values, sample: Any) -> Iterable[Floats]:
+        """Each statistic's, shaped (2, draws): with the prior leaning to mistakes, then away."""
+
+    @property
+    def paired(self) -> Method:
+        return self
+
+    def limits(self, values: Values, sample: Any) -> Mapping[Statistic, Limits]:
+        limits, tail = {}, narrowed(sample.options.tail, sample.units)
+        for statistic, sides in zip(values, self.draws(values, sample), strict=True):
+            # Mistakes raise some metrics and lower others, so either prior may give either limit.
+            lows, highs = zip(*(tails(side, tail) for side in sides), strict=True)
+            test = (
+                by_draws(sides, sample.units, "paired redraws") if sample.is_paired else Outcome()
+            )
+            limits[statistic] = Limits(min(lows), max(highs), self.name, test)
+        return limits

@@ -1,21 +1,25 @@
 """Agreement over the whole table, most of it measured against chance."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from beyondchance._utils.arrays import Floats, ratio
-from beyondchance.metrics.declaration import Proportion, metric
-from beyondchance.tally.confusion_counts import ConfusionCounts, others
-from beyondchance.validation.matrices.kappa_weights import distance_penalties
+from beyondchance.data.classes import distance_penalties
+from beyondchance.intervals.methods.clopper_pearson import ClopperPearsonMcNemar
+from beyondchance.metrics.declaration import ORDER, PENALTIES, label_metric
+from beyondchance.tally.confusion_counts import (
+    ConfusionCounts,
+    Proportion,
+    others,
+)
 
 _ONE_CLASS = "both sides hold the same single class, so chance agreement is 1"
 _NO_COST = "no mistake that chance could make has any cost"
 
 
 def _right_and_wrong(table: ConfusionCounts) -> tuple[Floats, Floats]:
-    return table.agreed.sum(axis=-1), (table.actual - table.agreed).sum(axis=-1)
+    return table.agreed.sum(axis=-1), table.missed.sum(axis=-1)
 
 
 CORRECT = Proportion(_right_and_wrong)
@@ -50,8 +54,7 @@ def _kappa_influence(table: ConfusionCounts) -> Floats:
     return _influence(table, wrong, by_row / table.total, by_column / table.total)
 
 
-@metric(
-    "labels",
+@label_metric(
     "Kappa",
     bounds=(-1, 1),
     undefined_when=_ONE_CLASS,
@@ -89,20 +92,12 @@ def _weighted_influence(kind: str | None, table: ConfusionCounts) -> Floats:
     return _influence(table, cost, by_row / table.total, by_column / table.total)
 
 
-def _influence_with(kind: str | None) -> Callable[[ConfusionCounts], Floats]:
-    return partial(_weighted_influence, kind)
-
-
-@metric(
-    "labels",
-    "Linear kappa",
-    bounds=(-1, 1),
-    undefined_when=_ONE_CLASS,
-    needs="order",
-    headline=True,
-    chance=0,
-    influence=_influence_with("linear"),
+_ordinal = partial(
+    label_metric, bounds=(-1, 1), undefined_when=_ONE_CLASS, needs=ORDER, headline=True, chance=0
 )
+
+
+@_ordinal("Linear kappa", influence=partial(_weighted_influence, "linear"))
 def kappa_linear(table: ConfusionCounts) -> Floats:
     """How much better than chance, if a mistake costs its distance on the scale?
 
@@ -111,16 +106,7 @@ def kappa_linear(table: ConfusionCounts) -> Floats:
     return _weighted(table, "linear")
 
 
-@metric(
-    "labels",
-    "Quadratic kappa",
-    bounds=(-1, 1),
-    undefined_when=_ONE_CLASS,
-    needs="order",
-    headline=True,
-    chance=0,
-    influence=_influence_with("quadratic"),
-)
+@_ordinal("Quadratic kappa", influence=partial(_weighted_influence, "quadratic"))
 def kappa_quadratic(table: ConfusionCounts) -> Floats:
     """How much better than chance, if a mistake costs its squared distance?
 
@@ -129,15 +115,14 @@ def kappa_quadratic(table: ConfusionCounts) -> Floats:
     return _weighted(table, "quadratic")
 
 
-@metric(
-    "labels",
+@label_metric(
     "Weighted kappa",
     bounds=(-np.inf, 1),
     undefined_when=_NO_COST,
-    needs="penalties",
+    needs=PENALTIES,
     headline=True,
     chance=0,
-    influence=_influence_with(None),
+    influence=partial(_weighted_influence, None),
 )
 def kappa_weighted(table: ConfusionCounts) -> Floats:
     """How much better than chance, at your own cost for each mistake?
@@ -147,7 +132,13 @@ def kappa_weighted(table: ConfusionCounts) -> Floats:
     return _weighted(table, None)
 
 
-@metric("labels", "Accuracy", headline=True, chance=_shuffled, proportion=CORRECT)
+@label_metric(
+    "Accuracy",
+    headline=True,
+    chance=_shuffled,
+    proportion=CORRECT,
+    interval=ClopperPearsonMcNemar(),
+)
 def accuracy(table: ConfusionCounts) -> Floats:
     """What share of the rows is right?
 
@@ -156,8 +147,7 @@ def accuracy(table: ConfusionCounts) -> Floats:
     return CORRECT(table)
 
 
-@metric(
-    "labels",
+@label_metric(
     "MCC",
     bounds=(-1, 1),
     undefined_when="the truth or the predictions are constant (the usual stand-in, 0, is not used)",
@@ -174,7 +164,7 @@ def mcc(table: ConfusionCounts) -> Floats:
     return ratio(_beyond_chance(table, table.agreed), np.sqrt(spreads))
 
 
-@metric("labels", "Chance agreement", better=None)
+@label_metric("Chance agreement", better=None)
 def chance_agreement(table: ConfusionCounts) -> Floats:
     """What accuracy would these predictions get if they were shuffled?
 
@@ -183,7 +173,7 @@ def chance_agreement(table: ConfusionCounts) -> Floats:
     return _shuffled(table)
 
 
-@metric("labels", "Maximum kappa", better=None, undefined_when=_ONE_CLASS)
+@label_metric("Maximum kappa", better=None, undefined_when=_ONE_CLASS)
 def kappa_max(table: ConfusionCounts) -> Floats:
     """How high could kappa be, given how often each class is predicted?
 
@@ -198,7 +188,7 @@ def _pooled_disagreement(table: ConfusionCounts) -> Floats:
     return ratio(_left_open(pooled, pooled), table.total**2)
 
 
-@metric("labels", "Scott's pi", bounds=(-1, 1), undefined_when=_ONE_CLASS)
+@label_metric("Scott's pi", bounds=(-1, 1), undefined_when=_ONE_CLASS)
 def scott_pi(table: ConfusionCounts) -> Floats:
     """How much better than chance, if both sides guess from the same class shares?
 
@@ -207,7 +197,7 @@ def scott_pi(table: ConfusionCounts) -> Floats:
     return 1 - ratio(1 - CORRECT(table), _pooled_disagreement(table))
 
 
-@metric("labels", "Gwet's AC1", bounds=(-1, 1), undefined_when="there is only one class")
+@label_metric("Gwet's AC1", bounds=(-1, 1), undefined_when="there is only one class")
 def gwet_ac1(table: ConfusionCounts) -> Floats:
     """How much better than chance, if only hard rows are guessed?
 
@@ -218,7 +208,7 @@ def gwet_ac1(table: ConfusionCounts) -> Floats:
     return ratio(CORRECT(table) - by_chance, 1 - by_chance)
 
 
-@metric("labels", "PABAK", bounds=(-1, 1), undefined_when="there is only one class")
+@label_metric("PABAK", bounds=(-1, 1), undefined_when="there is only one class")
 def pabak(table: ConfusionCounts) -> Floats:
     """How much better than guessing every class equally often?
 

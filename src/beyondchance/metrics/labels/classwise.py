@@ -7,24 +7,14 @@ import numpy as np
 
 from beyondchance._utils.arrays import Bools, Floats, Label, chosen, ratio
 from beyondchance._utils.messages import listing
-from beyondchance.metrics.declaration import Proportion, metric
+from beyondchance.intervals.methods.table_posterior import MACRO_POSTERIOR
+from beyondchance.metrics.declaration import POSITIVE, label_metric
 from beyondchance.metrics.labels.agreement import CORRECT
-from beyondchance.tally.confusion_counts import ConfusionCounts
+from beyondchance.tally.confusion_counts import PRECISION, RECALL, ConfusionCounts, Proportion
 
-
-def _missed(table: ConfusionCounts) -> Floats:
-    return table.actual - table.agreed
-
-
-def _false_alarms(table: ConfusionCounts) -> Floats:
-    return table.predicted - table.agreed
-
-
-PRECISION = Proportion(lambda t: (t.agreed, _false_alarms(t)))
-RECALL = Proportion(lambda t: (t.agreed, _missed(t)))
-SPECIFICITY = Proportion(lambda t: (t.rejected, _false_alarms(t)))
+SPECIFICITY = Proportion(lambda t: (t.rejected, t.false_alarms))
 # F1 rises with the share of hits among the rows that either side puts in the class.
-F1 = Proportion(lambda t: (t.agreed, _missed(t) + _false_alarms(t)), lambda j: 2 * j / (1 + j))
+F1 = Proportion(lambda t: (t.agreed, t.missed + t.false_alarms), lambda j: 2 * j / (1 + j))
 
 # Each per-class metric, and why it can be undefined for a class.
 PER_CLASS = {
@@ -82,12 +72,11 @@ def absent_note(actual: Floats, labels: Sequence[Label]) -> str | None:
     return None if actual.all() else f"Left out {_name(labels, actual == 0)}: no rows in the truth."
 
 
-@metric(
-    "labels",
+@label_metric(
     "Balanced accuracy",
     headline=True,
     chance=lambda t: ratio(t.predicted @ (t.actual > 0), t.total * np.count_nonzero(t.actual)),
-    shape="redraw_by_class",
+    interval=MACRO_POSTERIOR,
     note=lambda table, labels: absent_note(table.actual, labels),
 )
 def balanced_accuracy(table: ConfusionCounts) -> Floats:
@@ -107,9 +96,9 @@ def _of_positive(by_class: Proportion) -> Proportion:
 
 
 _PRECISION, _RECALL, _SPECIFICITY, _F1 = map(_of_positive, (PRECISION, RECALL, SPECIFICITY, F1))
-_NPV = _of_positive(Proportion(lambda t: (t.rejected, _missed(t))))
-_FALSE_POSITIVES = _of_positive(Proportion(lambda t: (_false_alarms(t), t.rejected)))
-_binary = partial(metric, "labels", needs="positive")
+_NPV = _of_positive(Proportion(lambda t: (t.rejected, t.missed)))
+_FALSE_POSITIVES = _of_positive(Proportion(lambda t: (t.false_alarms, t.rejected)))
+_binary = partial(label_metric, needs=POSITIVE)
 
 
 @_binary(
@@ -191,7 +180,7 @@ def f1(table: ConfusionCounts) -> Floats:
     return _F1(table)
 
 
-_macro = partial(metric, "labels", shape="redraw_by_class")
+_macro = partial(label_metric, interval=MACRO_POSTERIOR)
 
 
 @_macro("Macro precision", note=partial(average_note, PRECISION, True))
@@ -226,7 +215,7 @@ def f1_macro(table: ConfusionCounts) -> Floats:
     return macro(table, f_beta(table, 1))
 
 
-@metric("labels", "Weighted precision", note=partial(average_note, PRECISION, False))
+@label_metric("Weighted precision", note=partial(average_note, PRECISION, False))
 def precision_weighted(table: ConfusionCounts) -> Floats:
     """What is the precision of the average row's class?
 
@@ -235,7 +224,7 @@ def precision_weighted(table: ConfusionCounts) -> Floats:
     return weighted(table, PRECISION(table))
 
 
-@metric("labels", "Weighted recall", proportion=CORRECT)
+@label_metric("Weighted recall", proportion=CORRECT)
 def recall_weighted(table: ConfusionCounts) -> Floats:
     """What is the recall of the average row's class?
 
@@ -244,7 +233,7 @@ def recall_weighted(table: ConfusionCounts) -> Floats:
     return CORRECT(table)
 
 
-@metric("labels", "Weighted F1")
+@label_metric("Weighted F1")
 def f1_weighted(table: ConfusionCounts) -> Floats:
     """What is the F1 of the average row's class?
 
@@ -253,7 +242,7 @@ def f1_weighted(table: ConfusionCounts) -> Floats:
     return weighted(table, f_beta(table, 1))
 
 
-@metric("labels", "Micro precision", proportion=CORRECT)
+@label_metric("Micro precision", proportion=CORRECT)
 def precision_micro(table: ConfusionCounts) -> Floats:
     """What is the precision with all classes pooled?
 
@@ -262,7 +251,7 @@ def precision_micro(table: ConfusionCounts) -> Floats:
     return CORRECT(table)
 
 
-@metric("labels", "Micro recall", proportion=CORRECT)
+@label_metric("Micro recall", proportion=CORRECT)
 def recall_micro(table: ConfusionCounts) -> Floats:
     """What is the recall with all classes pooled?
 
@@ -271,7 +260,7 @@ def recall_micro(table: ConfusionCounts) -> Floats:
     return CORRECT(table)
 
 
-@metric("labels", "Micro F1", proportion=CORRECT)
+@label_metric("Micro F1", proportion=CORRECT)
 def f1_micro(table: ConfusionCounts) -> Floats:
     """What is the F1 with all classes pooled?
 

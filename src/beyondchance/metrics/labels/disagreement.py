@@ -3,7 +3,7 @@
 import numpy as np
 
 from beyondchance._utils.arrays import Floats, ratio, sum_by
-from beyondchance.metrics.declaration import metric
+from beyondchance.metrics.declaration import label_metric
 from beyondchance.tally.confusion_counts import ConfusionCounts
 
 
@@ -25,10 +25,10 @@ def _exchange(table: ConfusionCounts) -> Floats:
         table.rows * table.size + table.columns,
         table.columns * table.size + table.rows,
     )
-    _, own, other = np.intersect1d(keys, mirrored, return_indices=True)
-    own, other = own[own != other], other[own != other]
-    swapped = np.minimum(table.cells[..., own], table.cells[..., other])
-    return 2 * sum_by(table.rows[own], swapped, table.size)
+    _, cell, mirror = np.intersect1d(keys, mirrored, return_indices=True)
+    cell, mirror = cell[cell != mirror], mirror[cell != mirror]
+    swapped = np.minimum(table.cells[..., cell], table.cells[..., mirror])
+    return 2 * sum_by(table.rows[cell], swapped, table.size)
 
 
 def _shift(table: ConfusionCounts) -> Floats:
@@ -49,7 +49,7 @@ def _overall(by_class: Floats, table: ConfusionCounts) -> Floats:
     return ratio(by_class.sum(axis=-1), 2 * table.total)
 
 
-@metric("labels", "Quantity disagreement", better="lower")
+@label_metric("Quantity disagreement", better="lower")
 def quantity_disagreement(table: ConfusionCounts) -> Floats:
     """What share is wrong because classes are predicted too often or too rarely?
 
@@ -58,7 +58,7 @@ def quantity_disagreement(table: ConfusionCounts) -> Floats:
     return _overall(_quantity(table), table)
 
 
-@metric("labels", "Allocation disagreement", better="lower")
+@label_metric("Allocation disagreement", better="lower")
 def allocation_disagreement(table: ConfusionCounts) -> Floats:
     """What share is wrong because classes are predicted in the wrong places?
 
@@ -67,7 +67,7 @@ def allocation_disagreement(table: ConfusionCounts) -> Floats:
     return _overall(_allocation(table), table)
 
 
-@metric("labels", "Exchange", better="lower")
+@label_metric("Exchange", better="lower")
 def exchange_disagreement(table: ConfusionCounts) -> Floats:
     """What share is wrong because two classes are swapped?
 
@@ -77,7 +77,7 @@ def exchange_disagreement(table: ConfusionCounts) -> Floats:
     return _overall(_exchange(table), table)
 
 
-@metric("labels", "Shift", better="lower")
+@label_metric("Shift", better="lower")
 def shift_disagreement(table: ConfusionCounts) -> Floats:
     """What share is misplaced among three or more classes?
 

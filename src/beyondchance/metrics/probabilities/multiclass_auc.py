@@ -5,63 +5,66 @@ from functools import partial
 
 import numpy as np
 
-from beyondchance._utils.arrays import Floats, Ints, ratio, sum_by
+from beyondchance._utils.arrays import Floats, ratio, sum_by
+from beyondchance.data.rows import Rows
+from beyondchance.intervals.methods.newcombe_delong import NEWCOMBE_DELONG
 from beyondchance.metrics.declaration import metric
 from beyondchance.metrics.labels.classwise import absent_note
-from beyondchance.tally.probabilities import Column, ProbabilityTally
+from beyondchance.tally.probabilities import ClassColumn, ProbabilityTally
 
 
-def _contests(tally: ProbabilityTally) -> Iterator[tuple[int, Column, Floats, Floats]]:
+def _contests(tally: ProbabilityTally) -> Iterator[tuple[int, ClassColumn, Floats, Floats]]:
     """For each class in the truth: its column, its share above each entry, and its AUC against
     each class (0 against itself and against absent ones)."""
-    for own in np.flatnonzero(tally.actual):
-        column = tally.columns[own]
-        above = 1 - column.below(column.weight * (column.truth == own)) / tally.actual[own]
+    for code in np.flatnonzero(tally.actual):
+        column = tally.columns[code]
+        above = 1 - column.below(column.weight * (column.truth == code)) / tally.actual[code]
         wins = sum_by(column.truth, column.weight * above, len(tally.actual))
-        wins[own] = 0
-        yield int(own), column, above, ratio(wins, tally.actual, 0)
+        wins[code] = 0
+        yield int(code), column, above, ratio(wins, tally.actual, 0)
 
 
-def _opponents(tally: ProbabilityTally, own: int, pooled: bool) -> Floats:
-    """How much each other class counts against `own`: by its size, or all alike."""
+def _opponents(tally: ProbabilityTally, code: int, pooled: bool) -> Floats:
+    """How much each other class counts against `code`: by its size, or all alike."""
     weight = tally.actual.copy() if pooled else (tally.actual > 0).astype(float)
-    weight[own] = 0
+    weight[code] = 0
     return ratio(weight, weight.sum())
 
 
 def _mean_auc(tally: ProbabilityTally, pooled: bool) -> Floats:
-    areas = [aucs @ _opponents(tally, own, pooled) for own, _, _, aucs in _contests(tally)]
+    areas = [aucs @ _opponents(tally, code, pooled) for code, _, _, aucs in _contests(tally)]
     return ratio(sum(areas), len(areas))
 
 
 def auc_by_class(tally: ProbabilityTally) -> Floats:
     """Each class's AUC against the rest."""
     areas = np.full(len(tally.actual), np.nan)
-    for own, _, _, aucs in _contests(tally):
-        areas[own] = aucs @ _opponents(tally, own, pooled=True)
+    for code, _, _, aucs in _contests(tally):
+        areas[code] = aucs @ _opponents(tally, code, pooled=True)
     return areas
 
 
-def _influence(pooled: bool, tally: ProbabilityTally, truth: Ints, table: Floats) -> Floats:
+def _influence(pooled: bool, tally: ProbabilityTally, rows: Rows) -> Floats:
     """DeLong's placements, summed over the columns that each row takes part in."""
-    total = np.zeros(len(truth))
-    for own, column, above, aucs in _contests(tally):
-        opponents = _opponents(tally, own, pooled)
+    truth, table, total = rows.truth, rows.probabilities, np.zeros(len(rows))
+    assert table is not None
+    for code, column, above, aucs in _contests(tally):
+        opponents = _opponents(tally, code, pooled)
         area, per_weight = aucs @ opponents, ratio(opponents, tally.actual, 0)
         beaten = column.below(column.weight * per_weight[column.truth])
-        at = (np.searchsorted(column.values, table[:, own], side="right") - 1).clip(min=0)
+        at = (np.searchsorted(column.values, table[:, code], side="right") - 1).clip(min=0)
         as_opponent = (above[at] - (area if pooled else aucs[truth])) * per_weight[truth]
-        total += np.where(truth == own, (beaten[at] - area) / tally.actual[own], as_opponent)
+        total += np.where(truth == code, (beaten[at] - area) / tally.actual[code], as_opponent)
     return total / np.count_nonzero(tally.actual)
 
 
 _auc = partial(
     metric,
-    "probabilities",
+    ProbabilityTally,
     undefined_when="the truth has only one class",
     headline=True,
     chance=0.5,
-    shape="rank",
+    interval=NEWCOMBE_DELONG,
     note=lambda tally, labels: absent_note(tally.actual, labels),
 )
 

@@ -5,20 +5,19 @@ Names follow the code of the authors' R package; its tutorial swaps the two fact
 
 from collections.abc import Callable
 from functools import partial, wraps
-from typing import Unpack
+from typing import Any
 
 import numpy as np
 
 from beyondchance._utils.arrays import Floats
-from beyondchance.metrics.declaration import Details, Metric, metric
+from beyondchance.intervals.methods.gamma import GammaShortfall
+from beyondchance.metrics.declaration import Declarer, Metric, metric
 from beyondchance.tally.shares import Overlaps, ShareTally
 
 _ALL_ALIKE = "every row has the same observed shares, so chance agreement is 1"
 
 
-def _of_overlaps(
-    title: str, **details: Unpack[Details]
-) -> Callable[[Callable[[Overlaps], Floats]], Metric]:
+def _of_overlaps(title: str, **details: Any) -> Declarer:
     """Declare a formula of the mean overlaps. Its slope in each gives its standard error."""
 
     def declare(formula: Callable[[Overlaps], Floats]) -> Metric:
@@ -28,8 +27,7 @@ def _of_overlaps(
             return formula(Overlaps(*nudged)).imag / 1e-30
 
         of_tally = wraps(formula)(lambda tally: formula(tally.means))
-        details["influence"] = slopes
-        return metric("shares", title, **details)(of_tally)
+        return metric(ShareTally, title, influence=slopes, **details)(of_tally)
 
     return declare
 
@@ -47,8 +45,7 @@ _kappa = partial(
     _of_overlaps,
     bounds=(-np.inf, 1),
     undefined_when=_ALL_ALIKE,
-    shape="shortfall",
-    worst_row=lambda tally: _beyond_chance(np.zeros(()), tally.means),
+    interval=GammaShortfall(lambda tally: _beyond_chance(np.zeros(()), tally.means)),
 )
 
 
@@ -67,8 +64,7 @@ def multinomial_kappa(means: Overlaps) -> Floats:
     bounds=(-np.inf, np.inf),
     undefined_when="pmax equals pe, so no ranking of the classes could beat chance",
     divided_by="kappa_loc",
-    shape="shortfall",
-    worst_row=lambda tally: _over(-tally.means.pe, tally.means.pmax - tally.means.pe),
+    interval=GammaShortfall(lambda x: _over(-x.means.pe, x.means.pmax - x.means.pe), best=1),
 )
 def kappa_prob(means: Overlaps) -> Floats:
     """Are the classes ranked rightly?
@@ -88,7 +84,7 @@ def kappa_loc(means: Overlaps) -> Floats:
     return _beyond_chance(means.pmax, means)
 
 
-@_of_overlaps("Overlap (po)", shape="shortfall")
+@_of_overlaps("Overlap (po)", interval=GammaShortfall())
 def multinomial_po(means: Overlaps) -> Floats:
     """How far do the predicted and observed shares overlap?
 
@@ -97,7 +93,7 @@ def multinomial_po(means: Overlaps) -> Floats:
     return np.asarray(means.po)
 
 
-@_of_overlaps("Overlap by chance (pe)", better=None, shape="shortfall")
+@_of_overlaps("Overlap by chance (pe)", better=None, interval=GammaShortfall())
 def multinomial_pe(means: Overlaps) -> Floats:
     """How far do the observations of two random rows overlap?
 
@@ -106,7 +102,7 @@ def multinomial_pe(means: Overlaps) -> Floats:
     return np.asarray(means.pe)
 
 
-@_of_overlaps("Largest overlap (pmax)", better=None, shape="shortfall")
+@_of_overlaps("Largest overlap (pmax)", better=None, interval=GammaShortfall())
 def multinomial_pmax(means: Overlaps) -> Floats:
     """How far would they overlap if the classes were ranked rightly?
 
@@ -137,8 +133,7 @@ def multinomial_kappa_majority(means: Overlaps) -> Floats:
     "Brier skill score",
     bounds=(-np.inf, 1),
     undefined_when="every row has the same observed shares",
-    shape="shortfall",
-    worst_row=lambda tally: 1 - _over(np.array(2.0), tally.means.variance),
+    interval=GammaShortfall(lambda tally: 1 - _over(np.array(2.0), tally.means.variance)),
 )
 def brier_skill(means: Overlaps) -> Floats:
     """How much of the error of predicting the class shares is removed?

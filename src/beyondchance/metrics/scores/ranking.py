@@ -1,8 +1,12 @@
 """How well one score ranks the positives above the negatives. Tied scores move together."""
 
+from functools import partial
+
 import numpy as np
 
 from beyondchance._utils.arrays import Floats, blocks, ratio
+from beyondchance.intervals.methods.curve_posterior import CURVE_POSTERIOR, PEAK_POSTERIOR
+from beyondchance.intervals.methods.newcombe_delong import NEWCOMBE_DELONG
 from beyondchance.metrics.declaration import ONE_SIDED, Influence, Places, metric
 from beyondchance.tally.scores import Curve, ScoreTally
 
@@ -21,15 +25,10 @@ def _auc_influence(curve: Curve, scale: float = 1) -> Influence:
     return influence
 
 
-@metric(
-    "score",
-    "ROC AUC",
-    undefined_when=ONE_SIDED,
-    headline=True,
-    chance=0.5,
-    shape="rank",
-    influence=_auc_influence,
-)
+_ranking = partial(metric, ScoreTally, undefined_when=ONE_SIDED, headline=True, symmetric=True)
+
+
+@_ranking("ROC AUC", chance=0.5, interval=NEWCOMBE_DELONG, influence=_auc_influence)
 def roc_auc(curve: Curve) -> Floats:
     """How often does a positive row score above a negative one?
 
@@ -52,15 +51,12 @@ def area_of(tally: ScoreTally) -> float:
     return float(beaten @ tally.positives.weight / (up_to[-1] * tally.positives.total))
 
 
-@metric(
-    "score",
+@_ranking(
     "Gini",
     bounds=(-1, 1),
-    undefined_when=ONE_SIDED,
-    headline=True,
     chance=0,
-    shape="rank",
-    influence=lambda curve: _auc_influence(curve, scale=2),
+    interval=NEWCOMBE_DELONG,
+    influence=partial(_auc_influence, scale=2),
 )
 def gini(curve: Curve) -> Floats:
     """How much of the way from chance to a perfect ranking was covered?
@@ -70,29 +66,20 @@ def gini(curve: Curve) -> Floats:
     return 2 * roc_auc(curve) - 1
 
 
-def _widest(curve: Curve) -> Floats:
-    return np.maximum(curve.separation.max(axis=-1), np.abs(curve.separation.min(axis=-1)))  # type: ignore[no-any-return]
-
-
-@metric("score", "KS", undefined_when=ONE_SIDED, headline=True, chance=0, shape="peak")
+@_ranking("KS", chance=0, interval=PEAK_POSTERIOR)
 def ks(curve: Curve) -> Floats:
     """How far apart are the two classes' score distributions at their widest?
 
     The largest |true-positive rate - false-positive rate| over all cut-offs. It is two-sided,
     so a reversed score has the same KS, and it runs high on small samples.
     """
-    return ratio(_widest(curve), curve.positive_total * curve.negative_total)
-
-
-def ks_peak(curve: Curve) -> int:
-    """The position of the cut-off at which KS peaks: the strictest, if several tie."""
-    least = _widest(curve) * (1 - 1e-12)
-    return int(np.flatnonzero((curve.separation >= least) | (curve.separation <= -least))[-1])
+    return ratio(curve.widest, curve.positive_total * curve.negative_total)
 
 
 @metric(
-    "score",
+    ScoreTally,
     "Average precision",
+    interval=CURVE_POSTERIOR,
     undefined_when="there are no positive rows",
     headline=True,
     chance=lambda curve: curve.prevalence,

@@ -14,7 +14,7 @@ from beyondchance.evaluation.verdicts.against_chance import Verdict
 from beyondchance.evaluation.verdicts.between_models import is_clear, shared_deciding_metrics
 from beyondchance.intervals.estimate import Difference
 from beyondchance.intervals.significance import CORRECTED
-from beyondchance.metrics import Metric
+from beyondchance.metrics.declaration import Metric
 from beyondchance.report.document import Cell, Document, Plot, ReportTable, Section, Text
 from beyondchance.report.plots import forest
 from beyondchance.report.sections.cells import interval_title, number, span, with_span
@@ -77,7 +77,7 @@ def _cells(difference: Difference, adjusted: bool) -> list[Cell]:
 
 
 def _header(result: Comparison) -> list[str]:
-    level = interval_title(_first_basis(result).problem.settings.level)
+    level = interval_title(_first_basis(result).problem.intervals.level)
     return ["Difference", level, "p", *["Holm p"] * (len(result.pairs) > 1)]
 
 

@@ -28,7 +28,7 @@ def lay_out(
     A result that extends an evaluation brings `added` sections, and paragraphs on `methods`.
     """
     sections = [
-        *_requirements(result, basis.problem.settings.level),
+        *_requirements(result, basis.problem.intervals.level),
         *findings_around(
             result.findings,
             *metric_sections(result, basis),

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from beyondchance._utils.messages import plural
+from beyondchance.evaluation.confusion_matrix import table_of
 from beyondchance.evaluation.results.evaluation import Basis
 from beyondchance.maps.map_evaluation import MapEvaluation, Pictures
 from beyondchance.report.document import Document, Plot, Section
@@ -25,7 +26,7 @@ def lay_out(result: MapEvaluation, basis: Basis, pictures: Pictures | None) -> D
             f"is {result['multinomial_kappa']}; "
             f"Brier skill is {result['brier_skill'].value:z.3f}."
         )
-    wants_intervals = basis.problem.settings.kind != "none"
+    wants_intervals = basis.problem.intervals.interval != "none"
     if wants_intervals and result.blocks == 1:
         reasons.append(
             f"Intervals are taken over blocks, and all the cells lie in one of {side:,} by "
@@ -43,7 +44,7 @@ def lay_out(result: MapEvaluation, basis: Basis, pictures: Pictures | None) -> D
 
 def _maps(result: MapEvaluation, basis: Basis, pictures: Pictures) -> Section:
     assert result.confusion is not None
-    counts = basis.problem.table(result.confusion)
+    counts = table_of(result.confusion)
     height, width = pictures.overlap.shape
     size = (4.6, float(np.clip(4.4 * height / width, 1.2, 6)) + 0.35 + 0.1 * min(counts.size, 12))
     is_hard = basis.tallies.shares is None

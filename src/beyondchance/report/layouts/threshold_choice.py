@@ -5,6 +5,7 @@ from functools import partial
 from beyondchance._utils.arrays import Floats
 from beyondchance._utils.messages import in_sentence
 from beyondchance.evaluation.assessment.cross_fitting import FOLDS, REPEATS
+from beyondchance.evaluation.assessment.threshold_sweep import Sweep
 from beyondchance.evaluation.results.evaluation import basis_of
 from beyondchance.evaluation.results.threshold_choice import ThresholdChoice
 from beyondchance.evaluation.verdicts.against_chance import Verdict
@@ -13,6 +14,7 @@ from beyondchance.report.plots import cutoffs as plots
 from beyondchance.report.sections.classes import class_sections
 from beyondchance.report.sections.facts import facts, findings_around, titled
 from beyondchance.report.sections.metrics import metric_table
+from beyondchance.report.sections.segments import segment_sections
 from beyondchance.tally.scores import Curve
 
 
@@ -20,7 +22,7 @@ def lay_out(result: ThresholdChoice, verdict: Verdict, curve: Curve, values: Flo
     """The threshold and what to expect of it, then what it does on these rows."""
     at_best, basis = result.evaluation, basis_of(result.evaluation)
     metric = basis.metrics[result.metric]
-    best = int(basis.problem.sweep(metric).best(values))
+    best = int(Sweep.for_problem(metric, basis.problem).best(values))
     usual = 0.5 if "brier" in at_best.metrics else None
     stable = result.threshold_low, result.threshold_high
     sweep = Plot(
@@ -36,7 +38,7 @@ def lay_out(result: ThresholdChoice, verdict: Verdict, curve: Curve, values: Flo
         f"Every distinct score was tried as the threshold. For the {in_sentence(metric.title)} to "
         f"expect, the {'groups' if basis.problem.groups else 'rows'} were dealt into {FOLDS} "
         f"folds, {REPEATS} times over, and each fold was cut where the others said. Random draws "
-        f"used seed {basis.problem.settings.seed}."
+        f"used seed {basis.problem.intervals.seed}."
     )
     table = metric_table(at_best, basis, [basis.metrics[name] for name in names])
     sections = findings_around(
@@ -48,6 +50,7 @@ def lay_out(result: ThresholdChoice, verdict: Verdict, curve: Curve, values: Flo
             for section in class_sections(at_best, basis.problem)
             if section.shown != "always"
         ),
+        *segment_sections(at_best, basis.metrics),
     )
     return Document(
         titled("Threshold", basis.problem.source, "for"),

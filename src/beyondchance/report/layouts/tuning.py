@@ -7,7 +7,7 @@ from typing import Any
 
 from beyondchance._utils.messages import in_sentence, join, plural, printable
 from beyondchance.evaluation.results.evaluation import Basis
-from beyondchance.metrics import Metric
+from beyondchance.metrics.declaration import Metric
 from beyondchance.report.document import Document, Plot, ReportTable, Section
 from beyondchance.report.layouts import evaluation
 from beyondchance.report.plots import training as plots

@@ -70,7 +70,7 @@ def ks(curve: Curve, names: tuple[object, object], ax: "Axes") -> None:
     """How much of each class a cut-off takes in, and where the two differ most."""
     scores = -curve.scores if curve.flipped else curve.scores
     negative, positive = (side[:0:-1] for side in rates(curve))
-    at, peak = thinned(negative, positive), ranking.ks_peak(curve)
+    at, peak = thinned(negative, positive), curve.peak
     lines = [
         ax.plot(scores[at], side[at], drawstyle="steps-pre", **series(index))[0]
         for index, side in enumerate((positive, negative))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from beyondchance.evaluation.assessment.problem import Problem
+from beyondchance.data.problem import Problem
 from beyondchance.intervals.estimate import Estimate
 from beyondchance.report.document import Bar, Cell, Text
 

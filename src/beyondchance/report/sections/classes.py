@@ -8,7 +8,8 @@ import numpy as np
 
 from beyondchance._utils.arrays import Floats, Ints
 from beyondchance._utils.messages import percent, printable
-from beyondchance.evaluation.assessment.problem import Problem
+from beyondchance.data.problem import Problem
+from beyondchance.evaluation.confusion_matrix import table_of
 from beyondchance.evaluation.results.evaluation import Evaluation
 from beyondchance.metrics.labels.classwise import f_beta
 from beyondchance.report.document import Cell, Plot, ReportTable, Section, Text
@@ -35,7 +36,7 @@ def class_sections(result: Evaluation, problem: Problem) -> Iterator[Section]:
     if result.confusion is None:
         yield Section("Classes", plots=[_balance(result, support, None)], shown="page")
         return
-    counts = problem.table(result.confusion)
+    counts = table_of(result.confusion)
     figures = [_heat_map(result, counts), _balance(result, support, counts.predicted)]
     forms = (_matrix(result, counts, x) for x in (False, True) if counts.size <= MOST_SHOWN)
     if matrix := next((form for form in forms if _width(form) <= 78), None):

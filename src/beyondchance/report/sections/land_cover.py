@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 
 from beyondchance._utils.messages import percent, printable
-from beyondchance.evaluation.assessment.problem import Problem
+from beyondchance.data.problem import Problem
+from beyondchance.evaluation.confusion_matrix import table_of
 from beyondchance.evaluation.results.evaluation import Basis, Evaluation
 from beyondchance.metrics.labels.disagreement import BY_CLASS
 from beyondchance.report.document import Cell, Plot, ReportTable, Section, Text
@@ -45,7 +46,7 @@ def area_sections(result: Evaluation, problem: Problem) -> Iterator[Section]:
     """Each class's estimated area, beside what the map says."""
     if not result.areas or result.confusion is None or problem.strata is None:
         return
-    mapped = problem.table(result.confusion).predicted
+    mapped = table_of(result.confusion).predicted
     names = [printable(label, 40) for label in result.areas]
     rows: list[list[Cell]] = [
         [
@@ -57,7 +58,7 @@ def area_sections(result: Evaluation, problem: Problem) -> Iterator[Section]:
         ]
         for name, on_map, area in zip(names, mapped, result.areas.values(), strict=True)
     ]
-    header = ["Class", "Mapped", "Estimated", "Std. error", interval_title(problem.settings.level)]
+    header = ["Class", "Mapped", "Estimated", "Std. error", interval_title(problem.intervals.level)]
     unit = problem.strata.unit or "the unit of the strata's sizes"
     figures = []
     if len(names) <= 50:

@@ -4,30 +4,12 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from beyondchance._utils.messages import in_sentence, join
-from beyondchance.evaluation.assessment.problem import Problem
+from beyondchance.data.problem import Problem
 from beyondchance.intervals.estimate import Difference, Estimate
+from beyondchance.intervals.protocol import DESCRIPTIONS
 from beyondchance.intervals.significance import CORRECTED
-from beyondchance.metrics import Metric
+from beyondchance.metrics.declaration import Metric
 from beyondchance.report.document import Section
-
-_METHODS = {
-    "Dirichlet posterior": "quantiles over redraws of the counts from a Dirichlet posterior. Its "
-    "prior is about one row in all, and leans towards mistakes for the cautious limit and towards "
-    "right answers for the other",
-    "Clopper-Pearson": "exact binomial limits (Clopper and Pearson 1934)",
-    "Newcombe-DeLong score": "a score interval with Newcombe's (2006) variance, which gives way to "
-    "DeLong's (1988) as the sample grows",
-    "gamma": "a gamma distribution matched to the mean loss and its variance, with allowance for "
-    "one bad row that the sample may have missed",
-    CORRECTED: "the mean of the folds' differences, with its variance widened for the training "
-    "rows that folds share (Nadeau and Bengio 2003)",
-    "MOVER": "each model's own limits, combined by how closely the two go together (Zou and "
-    "Donner 2008)",
-    "large-sample": "the value plus and minus a multiple of its standard error. This is too narrow "
-    "with few rows or a rare class",
-    "percentile bootstrap": "quantiles over resamples of the rows. This is too narrow with few "
-    "rows or a rare class",
-}
 
 
 def _sampled(problem: Problem) -> str:
@@ -66,21 +48,21 @@ def methods_section(
     problem: Problem, estimates: Mapping[str, Estimate], metrics: Mapping[str, Metric], *more: str
 ) -> Section:
     """How the rows were taken to be sampled, and how each headline interval was made."""
-    settings = problem.settings
+    options = problem.intervals
     retrained = any(estimate.method == CORRECTED for estimate in estimates.values())
     paragraphs = [
-        f"Intervals are at the {settings.level * 100:g}% level. They treat the data as a sample of "
+        f"Intervals are at the {options.level * 100:g}% level. They treat the data as a sample of "
         f"{_sampled(problem)}, and say how this model would do "
         "on more rows from the same source. They don't cover a change in the data"
         f"{'' if retrained else ', or retraining the model'}. "
-        f"Random draws used seed {settings.seed}."
+        f"Random draws used seed {options.seed}."
     ]
     users = defaultdict(list)
     for name, estimate in estimates.items():
-        if estimate.method and metrics[name].headline:
+        if estimate.method and (metrics[name].headline or name in problem.leading):
             users[estimate.method].append(metrics[name].title)
-    paragraphs += [f"{join(titles, 12)}: {_METHODS.get(m, m)}." for m, titles in users.items()]
-    if problem.strata and settings.kind == "auto":
+    paragraphs += [f"{join(titles, 12)}: {DESCRIPTIONS.get(m, m)}." for m, titles in users.items()]
+    if problem.strata and options.interval == "auto":
         paragraphs.append(
             "The limits of areas and accuracies allow for a row of a large stratum that the sample "
             "happened to miss, so they are not the value plus and minus 1.96 standard errors. "
@@ -89,5 +71,5 @@ def methods_section(
     if "log_loss" in estimates:
         paragraphs.append("Log loss clips probabilities at 2.2e-16.")
     return Section(
-        "Methods", paragraphs=[*paragraphs[settings.kind == "none" :], *more], shown="page"
+        "Methods", paragraphs=[*paragraphs[options.interval == "none" :], *more], shown="page"
     )

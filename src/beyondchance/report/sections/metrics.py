@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from beyondchance._utils.messages import join
 from beyondchance.evaluation.results.evaluation import Basis, Evaluation
-from beyondchance.metrics import Metric
+from beyondchance.metrics.declaration import Metric
 from beyondchance.report.document import Cell, ReportTable, Section, Text
 from beyondchance.report.sections.cells import Axis, in_field_terms, interval_title, number, span
 
@@ -19,7 +19,12 @@ _FOR_MAPS = (
 
 
 def shown_first(basis: Basis) -> list[Metric]:
-    """About ten metrics, for everyone."""
+    """The metrics that were asked for, and then about ten that are for everyone."""
+    leading = (basis.metrics[name] for name in basis.problem.leading)
+    return list(dict.fromkeys([*leading, *_for_everyone(basis)]))
+
+
+def _for_everyone(basis: Basis) -> list[Metric]:
     declared = basis.metrics
     if basis.problem.is_map:
         return [declared[name] for name in _FOR_MAPS if name in declared]
@@ -73,5 +78,5 @@ def metric_table(result: Evaluation, basis: Basis, metrics: Sequence[Metric]) ->
         notes.append(f"KS peaks at a score of {result.ks_threshold:.6g}.")
     if marked:
         notes.append("The upright line marks what chance gets.")
-    header = ["Metric", "Value", interval_title(basis.problem.settings.level), ""]
+    header = ["Metric", "Value", interval_title(basis.problem.intervals.level), ""]
     return ReportTable(header, rows, notes, axis.ends)

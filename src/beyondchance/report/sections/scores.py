@@ -48,7 +48,9 @@ def score_sections(result: Evaluation, basis: Basis) -> Iterator[Section]:
         figures.append(_calibration(result, basis, curves))
     if tallies.scores is not None:
         figures.append(
-            _kappa_by_threshold(result, tallies.scores.curve, basis.problem.sweep(kappa))
+            _kappa_by_threshold(
+                result, tallies.scores.curve, Sweep.for_problem(kappa, basis.problem)
+            )
         )
     yield Section("How good the scores are", plots=figures, shown="page")
 
@@ -56,7 +58,7 @@ def score_sections(result: Evaluation, basis: Basis) -> Iterator[Section]:
 def _calibration(result: Evaluation, basis: Basis, curves: plots.Curves) -> Plot:
     problem, tallies = basis.problem, basis.tallies
     caption = "Points on the diagonal mean that the probabilities can be taken at face value."
-    weight, square = tallies.class_totals(problem.classes)
+    weight, square = tallies.class_totals
     rows, matrix = float(effective_rows(weight.sum(), square.sum())), tallies.probabilities
     if bars := tallies.scores is not None and not problem.groups:
         caption += " The bars are 95% intervals."

@@ -10,7 +10,7 @@ from beyondchance._utils.arrays import Label
 from beyondchance._utils.messages import listing, printable
 from beyondchance.evaluation.results.evaluation import Evaluation
 from beyondchance.evaluation.verdicts.against_chance import deciding_metrics
-from beyondchance.metrics import Metric
+from beyondchance.metrics.declaration import Metric
 from beyondchance.report.document import Cell, Plot, ReportTable, Section, Text
 from beyondchance.report.plots import forest
 from beyondchance.report.sections.cells import with_span

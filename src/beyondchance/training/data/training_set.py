@@ -14,13 +14,14 @@ from beyondchance._utils.errors import InputError
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import class_name, join, plural, quote
 from beyondchance.data.classes import Classes
+from beyondchance.data.options import InputOptions
 from beyondchance.data.roles import TRUTH
 from beyondchance.io.columns.column import Origin, library
+from beyondchance.io.sources.batch_source import BatchSource
 from beyondchance.training.data.feature_layout import Layout, Matrix, ParsedRows
 from beyondchance.training.data.training_columns import TrainingColumns
+from beyondchance.validation.dataset import Dataset
 from beyondchance.validation.features import Flaw, describe
-from beyondchance.validation.labels.encoding import Options
-from beyondchance.validation.row_coder import Dataset
 
 if TYPE_CHECKING:
     from beyondchance.chem.structures import Structures
@@ -39,18 +40,17 @@ class Targets:
     findings: Sequence[Finding] = ()
 
     @classmethod
-    def of(cls, dataset: Dataset) -> "Targets":
-        """From a dataset that holds only true classes, and perhaps groups."""
-        batches, groups = list(dataset.summary.batches), dataset.groups
-        kept = [np.ones(len(x), bool) if x.kept is None else x.kept for x in batches]
-        batches = [batch for batch in batches if len(batch)]
-        truth = np.concatenate([dataset.coder.rows(batch)[""].truth for batch in batches])
+    def of(cls, source: BatchSource, options: InputOptions) -> "Targets":
+        """From columns of true classes, and perhaps of groups."""
+        dataset = Dataset.read(source, options)
+        coder, rows = dataset.coded()
+        kept = [np.ones(len(x), bool) if x.kept is None else x.kept for x in dataset.batches]
         return cls(
-            dataset.encoding.classes,
-            truth.astype(np.intp),
-            np.concatenate([groups.codes(batch) for batch in batches]) if groups else None,
+            coder.encoding.classes,
+            rows.truth.astype(np.intp),
+            coder.groups.codes(dataset.joined) if coder.groups else None,
             np.flatnonzero(np.concatenate(kept)),
-            dataset.encoding.findings,
+            coder.encoding.findings,
         )
 
     def __len__(self) -> int:
@@ -113,10 +113,10 @@ class TrainingSet:
 
 
 def read_training_set(
-    columns: TrainingColumns, options: Options, layout: Layout, is_encoded: bool
+    columns: TrainingColumns, options: InputOptions, layout: Layout, is_encoded: bool
 ) -> TrainingSet:
     """Apply the input rules. Unless a model `is_encoded` by us, its features are its own affair."""
-    targets = Targets.of(Dataset(columns.labels, replace(options, against_rest=True)))
+    targets = Targets.of(BatchSource.of(columns.labels), replace(options, against_rest=True))
     _check_classes(targets)
     described = [describe(x, [part[x] for part in columns.parts]) for x in columns.features]
     layout = replace(layout, features=tuple(x for x, _ in described), smiles=columns.smiles)

@@ -10,7 +10,7 @@ from sklearn.dummy import DummyClassifier
 
 from beyondchance._utils.arrays import Floats, Ints, Label
 from beyondchance.data.classes import Classes
-from beyondchance.data.rows import Rows
+from beyondchance.data.rows import Rows, Scoring
 from beyondchance.io.columns.factorize import plain_label
 from beyondchance.training.data.training_set import TrainingSet, take_rows
 from beyondchance.training.estimators.feature_encoding import Encoder, Encoding
@@ -57,7 +57,8 @@ class Predictions:
         """As the tallies take them."""
         has_score = len(classes) == 2 and classes.positive is not None
         score = self.score(cut_class(classes)) if has_score else None
-        return Rows(truth, self.predicted, score, self.probabilities)
+        scoring = Scoring(is_probability=self.probabilities is not None)
+        return Rows(truth, self.predicted, score, self.probabilities, scoring=scoring)
 
 
 def cut_class(classes: Classes) -> int:

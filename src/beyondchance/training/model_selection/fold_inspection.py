@@ -10,14 +10,13 @@ from beyondchance._utils.arrays import Bools, Ints, Label
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import class_name, join, option, percent, plural
 from beyondchance._utils.public import public
+from beyondchance.data.options import InputOptions
 from beyondchance.data.roles import GROUP, TRUTH
 from beyondchance.evaluation.results.result import SCHEMA, Result
 from beyondchance.evaluation.verdicts.against_chance import Verdict
 from beyondchance.io.sources.arguments import gather
 from beyondchance.training.data.training_set import Targets
 from beyondchance.training.model_selection.folds import Split, Splitting
-from beyondchance.validation.labels.encoding import Options
-from beyondchance.validation.row_coder import Dataset
 
 if TYPE_CHECKING:
     import polars as pl
@@ -121,8 +120,7 @@ def inspect_folds(cv: Any, y: Any, groups: Any = None, *, X: Any = None) -> Fold
     ['rows_sorted_by_class', 'class_missing_from_training', 'class_missing_from_test']
     """
     splitting = Splitting.of(cv, "stratified", 0)
-    dataset = Dataset(gather({TRUTH: y, GROUP: groups}), Options(infer_positive=False))
-    targets = Targets.of(dataset)
+    targets = Targets.of(gather({TRUTH: y, GROUP: groups}), InputOptions(infer_positive=False))
     return inspect_splits(splitting.of_targets(targets, X), targets, splitting)
 
 

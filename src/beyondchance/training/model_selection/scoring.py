@@ -1,32 +1,21 @@
 """Score predictions that are already coded: a fold's quickly, and pooled ones in full."""
 
-import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from beyondchance._utils.arrays import Ints
-from beyondchance._utils.errors import InputError
 from beyondchance._utils.findings import Finding
-from beyondchance._utils.messages import option, quote, suggestion
-from beyondchance.data.rows import Rows, Scoring
-from beyondchance.evaluation.accumulator import evaluation_of_rows
-from beyondchance.evaluation.assessment.assess import Candidate
-from beyondchance.evaluation.assessment.problem import Problem
+from beyondchance.data.options import InputOptions
+from beyondchance.data.problem import Problem
+from beyondchance.data.roles import GROUP, TRUTH, Role
+from beyondchance.data.rows import Rows
+from beyondchance.evaluation.accumulator import Accumulated, accumulate
+from beyondchance.evaluation.assessment.request import Request
 from beyondchance.evaluation.results.evaluation import Evaluation
-from beyondchance.metrics import METRICS, Metric
+from beyondchance.io.sources.arguments import gather
+from beyondchance.metrics.registry import applicable, tally_kinds
 from beyondchance.tally.tallies import Tallies
-from beyondchance.validation.sampling.groups_and_segments import pooled
-
-
-def declared(name: str, keyword: str = "metric") -> Metric:
-    """The first declaration of a metric."""
-    for metric in METRICS:
-        if metric.name == name:
-            return metric
-    names = [metric.name for metric in METRICS]
-    raise InputError(
-        f"{option(keyword)} is {quote(name)}, which is not a metric.{suggestion(name, names)}"
-    )
+from beyondchance.validation.labels.encoding import LabelEncoding
 
 
 def tuning_caution(name: str) -> str | None:
@@ -42,30 +31,32 @@ def tuning_caution(name: str) -> str | None:
     )
 
 
-def _scoring(rows: Rows, threshold: float | None = None) -> Scoring:
-    return Scoring(is_probability=rows.probabilities is not None, threshold=threshold)
-
-
 def measure(problem: Problem, rows: Rows, names: Collection[str] | None = None) -> dict[str, float]:
     """The value of each metric that applies, or of those among `names`."""
-    candidate = Candidate(problem, Tallies.count(rows, problem.classes, None), _scoring(rows))
+    tallies = Tallies.of(rows, problem, tally_kinds(problem))
     return {
-        name: math.nan if math.isnan(x := candidate.value(metric)) else metric.in_range(x)
-        for name, metric in candidate.metrics.items()
+        name: metric.in_range(float(metric(tallies[metric.tally].operand)))
+        for name, metric in applicable(problem, tallies, rows.scoring).items()
         if names is None or name in names
     }
 
 
 def evaluate_pooled(
+    request: Request,
     problem: Problem,
     rows: Rows,
     groups: Ints | None,
     findings: Sequence[Finding],
-    dropped: int,
-    threshold: float | None = None,
+    threshold: float | None,
 ) -> Evaluation:
     """The whole evaluation of predictions on rows that their model never saw."""
-    if groups is not None:
-        problem = replace(problem, groups=len(set(groups.tolist())))
-        rows = replace(rows, unit=pooled(groups, int(groups.max()) + 1))
-    return evaluation_of_rows(problem, rows, _scoring(rows, threshold), findings, dropped)
+    codes, scores = range(len(problem.classes)), rows.probabilities
+    scoring = replace(
+        rows.scoring, threshold=threshold, columns=None if scores is None else tuple(codes)
+    )
+    given = {TRUTH: rows.truth, GROUP: groups, Role("y_pred"): rows.predicted}
+    source = gather(given | {Role("y_score"): rows.score if scores is None else scores})
+    # The classes were settled on all rows, and a test part may lack some or have one group.
+    encoding = LabelEncoding(problem.classes, {x: x for x in codes}, {"": scoring}, tuple(findings))
+    request = replace(request, input=InputOptions(lone_group=True))
+    return Accumulated(accumulate(source, request), encoding, source=problem.source).evaluation()

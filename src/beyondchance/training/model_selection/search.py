@@ -18,8 +18,9 @@ from beyondchance._utils.arrays import Ints
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import in_sentence, plural
 from beyondchance.evaluation.assessment.threshold_sweep import Sweep
-from beyondchance.metrics import Metric
+from beyondchance.metrics.declaration import Metric
 from beyondchance.metrics.labels.agreement import kappa
+from beyondchance.tally.confusion_counts import ConfusionTally
 from beyondchance.tally.scores import ScoreTally
 from beyondchance.training.estimators.learners import Learner, Predictions, cut_class
 from beyondchance.training.experiment import Experiment
@@ -63,7 +64,7 @@ class Search:
             advance(done - shown)
             shown, trial = done, study.ask()
             # With one seed for all, a resumed or second process would replay the first trials.
-            seed = np.random.SeedSequence([self.experiment.problem.settings.seed, trial.number])
+            seed = np.random.SeedSequence([self.experiment.problem.intervals.seed, trial.number])
             study.sampler = TPESampler(n_startup_trials=6, seed=int(seed.generate_state(1)[0]))
             study.tell(trial, *self._try(trial, splits))
         advance(trials - shown)
@@ -105,7 +106,7 @@ class Search:
         code = cut_class(problem.classes)
         if len(problem.classes) == 2 and (score := predictions.score(code)) is not None:
             curve = ScoreTally.count(truth == code, score, None).curve
-            sweep = Sweep(self.metric if self.metric.kind == "labels" else kappa, code)
+            sweep = Sweep(self.metric if self.metric.tally is ConfusionTally else kappa, code)
             at = int(sweep.best(sweep(curve)))
             # Midway to the next score, because a refitted model won't repeat the very same ones.
             below, best = curve.scores[max(at - 1, 0)], curve.scores[at]

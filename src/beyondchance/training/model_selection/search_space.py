@@ -37,7 +37,7 @@ class ReadySpace:
         name = trial.suggest_categorical("model", self.names)
         ranges = FAMILIES[name].settings.items()
         settings = {key: _suggest(trial, f"{name}.{key}", domain) for key, (_, domain) in ranges}
-        seed = experiment.problem.settings.seed
+        seed = experiment.problem.intervals.seed
         return FAMILIES[name].learner(seed, _counts(trial, experiment), **settings)
 
     def first_tries(self, experiment: Experiment) -> list[dict[str, Any]]:

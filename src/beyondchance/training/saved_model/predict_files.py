@@ -83,9 +83,6 @@ class FilePredictor:
                 self.unknown[column.name] += int(unknown.sum())
 
 
-Annotator = FilePredictor  # the name that the predict command imports
-
-
 def _input_columns(table: InputTable) -> Iterator[tuple[str, pl.Series]]:
     """The file's columns, less those with neither a name nor a value."""
     for at, (name, column) in enumerate(zip(table.headers, table.columns, strict=True)):

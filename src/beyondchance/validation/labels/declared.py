@@ -12,7 +12,9 @@ from beyondchance.io.columns.factorize import factorize, plain_label
 
 
 def declared_labels(labels: Any) -> list[Label]:
-    """Check the list that a user passed as `labels`."""
+    """Check the list that a user passed as `labels`, which may be None."""
+    if labels is None:
+        return []
     if isinstance(labels, str):
         raise InputError(f"labels is the text {quote(labels)}. Pass a list, one entry per class.")
     coded = factorize(split_columns("labels", labels)[0])

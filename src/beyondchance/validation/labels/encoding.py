@@ -1,21 +1,19 @@
 """Decide, once for the whole input, what its labels and scores mean."""
 
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from numbers import Real
-from typing import Any
 
 from beyondchance._utils.arrays import Label
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import join, listing, option, plural, quote
 from beyondchance.data.classes import Classes
+from beyondchance.data.options import InputOptions
 from beyondchance.data.roles import TRUTH, Role
 from beyondchance.data.rows import Scoring
 from beyondchance.data.spelling import Spelling
 from beyondchance.validation.column_summary import ColumnSummary
-from beyondchance.validation.labels.declared import one_label
+from beyondchance.validation.labels.declared import declared_labels, one_label
 from beyondchance.validation.labels.rules import check_declared, find_classes, label_findings
 from beyondchance.validation.labels.score_columns import (
     class_of_single_score,
@@ -28,24 +26,8 @@ from beyondchance.validation.labels.share_columns import (
     classes_of_shares,
     named_like,
 )
-from beyondchance.validation.sampling.strata import StrataSizes
 
-
-@dataclass(frozen=True)
-class Options:
-    """What the caller said about the input."""
-
-    labels: Any = None
-    positive: Any = None
-    threshold: float | None = None
-    lower_is_positive: bool = False
-    drop_invalid: bool = False
-    whole: bool = True  # false for a fold or a batch, whose two sides may share no label
-    infer_positive: bool = True
-    against_rest: bool = False  # a positive class makes two classes of any number, as a score does
-    strata_sizes: StrataSizes | None = None
-    predict: bool = True  # scores make predictions, where none were given
-    lone_group: bool = False  # all rows may be in one group, and then get no intervals
+USUAL_THRESHOLD = 0.5  # for a probability
 
 
 @dataclass(frozen=True)
@@ -60,8 +42,9 @@ class LabelEncoding:
     has_mixed_truth: bool = False
 
 
-def decide(summary: ColumnSummary, declared: list[Label], options: Options) -> LabelEncoding:
+def encode_labels(summary: ColumnSummary, options: InputOptions) -> LabelEncoding:
     """Apply the input rules that concern all rows at once."""
+    declared = declared_labels(options.labels)
     roles = [role for role in summary.levels if role.keyword in ("y_true", "y_pred")]
     scores = {role: h for role, h in summary.headers.items() if role.keyword == "y_score"}
     single = {role: headers[0] for role, headers in scores.items() if len(headers) == 1}
@@ -101,14 +84,17 @@ def decide(summary: ColumnSummary, declared: list[Label], options: Options) -> L
 
     _check_score_options(options, summary, list(single), list(matched), classes)
     scorings = {role.model: _single_score(summary, role, options) for role in single}
-    for role, own in matched.items():
-        if set(own) != set(classes.labels):
+    for role, listed in matched.items():
+        if set(listed) != set(classes.labels):
             raise InputError(
-                f"{summary.names[role]} has probabilities for {listing(own)}, but the models are "
-                f"compared on {listing(classes.labels)}. Give every model the same kind of score."
+                f"{summary.names[role]} has probabilities for {listing(listed)}, but the models "
+                f"are compared on {listing(classes.labels)}. Give every model the same kind of "
+                "score."
             )
-        columns = tuple(own.index(label) for label in classes.labels)
+        columns = tuple(listed.index(label) for label in classes.labels)
         scorings[role.model] = Scoring(columns, threshold=options.threshold)
+    if summary.bad_shares:
+        raise InputError(summary.bad_shares)
     code_of = {x: index[spelling.read(x)] for role in roles for x in summary.levels[role]}
     shares = tuple(map(observed.index, classes.labels)) if observed else None
     return LabelEncoding(
@@ -130,12 +116,12 @@ def _of_shares(
         )
     known = declared or [level for role in roles for level in summary.levels[role]]
     headers = class_names(summary.headers[TRUTH], matrices.values(), known)
-    spelling = summary.spelling(roles, declared or [own for own in headers if own])
+    spelling = summary.spelling(roles, declared or [header for header in headers if header])
     classes, observed = classes_of_shares(
         summary.names[TRUTH], headers, list(map(spelling.read, declared))
     )
     check_declared(summary, roles, spelling, classes.labels)
-    named = {role: named_like(own, headers, observed) for role, own in matrices.items()}
+    named = {role: named_like(x, headers, observed) for role, x in matrices.items()}
     return classes, observed, spelling, named
 
 
@@ -147,13 +133,13 @@ def _by_order(name: str, headers: Headers, labels: list[Label]) -> Finding:
     )
 
 
-def _single_score(summary: ColumnSummary, role: Role, options: Options) -> Scoring:
+def _single_score(summary: ColumnSummary, role: Role, options: InputOptions) -> Scoring:
     low, high = summary.ranges[role]
     is_probability = bool(low >= 0 and high <= 1)
     threshold = options.threshold
     is_wanted = options.predict and Role("y_pred", role.model) not in summary.levels
     if threshold is None and is_probability and is_wanted:
-        threshold = 0.5
+        threshold = USUAL_THRESHOLD
     return Scoring(None, -1.0 if options.lower_is_positive else 1.0, is_probability, threshold)
 
 
@@ -172,7 +158,7 @@ def _as_two_classes(classes: Classes) -> tuple[Classes, dict[Label, int]]:
 
 
 def _check_score_options(
-    options: Options,
+    options: InputOptions,
     summary: ColumnSummary,
     single: list[Role],
     matrices: list[Role],
@@ -182,10 +168,8 @@ def _check_score_options(
         raise InputError(
             f"{option('lower_is_positive')} applies to a single column of scores. Leave it out."
         )
-    if (threshold := options.threshold) is None:
+    if options.threshold is None:
         return
-    if not isinstance(threshold, Real) or not math.isfinite(threshold):
-        raise InputError(f"{option('threshold')} must be a finite number, not {quote(threshold)}.")
     if not (single or matrices) or len(classes) != 2:
         raise InputError(
             f"{option('threshold')} cuts one score into two classes. Pass a single "

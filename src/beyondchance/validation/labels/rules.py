@@ -110,13 +110,14 @@ def check_declared(
     strays = {x: role for role in roles[::-1] for x in summary.levels[role]}
     strays = {x: role for x, role in strays.items() if spelling.read(x) not in known}
     if strays:
-        count, first = summary.locate(roles, strays)
-        example = next(iter(strays))
+        example, rows = next(iter(strays)), summary.locate(roles, strays)
+        where = (
+            f" This affects {plural(rows.count, 'row')}, the first {rows.first}." if rows else ""
+        )
         raise InputError(
             f"{summary.names[strays[example]]} has {listing(strays)}, which is not among the "
-            f"declared labels {listing(declared)}. This affects {plural(count, 'row')}, the first "
-            f"{first}.{suggestion(example, declared)} Give every class in {option('labels')}, or "
-            "correct those rows."
+            f"declared labels {listing(declared)}.{where}{suggestion(example, declared)} Give "
+            f"every class in {option('labels')}, or correct those rows."
         )
 
 

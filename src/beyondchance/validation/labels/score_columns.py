@@ -4,14 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
-from beyondchance._utils.arrays import Floats, Label
+from beyondchance._utils.arrays import Label
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import listing, option, quote
 from beyondchance.data.classes import Classes, sort_labels
 from beyondchance.data.spelling import Spelling, folded, spelled_like, tidy
-from beyondchance.io.columns.column import Origin
 
 _PREFIX = re.compile(r"\.?(?:p|prob|proba|probability|pred|score)[_. ](.+)|p\((.+)\)", re.I)
 
@@ -57,12 +54,17 @@ def match_probabilities(
     if len(set(matched)) < len(matched):
         raise InputError(f"{name} has two columns for one class among {listing(headers)}.")
     if len(matched) == len(labels) and (width == len(labels) or not classes.declared):
-        own = [
+        by_column = [
             spelled_like(_bare(h or ""), labels) if x is None else x
             for h, x in zip(headers, named, strict=True)
         ]
-        if len(set(own)) == width and len({isinstance(label, str) for label in own}) == 1:
-            return replace(classes, labels=labels if classes.declared else sort_labels(own)), own
+        if (
+            len(set(by_column)) == width
+            and len({isinstance(label, str) for label in by_column}) == 1
+        ):
+            return replace(
+                classes, labels=labels if classes.declared else sort_labels(by_column)
+            ), by_column
 
     by_position: list[Label] = list(labels if by_order else range(width))
     fits = len(by_position) == width and set(labels) <= set(by_position)
@@ -81,28 +83,3 @@ def match_probabilities(
         f"named after its class (as in {quote(f'p_{labels[0]}')}), or list the classes in column "
         f"order in {option('labels')}."
     )
-
-
-def checked_probabilities(
-    name: str, columns: Sequence[Floats], origin: Origin, are_observed: bool
-) -> Floats:
-    """The columns as one table. Refuse rows that rounding can't make into probabilities."""
-    table, tolerance = np.array(columns).T, min(0.005 * len(columns), 0.05)
-    sums = table.sum(axis=1)
-    if table.min() >= 0 and table.max() <= 1 and np.abs(sums - 1).max() <= tolerance + 1e-9:
-        return table
-    outside = np.logical_or.reduce((table < 0) | (table > 1), axis=1)
-    row = int((outside | (np.abs(sums - 1) > tolerance + 1e-9)).argmax())
-    place = (origin if origin.file else replace(origin, unit="row")).place(row)
-    problem = (
-        f"include {max(table[row], key=lambda p: abs(p - 0.5)):g}, which is outside 0 to 1"
-        if outside[row]
-        else f"add up to {sums[row]:.6g}, not 1 (the tolerance is {tolerance:g})"
-    )
-    remedy = f"Pass a probability for every class, or a single score with {option('positive')}"
-    if abs(sums[row] - 100) <= 100 * tolerance:
-        remedy = "If they are percentages, divide them by 100"
-    elif are_observed or name == origin.file:
-        remedy = "Pass one column of classes, or a share for every class and nothing else"
-    whose = "" if name == origin.file else f" of {name}"
-    raise InputError(f"The values{whose} {place} {problem}. {remedy}.")

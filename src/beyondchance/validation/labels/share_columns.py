@@ -52,9 +52,9 @@ def class_names(truth: Headers, others: Collection[Headers], known: Collection[L
 def named_like(headers: Headers, truth: Headers, observed: Sequence[Label]) -> Headers:
     """Headers as the `observed` classes, if they can be read as those or as the truth's headers."""
     for names in (observed, *readings(truth)):
-        if (own := _reading_as(headers, names)) and len(names) == len(own):
+        if (stems := _reading_as(headers, names)) and len(names) == len(stems):
             label_of = dict(zip(_keys(names), observed, strict=True))
-            return [str(label_of[key]) for key in _keys(own)]
+            return [str(label_of[key]) for key in _keys(stems)]
     return headers
 
 

@@ -8,21 +8,14 @@ import numpy as np
 from beyondchance._utils.arrays import Floats
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import listing, option, quote
-from beyondchance.data.classes import Classes
+from beyondchance.data.classes import POWERS, Classes, distance_penalties
 from beyondchance.validation.matrices.labelled_matrix import to_labelled_matrix
-
-_POWERS = {"linear": 1, "quadratic": 2}
-
-
-def distance_penalties(scale: Floats, kind: str) -> Floats:
-    """Penalties that grow with the distance between two classes on their scale."""
-    return np.abs(np.subtract.outer(scale, scale)) ** _POWERS[kind]
 
 
 def to_penalties(weights: Any, classes: Classes, keyword: str = "kappa_weights") -> Floats:
     """A matrix with the truth in rows and zeros on its diagonal, from any accepted form."""
     name = option(keyword)
-    if isinstance(weights, str) and weights in _POWERS:
+    if isinstance(weights, str) and weights in POWERS:
         return distance_penalties(classes.scale(), weights)
     if isinstance(weights, str) and not Path(weights).exists():
         raise InputError(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from hashlib import blake2s
 
 import numpy as np
 
@@ -11,10 +11,11 @@ from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import option
 from beyondchance.data.classes import check_one_kind, sort_labels
 from beyondchance.data.roles import GROUP, SEGMENT, Role
+from beyondchance.data.rows import MAX_UNITS
+from beyondchance.data.spelling import Spelling
+from beyondchance.io.columns.factorize import Coded
 from beyondchance.validation.batch import Batch
 from beyondchance.validation.column_summary import ColumnSummary
-
-MAX_UNITS = 4_096
 
 
 def _read_levels(summary: ColumnSummary, role: Role) -> dict[Label, Label]:
@@ -30,6 +31,7 @@ class Groups:
 
     count: int
     code_of: Mapping[Label, int]
+    is_hashed: bool = False
 
     @classmethod
     def of(cls, summary: ColumnSummary, may_be_one: bool = False) -> "Groups | None":
@@ -52,22 +54,23 @@ class Groups:
         return coded.recoded([self.code_of[level] for level in coded.present])
 
     def units(self, batch: Batch) -> Ints:
-        """The unit of each row."""
-        return pooled(self.codes(batch), self.count)
+        """The unit of each row: its group or, past `MAX_UNITS` of them, a random pool of groups.
+
+        Pools of independent groups are independent too, so intervals keep their level, at a cost
+        that stops growing.
+        """
+        if self.is_hashed:
+            return hashed_pools(batch.labels[GROUP])
+        if self.count <= MAX_UNITS:
+            return self.codes(batch)
+        return (np.random.default_rng(0).permutation(self.count) % MAX_UNITS)[self.codes(batch)]
 
 
-def pooled(groups: Ints, count: int) -> Ints:
-    """The unit of each row, from its code among `count` groups.
-
-    Past `MAX_UNITS`, groups are pooled at random. Pools of independent groups are independent
-    too, so intervals keep their level, at a cost that stops growing.
-    """
-    return groups if count <= MAX_UNITS else _pools(count)[groups]
-
-
-@lru_cache(maxsize=1)
-def _pools(count: int) -> Ints:
-    return np.random.default_rng(0).permutation(count) % MAX_UNITS
+def hashed_pools(groups: Coded) -> Ints:
+    """Each row's pool, for when it is needed before all the groups are known."""
+    read = Spelling(from_file=True).read
+    digests = (blake2s(ascii(read(x)).encode(), digest_size=4) for x in groups.present)
+    return groups.recoded([int.from_bytes(digest.digest()) % MAX_UNITS for digest in digests])
 
 
 @dataclass(frozen=True)
@@ -92,8 +95,15 @@ class Segments:
     def split(self, batch: Batch) -> Iterator[tuple[Label, Ints]]:
         """Each segment that has rows in the batch, with their positions."""
         coded = batch.labels[SEGMENT]
-        lookup = np.array([self.code_of[x] for x in coded.present], np.int16)
-        codes = lookup[coded.codes]
-        ends = np.cumsum(np.bincount(codes, minlength=len(self.names)))
-        parts = np.split(np.argsort(codes, kind="stable"), ends[:-1])
+        parts = positions_of(
+            coded.recoded([self.code_of[x] for x in coded.present]), len(self.names)
+        )
         return ((name, part) for name, part in zip(self.names, parts, strict=True) if len(part))
+
+
+def positions_of(codes: Ints, size: int) -> list[Ints]:
+    """The positions of the rows that have each code."""
+    if size <= 4:
+        return [np.flatnonzero(codes == code) for code in range(size)]
+    order = np.argsort(codes.astype(np.min_scalar_type(size)), kind="stable")
+    return list(np.split(order, np.cumsum(np.bincount(codes, minlength=size))[:-1]))

@@ -1,26 +1,26 @@
-"""A stratified sample: how large each stratum is, and so what each of its rows stands for."""
+"""Read the sizes of a sample's strata, and match them with its rows."""
 
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from beyondchance._utils.arrays import Floats, Ints, Label
+from beyondchance._utils.arrays import Label
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import listing, option, plural, quote, suggestion
 from beyondchance.data.classes import check_distinct
+from beyondchance.data.options import StrataOptions
 from beyondchance.data.roles import GROUP, STRATUM, WEIGHT
 from beyondchance.data.spelling import TOTAL_WORDS, Spelling, folded
+from beyondchance.data.strata import Strata
 from beyondchance.io.columns.column import Column, is_frame, library, split_columns
 from beyondchance.io.columns.factorize import factorize
 from beyondchance.io.columns.headers import find_header
 from beyondchance.io.columns.numbers import check_points, to_floats
 from beyondchance.io.files.file_set import Files
 from beyondchance.io.sources.arguments import as_files
-from beyondchance.validation.batch import Batch
 from beyondchance.validation.column_summary import ColumnSummary
 
 
@@ -34,15 +34,12 @@ class StrataSizes:
     finite_population: bool
 
     @classmethod
-    def of(cls, source: Any, column: str | None, finite_population: bool) -> "StrataSizes | None":
+    def of(cls, options: StrataOptions) -> "StrataSizes | None":
         """From a dict, a pandas series, or a frame or file with the strata in its first column."""
-        name = option("strata_sizes")
-        if source is None:
-            if column is not None or finite_population:
-                given = option("strata_size_column" if column else "finite_population")
-                raise InputError(f"{given} is for a stratified sample. Pass {name} too.")
+        if options.strata_sizes is None:
             return None
-        strata, sizes = _columns(source, column, name)
+        name = option("strata_sizes")
+        strata, sizes = _columns(options.strata_sizes, options.strata_size_column, name)
         check_points([sizes] if sizes.origin.file else [], are_large=True)
         coded, values = factorize(strata), to_floats(sizes)
         labels = [coded.levels[code] for code in coded.codes]
@@ -58,7 +55,7 @@ class StrataSizes:
                 )
         check_distinct(named := [label for label in labels if label is not None], name)
         found = dict(zip(named, values.tolist(), strict=True))
-        return cls(found, sizes.header, bool(sizes.origin.file), finite_population)
+        return cls(found, sizes.header, bool(sizes.origin.file), options.finite_population)
 
 
 def _columns(source: Any, column: str | None, name: str) -> tuple[Column, Column]:
@@ -79,84 +76,55 @@ def _columns(source: Any, column: str | None, name: str) -> tuple[Column, Column
         raise InputError(
             f"{name} needs the strata in its first column, and their sizes in another."
         )
-    at = find_header(column, [own.header or "" for own in columns], name) if column else 1
+    at = find_header(column, [x.header or "" for x in columns], name) if column else 1
     return columns[0], columns[at]
 
 
-@dataclass(frozen=True)
-class Strata:
-    """The strata that the rows were drawn from."""
-
-    names: tuple[Label, ...]
-    code_of: Mapping[Label, int]
-    sizes: Floats
-    rows: Floats
-    unit: str | None
-    finite_population: bool
-
-    @classmethod
-    def of(cls, summary: ColumnSummary, given: StrataSizes | None) -> "Strata | None":
-        """Match the sample's strata with their sizes."""
-        if given is None and STRATUM not in summary.levels:
-            return None
-        if given is None or STRATUM not in summary.levels:
-            raise InputError(
-                f"{option('strata')} and {option('strata_sizes')} go together: the first says "
-                "which stratum each row was drawn from (often its map class), the second its size."
-            )
-        if clash := [option(role.keyword) for role in (WEIGHT, GROUP) if role in summary.names]:
-            raise InputError(f"{option('strata')} can't be combined with {clash[0]}. Pass one.")
-        spelling = summary.spelling([STRATUM], given.sizes)
-        if given.from_file and not spelling.from_file:
-            spelling = Spelling.of_file([summary.levels[STRATUM], given.sizes], False)
-        check_distinct(
-            known := [spelling.read(label) for label in given.sizes], option("strata_sizes")
+def match_strata(
+    summary: ColumnSummary, given: StrataSizes | None
+) -> tuple[Strata | None, dict[Label, int]]:
+    """The sample's strata with their sizes, and the stratum that each value stands for."""
+    if given is None and STRATUM not in summary.levels:
+        return None, {}
+    if given is None or STRATUM not in summary.levels:
+        raise InputError(
+            f"{option('strata')} and {option('strata_sizes')} go together: the first says "
+            "which stratum each row was drawn from (often its map class), the second its size."
         )
-        sizes = {x: size for x, size in zip(known, given.sizes.values(), strict=True) if size}
-        read = {level: spelling.read(level) for level in summary.levels[STRATUM]}
-        if strays := [label for label in dict.fromkeys(read.values()) if label not in sizes]:
-            unused = [label for label in sizes if label not in read.values()]
-            raise InputError(
-                f"The sample has rows from the stratum {listing(strays)}, with no size above zero "
-                f"in {option('strata_sizes')}.{suggestion(strays[0], unused)} The strata there "
-                f"are {listing(sizes) or 'none'}."
-            )
-        at = {label: code for code, label in enumerate(sizes)}
-        code_of = {level: at[label] for level, label in read.items()}
-        rows = np.bincount(list(code_of.values()), [summary.strata[x] for x in code_of], len(sizes))
-        amounts = np.array(list(sizes.values()))
-        strata = cls(
-            tuple(sizes), code_of, amounts, rows.astype(float), given.unit, given.finite_population
+    if clash := [option(role.keyword) for role in (WEIGHT, GROUP) if role in summary.names]:
+        raise InputError(f"{option('strata')} can't be combined with {clash[0]}. Pass one.")
+    spelling = summary.spelling([STRATUM], given.sizes)
+    if given.from_file and not spelling.from_file:
+        spelling = Spelling.of_file([summary.levels[STRATUM], given.sizes], False)
+    check_distinct(known := [spelling.read(label) for label in given.sizes], option("strata_sizes"))
+    sizes = {x: size for x, size in zip(known, given.sizes.values(), strict=True) if size}
+    read = {level: spelling.read(level) for level in summary.levels[STRATUM]}
+    if strays := [label for label in dict.fromkeys(read.values()) if label not in sizes]:
+        unused = [label for label in sizes if label not in read.values()]
+        raise InputError(
+            f"The sample has rows from the stratum {listing(strays)}, with no size above zero "
+            f"in {option('strata_sizes')}.{suggestion(strays[0], unused)} The strata there "
+            f"are {listing(sizes) or 'none'}."
         )
-        strata._check()
-        return strata
+    at = {label: code for code, label in enumerate(sizes)}
+    code_of = {level: at[label] for level, label in read.items()}
+    rows = np.bincount(list(code_of.values()), [summary.strata[x] for x in code_of], len(sizes))
+    amounts = np.array(list(sizes.values()))
+    strata = Strata(tuple(sizes), amounts, rows.astype(float), given.unit, given.finite_population)
+    _check_sampled(strata)
+    return strata, code_of
 
-    def _check(self) -> None:
-        if empty := [name for name, rows in zip(self.names, self.rows, strict=True) if not rows]:
-            raise InputError(
-                f"No row was drawn from the stratum {listing(empty, last='or')}, so nothing is "
-                f"known of it. Merge it with another, or take it out of {option('strata_sizes')}."
-            )
-        if self.finite_population and (too_small := self.sizes < self.rows).any():
-            at = int(too_small.argmax())
-            raise InputError(
-                f"The stratum {quote(self.names[at])} has size {self.sizes[at]:g} but "
-                f"{plural(self.rows[at], 'row')}. {option('finite_population')} needs the sizes "
-                "in the units that were sampled, such as pixels."
-            )
 
-    @cached_property
-    def row_weights(self) -> Floats:
-        """How much of its stratum each row stands for."""
-        return self.sizes / self.rows
-
-    @cached_property
-    def unsampled(self) -> Floats:
-        """The share of each stratum that is still unknown, as far as it is to count."""
-        sampled = self.rows / self.sizes if self.finite_population else np.zeros_like(self.sizes)
-        return np.maximum(1 - sampled, 1e-9)
-
-    def codes(self, batch: Batch) -> Ints:
-        """The stratum of each row."""
-        coded = batch.labels[STRATUM]
-        return coded.recoded([self.code_of[level] for level in coded.present])
+def _check_sampled(strata: Strata) -> None:
+    if empty := [name for name, rows in zip(strata.names, strata.rows, strict=True) if not rows]:
+        raise InputError(
+            f"No row was drawn from the stratum {listing(empty, last='or')}, so nothing is "
+            f"known of it. Merge it with another, or take it out of {option('strata_sizes')}."
+        )
+    if strata.finite_population and (too_small := strata.sizes < strata.rows).any():
+        at = int(too_small.argmax())
+        raise InputError(
+            f"The stratum {quote(strata.names[at])} has size {strata.sizes[at]:g} but "
+            f"{plural(strata.rows[at], 'row')}. {option('finite_population')} needs the sizes "
+            "in the units that were sampled, such as pixels."
+        )

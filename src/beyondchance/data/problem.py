@@ -1,0 +1,32 @@
+"""What is being asked of the rows: the classes, the costs of mistakes and the kind of interval."""
+
+from dataclasses import dataclass, field
+
+from beyondchance._utils.arrays import Floats
+from beyondchance.data.classes import Classes
+from beyondchance.data.options import IntervalOptions
+from beyondchance.data.strata import Strata
+
+
+@dataclass(frozen=True)
+class Problem:
+    """The part of an evaluation that all its models and segments share."""
+
+    classes: Classes
+    intervals: IntervalOptions = field(default_factory=IntervalOptions)
+    scale: Floats | None = None  # where each class lies, if they are ordered
+    penalties: Floats | None = None  # the user's matrix for weighted kappa
+    wanted: tuple[str, ...] = ()  # metrics that were asked for by name
+    leading: tuple[str, ...] = ()  # those of them that reports show first
+    most_distinct: int | None = None  # past this many numbers, a tally rounds them
+    source: str = ""  # the files, for a report's title
+    weighted: bool = False
+    groups: int = 0
+    strata: Strata | None = None
+    is_map: bool = False  # reports then use the terms of land-cover mapping
+    block_size: int = 0  # for rasters, whose groups are squares of this many cells a side
+
+    @property
+    def nouns(self) -> tuple[str, str]:
+        """What a row and a group are called."""
+        return ("cell", "block") if self.block_size else ("row", "group")

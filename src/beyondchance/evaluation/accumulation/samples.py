@@ -1,0 +1,85 @@
+"""From what was kept of the rows to each model's tallies, now that the classes are settled."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TypeAlias
+
+import numpy as np
+
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.messages import option
+from beyondchance.data.problem import Problem
+from beyondchance.evaluation.accumulation.running_tally import RunningTally
+from beyondchance.intervals.samples.model import ModelSample
+from beyondchance.metrics.registry import tally_kinds
+from beyondchance.tally.cells import Cells
+from beyondchance.tally.rounding import RoundedCells, added
+from beyondchance.tally.scores import ScoreTally
+from beyondchance.tally.tallies import Tallies
+from beyondchance.validation.batch import Batch
+from beyondchance.validation.row_coder import RowCoder, Segment
+
+Samples: TypeAlias = dict[Segment, dict[str, ModelSample]]
+
+
+def model_samples(total: RunningTally, coder: RowCoder, problem: Problem) -> Samples:
+    """Each model's sample, for all rows and then for each segment."""
+    if not total.labels:
+        labels = rows = dict(coder.parts(total.joined))
+    else:
+        (total := total.copy()).reduce(thin=False)
+        if total.batches:
+            raise InputError(
+                f"{option('sample_weight')} runs from ordinary numbers to ones beyond 1e70, which "
+                "can't be added up in batches. Check the largest."
+            )
+        if coder.groups:
+            coder = replace(coder, groups=replace(coder.groups, is_hashed=total.is_pooled))
+        labels = dict(coder.parts(total.labels[0]))
+        rows = labels | dict(coder.parts(Batch.joined(total.rows)) if total.rows else ())
+    counted: dict[tuple[Segment, str], Tallies] = {}
+    for key, tallies in _counted(total, coder):
+        counted[key] = counted[key] + tallies if key in counted else tallies
+
+    def sample(segment: Segment, model: str) -> ModelSample:
+        tallies = Tallies.of(labels[segment][model], problem, tally_kinds(problem))
+        earlier = counted.get((segment, model), tallies)
+        tallies = Tallies({**tallies.by_kind, **earlier.by_kind})
+        return ModelSample(problem, tallies, labels[segment][model], rows[segment][model])
+
+    return {
+        segment: {model: sample(segment, model) for model in coder.models} for segment in labels
+    }
+
+
+def _counted(total: RunningTally, coder: RowCoder) -> Iterator[tuple[tuple[Segment, str], Tallies]]:
+    """The numbers that were counted on the way, under their segment and model."""
+    encoding, segments = coder.encoding, coder.segments
+    for (level, model, reading), counted in total.numbers.items():
+        key = (
+            segments.names[segments.code_of[level]] if segments and level is not None else None,
+            model,
+        )
+        if reading is None:
+            positive = encoding.classes.positive or 0
+            sides = dict.fromkeys((False, True), Cells.count(np.empty(0)))
+            for label, cells in counted.by_class.items():
+                sides = added(sides, {encoding.code_of.get(label) == positive: cells})
+            flipped = encoding.scorings[model].sign < 0
+            yield (
+                key,
+                Tallies(
+                    {
+                        ScoreTally: ScoreTally(
+                            RoundedCells(sides, counted.rounding), flipped, positive
+                        )
+                    }
+                ),
+            )
+        elif reading[0] != encoding.classes.labels:
+            raise InputError(
+                "Later rows changed which class each column of probabilities is for. List the "
+                f"classes in {option('labels')}."
+            )
+        elif reading[1] == encoding.has_mixed_truth:
+            yield key, counted

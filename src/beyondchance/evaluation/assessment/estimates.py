@@ -1,0 +1,149 @@
+"""Give each metric, or each difference between two models, to the interval method that it needs."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from beyondchance._utils.messages import quote
+from beyondchance.data.options import IntervalOptions
+from beyondchance.intervals.estimate import (
+    Difference,
+    Estimate,
+    Limits,
+    Outcome,
+    estimate,
+    undefined,
+)
+from beyondchance.intervals.formulas import critical
+from beyondchance.intervals.methods.bootstrap import BOOTSTRAP
+from beyondchance.intervals.methods.clopper_pearson import CLOPPER_PEARSON
+from beyondchance.intervals.methods.wald import WALD
+from beyondchance.intervals.protocol import Statistic, Values, by_method
+from beyondchance.intervals.samples.model import ModelSample
+from beyondchance.intervals.samples.rows import RowSample
+from beyondchance.intervals.samples.table import TableSample
+from beyondchance.intervals.significance import difference
+from beyondchance.metrics.declaration import Metric
+from beyondchance.tally.confusion_counts import ConfusionTally, Proportion
+
+_INSTEAD_OF_DECLARED = {"classical": WALD, "bootstrap": BOOTSTRAP, "none": None}
+_ONE_CLASS = "The truth has only one class, so this is 0 however few the mistakes are."
+
+
+def _samples(
+    values: Values,
+    models: Sequence[ModelSample],
+    options: IntervalOptions,
+    estimates: Sequence[Mapping[str, Estimate]] = (),
+) -> list[tuple[TableSample | RowSample, Values]]:
+    """The defined values, with the form of the sample that their methods take."""
+    defined = {statistic: value for statistic, value in values.items() if not math.isnan(value)}
+    samples: list[tuple[TableSample | RowSample, Values]] = []
+    if of_labels := {x: value for x, value in defined.items() if x.tally is ConfusionTally}:
+        samples.append((TableSample.of(models, options), of_labels))
+    if others := {x: value for x, value in defined.items() if x not in of_labels}:
+        samples.append((RowSample(models, options, list(others), estimates), others))
+    return samples
+
+
+def _limits(values: Values, sample: TableSample | RowSample) -> dict[Statistic, Limits]:
+    limits: dict[Statistic, Limits] = {}
+    for method, served in by_method(
+        values,
+        lambda declared: _INSTEAD_OF_DECLARED.get(
+            sample.options.interval, declared.paired if sample.is_paired else declared
+        ),
+    ):
+        limits |= method.limits(served, sample)
+    return limits
+
+
+def estimate_metrics(
+    metrics: Sequence[Metric], model: ModelSample, options: IntervalOptions
+) -> dict[str, Estimate]:
+    """Each metric's value, standard error and interval."""
+    values: Values = {metric: float(metric(model.operand(metric))) for metric in metrics}
+    has_one_class = np.count_nonzero(model.tallies.class_totals[0]) < 2
+    # An interval of no width would read as certainty.
+    stuck = [x for x in metrics if has_one_class and x.tally is ConfusionTally and x.chance == 0]
+    errors, limits = dict[Statistic, float](), dict[Statistic, Limits]()
+    for sample, defined in _samples(values, [model], options):
+        errors |= sample.errors(defined)
+        limits |= _limits({x: value for x, value in defined.items() if x not in stuck}, sample)
+    maybe_zero = {
+        statistic.name for statistic, ends in limits.items() if ends.low <= 0 <= ends.high
+    }
+
+    def estimate_of(metric: Metric) -> Estimate:
+        if metric not in errors:
+            return undefined(metric.why_undefined(model.operand(metric)), options.level)
+        ends = limits.get(metric)
+        note = metric.convention(model.operand(metric), model.problem.classes.labels)
+        if metric in stuck:
+            note = _ONE_CLASS
+        elif metric.divided_by in maybe_zero:
+            ends, note = None, "No interval: its denominator may be zero."
+        return estimate(values[metric], metric.bounds, ends, options.level, errors[metric], note)
+
+    return {metric.name: estimate_of(metric) for metric in metrics}
+
+
+def estimate_per_class(
+    proportion: Proportion, undefined_when: str, sample: TableSample
+) -> list[Estimate]:
+    """One proportion for every class. In place of a bootstrap interval, it has the default one."""
+    values, errors = proportion(sample.tables[0]), sample.proportion_errors(proportion)
+    kind, level = sample.options.interval, sample.options.level
+    if kind == "classical":
+        reach = critical(sample.options.tail, sample.units) * errors
+        ends, method = (values - reach, values + reach), WALD.name
+    else:
+        ends, method = CLOPPER_PEARSON.ends(proportion, sample), CLOPPER_PEARSON.name
+    return [
+        undefined(undefined_when, level)
+        if math.isnan(value)
+        else estimate(
+            value, (0, 1), None if kind == "none" else Limits(low, high, method), level, se
+        )
+        for value, low, high, se in np.column_stack([values, *ends, errors]).tolist()
+    ]
+
+
+def estimate_differences(
+    metrics: Sequence[Metric],
+    models: Sequence[ModelSample],
+    estimates: Mapping[str, Mapping[str, Estimate]],
+) -> dict[str, Difference]:
+    """The first model's value of each metric less the second's. `estimates` go by model's name."""
+    (first, second), options = estimates.values(), models[0].problem.intervals
+    values: Values = {x: first[x.name].value - second[x.name].value for x in metrics}
+    differences = {}
+    for statistic, value in values.items():
+        note = "No interval or test: all these rows are in one group."
+        for name, by_metric in reversed(list(estimates.items())):
+            if math.isnan((side := by_metric[statistic.name]).value):
+                note = (side.note or "").replace("Undefined", f"Undefined for {quote(name)}", 1)
+        differences[statistic.name] = Difference(value, level=options.level, note=note)
+    if models[0].has_one_group:
+        return differences
+    for sample, defined in _samples(values, models, options, (first, second)):
+        errors, limits = sample.errors(defined), _limits(defined, sample)
+        for statistic, value in defined.items():
+            ends = limits.get(statistic)
+            outcome = statistic.interval.test(statistic, value, ends, sample)
+            outcome = outcome or (ends.outcome if ends else Outcome())
+            tested = difference(statistic, value, ends, errors[statistic], outcome, options)
+            differences[statistic.name] = (
+                tested if options.interval == "none" else _explained(tested)
+            )
+    return differences
+
+
+def _explained(tested: Difference) -> Difference:
+    parts = {"interval": tested.low, "test": tested.p}
+    if not (lacking := [name for name, number in parts.items() if math.isnan(number)]):
+        return tested
+    note = f"No {' or '.join(lacking)}: these rows don't show how much the difference varies."
+    return replace(tested, note=note)

@@ -1,0 +1,69 @@
+"""A call's options, checked once before any row is read."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from beyondchance.data.classes import Classes
+from beyondchance.data.options import InputOptions, IntervalOptions, MetricOptions, StrataOptions
+from beyondchance.data.problem import Problem
+from beyondchance.evaluation.verdicts.requirements import Requirement, parse_requirement
+from beyondchance.metrics.declaration import ORDER
+from beyondchance.metrics.registry import forms_of
+from beyondchance.validation.labels.declared import declared_labels
+from beyondchance.validation.matrices.kappa_weights import to_penalties
+from beyondchance.validation.sampling.strata import StrataSizes
+
+
+@dataclass(frozen=True)
+class Request:
+    """Everything about a call but its rows."""
+
+    input: InputOptions
+    intervals: IntervalOptions
+    metrics: MetricOptions
+    strata: StrataSizes | None
+    leading: tuple[str, ...]
+    requirements: tuple[Requirement, ...]
+
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any], **more: Any) -> "Request":
+        """From a function's arguments by name. Options that it lacks take their defaults."""
+        keywords = {**keywords, **more}
+        intervals, metrics = IntervalOptions.of(keywords), MetricOptions.of(keywords)
+        leading = tuple(dict.fromkeys(str(x).strip().lower() for x in _listed(metrics.metrics)))
+        if ORDER in [forms_of(name, "metrics")[0].needs for name in leading]:
+            metrics = replace(metrics, ordinal=True)
+        requirements = tuple(parse_requirement(x, intervals) for x in _listed(metrics.require))
+        options = InputOptions.of(keywords, labels=declared_labels(keywords.get("labels")) or None)
+        strata = StrataSizes.of(StrataOptions.of(keywords))
+        return cls(options, intervals, metrics, strata, leading, requirements)
+
+    @property
+    def wanted(self) -> tuple[str, ...]:
+        """Every metric that was named."""
+        return (*self.leading, *(requirement.metric for requirement in self.requirements))
+
+    def differences(self, other: "Request") -> Iterator[str]:
+        """The options that two requests don't share."""
+        mine, theirs = (
+            {**vars(x.input), **vars(x.intervals), **vars(x.metrics), "strata_sizes": x.strata}
+            for x in (self, other)
+        )
+        return (name for name in mine if not np.array_equal(mine[name], theirs[name]))
+
+    def problem(self, classes: Classes, **about_rows: Any) -> Problem:
+        """Check the options for weighted kappa against the classes."""
+        weights = self.metrics.kappa_weights
+        penalties = None if weights is None else to_penalties(weights, classes)
+        scale = classes.scale() if self.metrics.ordinal else None
+        return Problem(
+            classes, self.intervals, scale, penalties, self.wanted, self.leading, **about_rows
+        )
+
+
+def _listed(given: Any) -> list[Any]:
+    is_several = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
+    return [] if given is None else list(given) if is_several else [given]

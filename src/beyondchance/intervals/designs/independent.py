@@ -1,0 +1,105 @@
+"""Rows that were sampled one by one, perhaps with unequal weights."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from beyondchance._utils.arrays import Bools, Floats, Ints, ratio, sum_by
+from beyondchance.data.rows import Rows
+from beyondchance.intervals.designs.design import Concentration, Design, Parts, Spread
+from beyondchance.tally.cells import Cells, effective_rows
+
+
+@dataclass(frozen=True)
+class IndependentSampling:
+    """Rows that are each a unit."""
+
+    rows: Rows
+
+    @property
+    def units(self) -> float:
+        return math.inf
+
+    def design(self, codes: Sequence[Ints | Bools], shape: Sequence[int]) -> tuple[Ints, Design]:
+        cells = Cells.joint(codes, shape, self.rows)
+        return cells.keys, Independent(cells)
+
+    def spread(self, influence: Floats) -> Spread:
+        rows = self.rows
+        if rows.square is None or rows.count is None:
+            return Spread.of(influence if rows.weight is None else influence * rows.weight)
+        variances = rows.square * influence**2
+        return Spread(float(variances.sum()), float(variances @ (variances / rows.count)))
+
+    def groups_by_class(self, size: int) -> Floats | None:
+        return None
+
+
+@dataclass(frozen=True)
+class Independent(Design):
+    """Cells of independent rows."""
+
+    cells: Cells
+
+    @property
+    def units(self) -> float:
+        return math.inf
+
+    @property
+    def weight(self) -> Floats:
+        return self.cells.weight
+
+    @cached_property
+    def _rows(self) -> Floats:
+        return effective_rows(self.cells.weight, self.cells.square)
+
+    def redraw(
+        self, random: np.random.Generator, draws: int, concentration: Concentration = 1
+    ) -> Floats:
+        gammas = random.standard_gamma(
+            (self._rows * concentration)[:, None], (len(self.cells), draws)
+        )
+        return gammas.T * (self.weight / self._rows / concentration)
+
+    def resample(self, random: np.random.Generator, draws: int) -> Floats:
+        counts = random.multinomial(round(self._rows.sum()), self._rows / self._rows.sum(), draws)
+        return np.asfortranarray(counts * (self.weight / self._rows))
+
+    def folds(self, random: np.random.Generator, count: int) -> Floats:
+        rows = self._rows.round().astype(np.int64)
+        return random.multinomial(rows, np.full(count, 1 / count)).T * (self.weight / rows)
+
+    def spread(self, influence: Floats) -> Spread:
+        variances = self.cells.square * influence**2
+        return Spread(float(variances.sum()), float(variances @ (variances / self._rows)))
+
+    def products(self, parts: Parts) -> tuple[Floats, Floats, Floats]:
+        hits, misses = parts(self.cells.square)
+        return hits, np.zeros_like(hits), misses
+
+    @property
+    def common_row_weight(self) -> float | None:
+        mean = float(self.cells.square.sum() / self.cells.total)
+        return mean if np.allclose(self.cells.square / self.weight, mean, 1e-9, 0) else None
+
+    def row_weights(self, margins: Sequence[Ints], by_class: Callable[[], Floats]) -> Floats:
+        # Sampling is taken to have gone by the margin that best explains the weights, or by the
+        # heavier one if the cells can't tell.
+        seen, per_row = len(self.cells), self.cells.square / self.weight
+        if per_row.min() == per_row.max():
+            return np.full(len(margins[0]), per_row[0])
+        fits = np.array([self._mean_weights(margin)[margin] for margin in margins])
+        misfits = np.log(fits[:, :seen] / per_row) ** 2 @ self._rows
+        likely = fits[misfits <= misfits.min() + 1e-6].max(axis=0)
+        likely = np.where(likely > 0, likely, fits.max(axis=0))
+        likely[:seen] = np.maximum(likely[:seen], per_row)
+        return np.asarray(likely)
+
+    def _mean_weights(self, margin: Ints) -> Floats:
+        classes, size = margin[: len(self.cells)], int(margin.max()) + 1
+        return ratio(
+            sum_by(classes, self.cells.square, size), sum_by(classes, self.weight, size), 0
+        )

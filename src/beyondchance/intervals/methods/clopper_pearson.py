@@ -1,0 +1,109 @@
+"""Binomial limits, for a share of some rows."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+from scipy import special
+
+from beyondchance._utils.arrays import Floats, ratio
+from beyondchance.intervals.designs.design import pulled, weight_per_row
+from beyondchance.intervals.estimate import Limits, Outcome
+from beyondchance.intervals.formulas import clopper_pearson, narrowed
+from beyondchance.intervals.methods.mover import VarianceMethod
+from beyondchance.intervals.methods.table_posterior import TABLE_POSTERIOR
+from beyondchance.intervals.protocol import Method, Statistic, Values
+from beyondchance.intervals.samples.rows import RowSample
+from beyondchance.intervals.samples.table import TableSample
+from beyondchance.intervals.significance import mcnemar
+from beyondchance.tally.cells import effective_rows
+from beyondchance.tally.confusion_counts import ConfusionTally, Proportion
+
+_MOST_CLASSES_TO_PAIR = 1_000
+
+
+class ClopperPearson(Method):
+    """For a proportion in a confusion table, on its effective number of rows."""
+
+    name = "Clopper-Pearson"
+    description = "exact binomial limits (Clopper and Pearson 1934)"
+    tallies = (ConfusionTally,)
+    needs = ("proportion",)
+
+    def limits(self, values: Values, sample: TableSample) -> Mapping[Statistic, Limits]:
+        ends = {x: self.ends(x.proportion, sample) for x in values if x.proportion}
+        return {x: Limits(float(low), float(high), self.name) for x, (low, high) in ends.items()}
+
+    def ends(self, proportion: Proportion, sample: TableSample) -> tuple[Floats, Floats]:
+        """The limits of one proportion, or of each class's."""
+        table, tail = sample.tables[0], narrowed(sample.options.tail, sample.units)
+        per_row = weight_per_row(sample.design, proportion.of_cells(table))
+        hits, misses = (ratio(part, per_row, 0) for part in proportion.parts(table))
+        hidden = sample.design.hidden_row_weights(table.columns, table.size)
+        if hidden is None or table.size > _MOST_CLASSES_TO_PAIR:
+            low, high = clopper_pearson(hits, misses, tail)
+        else:
+            # `parts` only adds cells up, so a ratio of high powers stands in for their maximum.
+            rows, columns = np.divmod(np.arange(table.size**2), table.size)
+            unit, every = hidden.max(), replace(table, rows=rows, columns=columns)
+            powers = (
+                proportion.parts(every.holding((hidden[columns] / unit) ** n)) for n in (4, 3)
+            )
+            heaviest = (unit * ratio(a, b, 0).clip(0, 1) for a, b in zip(*powers, strict=True))
+            for_hit, for_miss = (ratio(weight, per_row, 0) for weight in heaviest)
+            low = _lower_limit(hits, misses, for_miss, tail)
+            high = 1 - _lower_limit(misses, hits, for_hit, tail)
+        return proportion.transform(low), proportion.transform(high)
+
+    @property
+    def paired(self) -> Method:
+        return TABLE_POSTERIOR
+
+    def errors(self, values: Values, sample: TableSample) -> Values:
+        return TABLE_POSTERIOR.errors(values, sample)
+
+
+class ClopperPearsonMcNemar(ClopperPearson):
+    """For accuracy, whose difference has an exact test if the rows are independent and alike."""
+
+    def test(
+        self, statistic: Statistic, value: float, limits: Limits | None, sample: TableSample
+    ) -> Outcome | None:
+        if (row_weight := sample.design.common_row_weight) is None:
+            return None
+        first, second = (table.rows == table.columns for table in sample.tables)
+        alone = (first & ~second, second & ~first)
+        return mcnemar(*(round(sample.design.weight @ cells / row_weight) for cells in alone))
+
+
+class ClopperPearsonOfMean(VarianceMethod):
+    """For the mean of a credit from 0 to 1 in each row, on any tally but a confusion table."""
+
+    name = ClopperPearson.name
+
+    def ends(self, statistic: Statistic, value: float, sample: RowSample) -> tuple[float, float]:
+        weight, square = sample.models[0].tallies[statistic.tally].class_totals
+        kish, spread = float(effective_rows(weight.sum(), square.sum())), sample.spread(statistic)
+        # One over the rows that the variance is worth, as `weight_per_row` has it for a table.
+        measured = ratio(spread.variance * (1 - 1 / kish), max(value * (1 - value), 0.0), 0)
+        worst = np.asarray(1 / min(kish, sample.units))
+        rows = 1 / pulled(np.maximum(measured, (measured > 0) / kish), worst, spread.support)
+        tail = narrowed(sample.options.tail, sample.units)
+        low, high = clopper_pearson(value * rows, (1 - value) * rows, tail)
+        return float(low), float(high)
+
+
+CLOPPER_PEARSON = ClopperPearson()
+
+
+def _lower_limit(hits: Floats, misses: Floats, unseen: Floats, tail: float) -> Floats:
+    """Clopper and Pearson's, if a miss that the sample lacks could count for `unseen` rows.
+
+    Their limit allows for one more miss. This allows for half a heavy one if that is more, and
+    matches a beta distribution to the mean and variance.
+    """
+    extra = np.maximum(unseen / 2, 1)
+    more, total = misses + extra, hits + misses + extra
+    scatter = more * hits * (more + hits * (misses + extra * np.maximum(unseen, 1)) / more)
+    scale = ratio(hits * more * total, scatter, 1)
+    return np.where(hits > 1e-9, special.betaincinv(hits * scale, more * scale, tail), 0)

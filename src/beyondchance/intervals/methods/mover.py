@@ -1,0 +1,70 @@
+"""Methods that work from a variance, and how two of their intervals combine into a difference's."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Mapping
+
+from beyondchance.intervals.estimate import Limits, Outcome
+from beyondchance.intervals.formulas import critical
+from beyondchance.intervals.protocol import Method, Statistic, Values
+from beyondchance.intervals.samples.rows import RowSample
+from beyondchance.intervals.significance import by_error
+
+
+class Mover(Method):
+    """The method of variance estimates recovery, which keeps the skew of each model's limits."""
+
+    name = "MOVER"
+    description = (
+        "each model's own limits, combined by how closely the two go together (Zou and Donner 2008)"
+    )
+
+    def limits(self, values: Values, sample: RowSample) -> Mapping[Statistic, Limits]:
+        limits = {}
+        for statistic, value in values.items():
+            a, b = (estimates[statistic.name] for estimates in sample.estimates)
+            shared = a.se**2 + b.se**2 - sample.spread(statistic).variance
+            # A perfect model's error is 0 but for rounding, which would set the correlation.
+            correlation = shared / (2 * a.se * b.se) if min(a.se, b.se) > 1e-12 else 0
+            down, up = (
+                math.sqrt(max(x**2 + y**2 - 2 * correlation * x * y, 0))
+                for x, y in (
+                    (a.value - a.low, b.high - b.value),
+                    (a.high - a.value, b.value - b.low),
+                )
+            )
+            limits[statistic] = Limits(value - down, value + up, self.name)
+        return limits
+
+
+MOVER = Mover()
+
+
+class VarianceMethod(Method):
+    """For a statistic of scores or probabilities that declares each row's influence."""
+
+    needs = ("influence",)
+
+    @abstractmethod
+    def ends(self, statistic: Statistic, value: float, sample: RowSample) -> tuple[float, float]:
+        """The lower and the upper limit."""
+
+    def limits(self, values: Values, sample: RowSample) -> Mapping[Statistic, Limits]:
+        return {x: Limits(*self.ends(x, value, sample), self.name) for x, value in values.items()}
+
+    @property
+    def paired(self) -> Method:
+        return MOVER
+
+    def test(
+        self, statistic: Statistic, value: float, limits: Limits | None, sample: RowSample
+    ) -> Outcome:
+        error, count, test = math.sqrt(sample.spread(statistic).variance), sample.units, "DeLong"
+        if not self.within_classes:
+            rows = sample.class_sizes(sample.statistics[0]).sum()
+            count, test = min(count, max(rows, 2)), "t"
+        if error == 0 and value and limits and limits.method == MOVER.name:
+            # All rows tell the models apart alike. The interval still says how sure that is.
+            reach = value - (limits.low if value > 0 else limits.high)
+            error, test = abs(reach) / critical(sample.options.tail, count), "score"
+        return by_error(value, error, count, f"paired {test}")

@@ -1,0 +1,130 @@
+"""Rows with scores or probabilities, whose variances come from the influence of each row."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from beyondchance._utils.arrays import Floats, Ints, blocks, ratio
+from beyondchance.data.options import IntervalOptions
+from beyondchance.intervals.designs.design import Design, Sampling, Spread, pulled
+from beyondchance.intervals.designs.independent import Independent, IndependentSampling
+from beyondchance.intervals.draws import contrast
+from beyondchance.intervals.estimate import Estimate
+from beyondchance.intervals.protocol import Statistic, Values
+from beyondchance.intervals.samples.model import ModelSample
+from beyondchance.tally.cells import effective_rows
+from beyondchance.tally.score_bins import ScoreBins
+from beyondchance.tally.scores import ScoreTally
+
+
+@dataclass(frozen=True)
+class RowSample:
+    """One model, or two on the same rows, which give the first's values less the second's."""
+
+    models: Sequence[ModelSample]
+    options: IntervalOptions
+    statistics: Sequence[Statistic] = ()  # those that are defined
+    estimates: Sequence[Mapping[str, Estimate]] = ()  # each model's, if there are two
+    shared: dict[Any, Any] = field(default_factory=dict)  # draws that several methods can use
+
+    @cached_property
+    def sampling(self) -> Sampling:
+        """How the rows were sampled."""
+        return self.models[0].sampling(self.models[0].rows)
+
+    @property
+    def units(self) -> float:
+        """The effective number of groups; infinite if the rows are in none."""
+        return self.sampling.units
+
+    @property
+    def is_paired(self) -> bool:
+        """Are its values differences?"""
+        return len(self.models) > 1
+
+    def errors(self, statistics: Iterable[Statistic]) -> Values:
+        """Standard errors, of the statistics that declare an influence."""
+        return {
+            x: math.sqrt(self.spread(x).variance) if x.influence else math.nan for x in statistics
+        }
+
+    def spread(self, statistic: Statistic) -> Spread:
+        """A statistic's variance under the design."""
+        return self._spreads[statistic][0]
+
+    def resampled(self, statistics: Sequence[Statistic]) -> Sequence[Floats]:
+        """Each statistic on every resample."""
+        by_model = (model.resampled(statistics) for model in self.models)
+        return list(map(contrast, zip(*by_model, strict=True)))
+
+    def class_sizes(self, statistic: Statistic) -> Floats:
+        """How many independent rows each class is worth."""
+        sizes = effective_rows(*self.models[0].tallies[statistic.tally].class_totals)
+        groups = self.sampling.groups_by_class(len(sizes))
+        # A statistic with no influence takes the design effect of one on the same tally that has.
+        alike = (
+            x for x in (statistic, *self._spreads) if x.influence and x.tally is statistic.tally
+        )
+        if groups is None or (statistic := next(alike, statistic)) not in self._spreads:
+            return sizes
+        # As for proportions: the measured design effect, pulled towards the worst case.
+        spread, by_row = self._spreads[statistic]
+        measured = spread.variance / by_row.variance if by_row.support else 0
+        effect = pulled(np.maximum(measured, 1), sizes / np.maximum(groups, 1), spread.support)
+        return np.maximum(sizes / np.maximum(effect, 1), groups)
+
+    def binned(self, bins: Sequence[ScoreBins]) -> tuple[Ints, Design]:
+        """Cells keyed by being positive and then by each model's bin, and their design."""
+        rows, tally = self.models[0].rows, self.models[0].tallies[ScoreTally]
+        if rows.unit is None and not self.is_paired:
+            return (cells := bins[0].cells(tally)).keys, Independent(cells)
+        scores = (x for model in self.models if (x := model.rows.score) is not None)
+        codes = [rows.truth == tally.positive, *map(ScoreBins.locate, bins, scores)]
+        # Bins cut across strata too finely, so a stratified sample counts as merely weighted.
+        sampling = IndependentSampling(rows) if rows.unit is None else self.sampling
+        return sampling.design(codes, (2, *map(len, bins)))
+
+    @cached_property
+    def _spreads(self) -> dict[Statistic, tuple[Spread, Spread]]:
+        """Under the design, and as if the rows were independent."""
+        rows, spreads = self.models[0].rows, dict[Statistic, tuple[Spread, Spread]]()
+        is_plain = rows.unit is None and rows.stratum is None
+        for kind in dict.fromkeys(statistic.tally for statistic in self.statistics):
+            declared = {x: x.influence for x in self.statistics if x.influence and x.tally is kind}
+            if kind is ScoreTally and is_plain and not self.is_paired:
+                spreads |= {x: (self._spread_of_score(x),) * 2 for x in declared}
+            elif declared:
+                wanted = list(declared.values())
+                by_model = (x.tallies[kind].influences(wanted, x.rows) for x in self.models)
+                for statistic, *sides in zip(declared, *by_model, strict=True):
+                    influence = contrast(sides)
+                    if is_plain:
+                        influence = influence * self._unbiasing(statistic)[rows.truth]
+                    by_row = IndependentSampling(rows).spread(influence)
+                    by_design = by_row if is_plain else self.sampling.spread(influence)
+                    spreads[statistic] = by_design, by_row
+        return spreads
+
+    def _unbiasing(self, statistic: Statistic) -> Floats:
+        """Per class, the factor that turns n into n - 1: within each class, as DeLong has it."""
+        sizes = effective_rows(*self.models[0].tallies[statistic.tally].class_totals)
+        counted = sizes if statistic.interval.within_classes else np.full_like(sizes, sizes.sum())
+        return np.sqrt(ratio(counted, np.where(counted > 1, counted - 1, 0), 1))
+
+    def _spread_of_score(self, statistic: Statistic) -> Spread:
+        """For independent rows and one score, the tally itself is enough."""
+        assert statistic.influence is not None
+        tally, total = self.models[0].tallies[ScoreTally], Spread(0, 0)
+        influence, factors = statistic.influence(tally.curve), self._unbiasing(statistic)
+        for is_positive, places in enumerate(tally.places):
+            cells, factor = (
+                tally.sides.by_class[is_positive],
+                factors[int(is_positive == tally.positive)],
+            )
+            for at in blocks(len(cells)):
+                total += Independent(cells[at]).spread(influence(is_positive, places[at]) * factor)
+        return total

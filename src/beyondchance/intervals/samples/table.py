@@ -1,0 +1,94 @@
+"""A confusion table with its design, or two models' joint one."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from beyondchance._utils.arrays import Floats, Ints, ratio
+from beyondchance.data.options import IntervalOptions
+from beyondchance.intervals.designs.design import Design, proportion_variance
+from beyondchance.intervals.designs.independent import Independent
+from beyondchance.intervals.draws import collect, contrast
+from beyondchance.intervals.protocol import Statistic, Values
+from beyondchance.intervals.samples.model import ModelSample
+from beyondchance.tally.confusion_counts import ConfusionCounts, ConfusionTally, Proportion
+
+_MOST_CELLS_TO_DIFFERENTIATE = 1_000
+
+
+@dataclass(frozen=True)
+class TableSample:
+    """Two tables hold the same cells with each model's predictions, and give first less second."""
+
+    tables: Sequence[ConfusionCounts]
+    design: Design
+    options: IntervalOptions
+
+    @classmethod
+    def of(cls, models: Sequence[ModelSample], options: IntervalOptions) -> "TableSample":
+        """Of one model, or of two on the same rows."""
+        tally, rows = models[0].tallies[ConfusionTally], models[0].labels
+        if len(models) == 1 and rows.unit is None and rows.stratum is None:
+            return cls([tally.operand], Independent(tally.cells), options)
+        codes: list[Ints] = [x for model in models if (x := model.labels.predicted) is not None]
+        shape = (tally.operand.size,) * (len(models) + 1)
+        keys, design = models[0].sampling(rows).design([rows.truth, *codes], shape)
+        truth, *predicted = np.unravel_index(keys, shape)
+        table = replace(tally.operand, cells=design.weight, rows=truth)
+        return cls([replace(table, columns=columns) for columns in predicted], design, options)
+
+    @property
+    def units(self) -> float:
+        """The effective number of groups; infinite if the rows are in none."""
+        return self.design.units
+
+    @property
+    def is_paired(self) -> bool:
+        """Are its values differences?"""
+        return len(self.tables) > 1
+
+    def values(self, statistics: Iterable[Statistic], cells: Floats) -> Floats:
+        """Each statistic, if the tables held `cells`."""
+        tables = [table.holding(cells) for table in self.tables]
+        return np.array([contrast(list(map(statistic, tables))) for statistic in statistics])
+
+    def errors(self, statistics: Iterable[Statistic]) -> Values:
+        """The delta method, with the declared influence or else by central differences."""
+        first = self.tables[0]
+        steps, nudged = first.cells * 1e-4, []
+        if max(len(first.rows), first.size) <= _MOST_CELLS_TO_DIFFERENTIATE:
+            cells = first.cells + np.concatenate([np.diag(steps), -np.diag(steps)])
+            nudged = [table.holding(np.asfortranarray(cells)) for table in self.tables]
+
+        def error(statistic: Statistic) -> float:
+            if statistic.proportion and not self.is_paired:
+                return float(self.proportion_errors(statistic.proportion))
+            if statistic.influence:
+                influence = contrast(list(map(statistic.influence, self.tables)))
+            elif nudged:
+                up, down = np.split(contrast(list(map(statistic, nudged))), 2)
+                influence = (up - down) / (2 * steps)
+            else:
+                return math.nan
+            return math.sqrt(self.design.spread(influence).variance)
+
+        return {statistic: error(statistic) for statistic in statistics}
+
+    def proportion_errors(self, proportion: Proportion) -> Floats:
+        """The standard error of a proportion, or of each class's."""
+        hits, misses = proportion.parts(self.tables[0])
+        variance = proportion_variance(self.design, proportion.of_cells(self.tables[0]))
+        share, step = ratio(hits, hits + misses, 0), 1e-20
+        # A complex step gives the transform's slope to full precision.
+        return np.sqrt(variance) * proportion.transform(share + step * 1j).imag / step  # type: ignore[arg-type]
+
+    def resampled(self, statistics: Sequence[Statistic]) -> Sequence[Floats]:
+        """Each statistic on every resample."""
+        random, table = np.random.default_rng(self.options.seed), self.tables[0]
+        draws = collect(
+            lambda count: self.values(statistics, self.design.resample(random, count)),
+            max(len(table.rows), table.size),
+        )
+        return list(draws)

@@ -1,0 +1,45 @@
+"""How good a probability per class is: the mean of a loss per row."""
+
+from functools import partial
+
+import numpy as np
+
+from beyondchance._utils.arrays import Floats, ratio
+from beyondchance.data.rows import Rows
+from beyondchance.intervals.methods.gamma import GAMMA_LOSS
+from beyondchance.metrics.declaration import metric
+from beyondchance.tally.probabilities import ProbabilityTally, row_losses
+
+_SQUARED_ERROR, _SURPRISE = range(2)  # places in `row_losses`
+
+
+def _mean(loss: int, tally: ProbabilityTally, sums: Floats) -> Floats:
+    # Two columns hold the same error twice, and the usual two-class score counts it once.
+    is_twice = loss == _SQUARED_ERROR and len(tally.columns) == 2
+    return ratio(sums[loss], tally.actual.sum() * (1 + is_twice))
+
+
+def _influence(loss: int, tally: ProbabilityTally, rows: Rows) -> Floats:
+    return _mean(loss, tally, row_losses(rows) - tally.losses[:, None] / tally.actual.sum())
+
+
+_loss = partial(metric, ProbabilityTally, interval=GAMMA_LOSS, better="lower", headline=True)
+
+
+@_loss("Brier score", bounds=(0, 2), influence=partial(_influence, _SQUARED_ERROR))
+def brier(tally: ProbabilityTally) -> Floats:
+    """How far are the probabilities from what happened, as a mean squared error?
+
+    The mean over rows of the sum over classes of (p - y)^2, halved for two classes to match
+    the one-column form. Some packages halve it always.
+    """
+    return _mean(_SQUARED_ERROR, tally, tally.losses)
+
+
+@_loss("Log loss", bounds=(0, np.inf), influence=partial(_influence, _SURPRISE))
+def log_loss(tally: ProbabilityTally) -> Floats:
+    """How surprised was the model by the truth, on average?
+
+    The mean of -ln(probability of the true class), clipped as for one score.
+    """
+    return _mean(_SURPRISE, tally, tally.losses)

@@ -1,0 +1,63 @@
+"""Find a metric by its name, and the metrics that apply to a model."""
+
+import re
+
+from beyondchance._utils.errors import InputError
+from beyondchance._utils.messages import option, quote, suggestion
+from beyondchance.data.problem import Problem
+from beyondchance.data.rows import Scoring
+from beyondchance.metrics.declaration import METRICS, Metric, declared
+from beyondchance.tally.confusion_counts import ConfusionTally
+from beyondchance.tally.probabilities import ProbabilityTally
+from beyondchance.tally.protocol import Tally
+from beyondchance.tally.scores import ScoreTally
+from beyondchance.tally.shares import ShareTally
+from beyondchance.tally.tallies import Tallies
+
+NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?"
+# The order of a result's metrics. Where two share a name, the one of the earlier kind is taken.
+_FIRST_KINDS = (ConfusionTally, ScoreTally, ProbabilityTally, ShareTally)
+
+
+def forms_of(name: object, keyword: str) -> list[Metric]:
+    """The metric that a user named in the option `keyword`, once for each tally that it has."""
+    stem, at, text = str(name).partition("@")
+    if not (forms := [metric for metric in METRICS if metric.name == stem]):
+        raise InputError(
+            f"{option(keyword)} names {quote(name)}, which is not a metric."
+            f"{suggestion(stem, (metric.name for metric in METRICS))}"
+        )
+    parameter = forms[0].parameter
+    if at and not parameter:
+        raise InputError(f"{option(keyword)} names {quote(name)}, but {stem} takes no @ value.")
+    if parameter and not (re.fullmatch(NUMBER, text) and parameter.accepts(float(text))):
+        raise InputError(
+            f"{option(keyword)} names {quote(name)}, but {stem} must be followed by @ and "
+            f"{parameter.meaning}, as in {stem}@{parameter.example}."
+        )
+    return sorted((declared(str(name), form.tally) for form in forms), key=place_of)
+
+
+def place_of(metric: Metric) -> int:
+    """A key that sorts metrics by their kind of tally."""
+    return (*_FIRST_KINDS, metric.tally).index(metric.tally)
+
+
+def _offered(problem: Problem) -> list[Metric]:
+    plain = (metric for metric in METRICS if not metric.parameter)
+    named = (metric for name in problem.wanted for metric in forms_of(name, "metrics"))
+    return sorted([*plain, *named], key=place_of)
+
+
+def tally_kinds(problem: Problem) -> list[type[Tally]]:
+    """The kinds of tally that the usual metrics and the wanted ones are computed from."""
+    return list(dict.fromkeys(metric.tally for metric in _offered(problem)))
+
+
+def applicable(problem: Problem, tallies: Tallies, scoring: Scoring) -> dict[str, Metric]:
+    """The usual metrics and the wanted ones, as far as a model's tallies give them."""
+    metrics: dict[str, Metric] = {}
+    for metric in _offered(problem):
+        if metric.tally in tallies.by_kind and metric.needs.is_met(problem, scoring):
+            metrics.setdefault(metric.name, metric)
+    return metrics
