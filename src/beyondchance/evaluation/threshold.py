@@ -14,9 +14,9 @@ from beyondchance._utils.messages import in_sentence, option, quote, suggestion
 from beyondchance.data.options import IntervalOptions
 from beyondchance.data.roles import Role
 from beyondchance.evaluation.accumulator import Accumulated, accumulate, columns_of
-from beyondchance.evaluation.assessment.cross_fitting import FOLDS, CrossFitting
 from beyondchance.evaluation.assessment.request import Request
-from beyondchance.evaluation.assessment.threshold_sweep import Sweep
+from beyondchance.evaluation.cutoffs.cross_fitting import FOLDS, CrossFitting
+from beyondchance.evaluation.cutoffs.sweep import Sweep
 from beyondchance.evaluation.results.threshold_choice import ThresholdChoice
 from beyondchance.intervals.draws import tails
 from beyondchance.intervals.estimate import Estimate, Limits, estimate, undefined

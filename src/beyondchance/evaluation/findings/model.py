@@ -9,8 +9,8 @@ from beyondchance._utils.arrays import Bools, Floats, Label, chosen, largest
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import class_name, join, listing, option, percent, plural
 from beyondchance.data.strata import Strata
-from beyondchance.evaluation.assessment.cross_fitting import FINE_BINS_PER_CLASS, CrossFitting
-from beyondchance.evaluation.assessment.threshold_sweep import Sweep
+from beyondchance.evaluation.cutoffs.cross_fitting import FINE_BINS_PER_CLASS, CrossFitting
+from beyondchance.evaluation.cutoffs.sweep import Sweep
 from beyondchance.intervals.estimate import Estimate
 from beyondchance.intervals.samples.model import ModelSample
 from beyondchance.metrics.labels import agreement

@@ -4,8 +4,8 @@ from functools import partial
 
 from beyondchance._utils.arrays import Floats
 from beyondchance._utils.messages import in_sentence
-from beyondchance.evaluation.assessment.cross_fitting import FOLDS, REPEATS
-from beyondchance.evaluation.assessment.threshold_sweep import Sweep
+from beyondchance.evaluation.cutoffs.cross_fitting import FOLDS, REPEATS
+from beyondchance.evaluation.cutoffs.sweep import Sweep
 from beyondchance.evaluation.results.evaluation import basis_of
 from beyondchance.evaluation.results.threshold_choice import ThresholdChoice
 from beyondchance.evaluation.verdicts.against_chance import Verdict

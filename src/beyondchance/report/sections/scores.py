@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
-from beyondchance.evaluation.assessment.threshold_sweep import Sweep
+from beyondchance.evaluation.cutoffs.sweep import Sweep
 from beyondchance.evaluation.results.evaluation import Basis, Evaluation
 from beyondchance.metrics.labels.agreement import kappa
 from beyondchance.report.document import Plot, Section

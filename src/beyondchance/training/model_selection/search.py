@@ -17,7 +17,7 @@ from optuna.trial import FixedTrial, TrialState, create_trial
 from beyondchance._utils.arrays import Ints
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import in_sentence, plural
-from beyondchance.evaluation.assessment.threshold_sweep import Sweep
+from beyondchance.evaluation.cutoffs.sweep import Sweep
 from beyondchance.metrics.declaration import Metric
 from beyondchance.metrics.labels.agreement import kappa
 from beyondchance.tally.confusion_counts import ConfusionTally

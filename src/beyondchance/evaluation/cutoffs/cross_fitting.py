@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from beyondchance._utils.arrays import Floats, Ints, sum_by
-from beyondchance.evaluation.assessment.threshold_sweep import Sweep, counts_at_cutoffs
+from beyondchance.evaluation.cutoffs.sweep import Sweep, counts_at_cutoffs
 from beyondchance.intervals.designs.design import Design
 from beyondchance.intervals.draws import collect
 from beyondchance.intervals.samples.model import ModelSample

@@ -1,0 +1,1 @@
+"""A metric at every cut-off of a score, and how much of the best one is luck."""
