@@ -28,10 +28,10 @@ from beyondchance.training.model_selection.fold_inspection import inspect_splits
 from beyondchance.training.model_selection.folds import SplitKind, Splitting, is_rule
 from beyondchance.training.model_selection.parallel import Workers
 from beyondchance.training.model_selection.scoring import measure, tuning_caution
-from beyondchance.training.model_selection.search_space import space_of, touches_first_step
 from beyondchance.training.results.tuning import Tuning
 from beyondchance.training.saved_model.input_schema import InputSchema
 from beyondchance.training.saved_model.model import Model, installed_versions
+from beyondchance.training.search.space import space_of, touches_first_step
 
 
 def tune(
@@ -95,8 +95,8 @@ def tune(
     (30, [0, 0])
     """
     need("optuna")
-    from beyondchance.training.model_selection import search
-    from beyondchance.training.model_selection.study_file import StudyStore, digest, quiet_optuna
+    from beyondchance.training.search import trials as search
+    from beyondchance.training.search.study_file import StudyStore, digest, quiet_optuna
 
     _check_numbers(trials, test_size)
     (searched, models), workers = space_of(model, space), Workers.of(n_jobs)

@@ -1,1 +1,1 @@
-"""Folds, and the search for a model's best settings."""
+"""Folds: making them, inspecting them, and training them side by side."""

@@ -27,7 +27,7 @@ from beyondchance.training.experiment import Experiment
 from beyondchance.training.model_selection.folds import Split
 from beyondchance.training.model_selection.parallel import Workers
 from beyondchance.training.model_selection.scoring import measure
-from beyondchance.training.model_selection.search_space import Space
+from beyondchance.training.search.space import Space
 
 EVALUATOR = "PED-ANOVA"
 _STATES = {TrialState.COMPLETE: "complete", TrialState.PRUNED: "pruned", TrialState.FAIL: "failed"}
