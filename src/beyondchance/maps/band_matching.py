@@ -32,7 +32,13 @@ def match_bands(
     described = list(map(_as_label, banded.headers))
     findings = []
     if options.labels is not None:
-        codes = _given_codes(options.labels, coded, banded)
+        codes = list(map(_as_label, declared_labels(options.labels)))
+        if len(codes) != len(banded.bands) or not _are_codes(codes):
+            raise InputError(
+                f"{banded.path} has {len(banded.bands)} bands, but {option('labels')} lists "
+                f"{listing(codes)}. Give the code that each band's class has in {coded.path}, in "
+                "the order of the bands."
+            )
     elif _are_codes(described):
         codes = described
     else:
@@ -68,17 +74,6 @@ def _as_label(value: Any) -> Any:
 
 def _are_codes(labels: Sequence[Any]) -> bool:
     return all(isinstance(x, int) for x in labels) and len(set(labels)) == len(labels)
-
-
-def _given_codes(labels: Any, coded: Raster, banded: Raster) -> list[Any]:
-    codes = list(map(_as_label, declared_labels(labels)))
-    if len(codes) != len(banded.bands) or not _are_codes(codes):
-        raise InputError(
-            f"{banded.path} has {len(banded.bands)} bands, but {option('labels')} lists "
-            f"{listing(codes)}. Give the code that each band's class has in {coded.path}, in the "
-            "order of the bands."
-        )
-    return codes
 
 
 def _likely_codes(coded: Raster, banded: Raster, parts: Sequence[Window]) -> list[Any]:

@@ -116,30 +116,25 @@ def _class_columns(files: Files) -> tuple[Column, ...]:
 
 
 def _of_rasters(
-    paths: Sequence[Path],
-    block_size: int | None,
-    agreement_map: Path | None,
-    request: Request,
-    cluster: Any,
+    paths: Sequence[Path], block_size: int | None, out: Path | None, request: Request, cluster: Any
 ) -> MapEvaluation:
     need("rasterio")
-    from beyondchance.maps.agreement_map import AgreementMap
+    from beyondchance.maps.agreement_map import pictures, write_agreement_map
     from beyondchance.maps.band_matching import match_bands
     from beyondchance.maps.raster_pair import RasterPair
 
     pair = RasterPair.of(str(paths[0]), str(paths[1]), block_size)
-    if agreement_map is not None:
+    if out is not None:
         files = (*pair.observed.files, *pair.predicted.files)
-        check_destination(agreement_map, [*paths, *map(Path, files)])
+        check_destination(out, [*paths, *map(Path, files)])
     pair.check_overlap()
     pair, options, findings = match_bands(pair, request.input)
     request = replace(request, input=replace(options, drop_invalid=True, lone_group=True))
     total = accumulate(pair.batch_source(cluster), request)
     cells = Accumulated(total, is_map=True, block_size=pair.block_size)
-    result = cells.evaluation()
-    agreement = AgreementMap(pair, replace(cells.coder, groups=None))
-    if agreement_map is not None:
-        agreement.write(agreement_map)
+    result, coder = cells.evaluation(), replace(cells.coder, groups=None)
+    if out is not None:
+        write_agreement_map(pair, coder, out)
     nodata = {
         side: max((f.count for f in total.summary.faults.values() if f.role == role), default=0)
         for side, role in (("observed", TRUTH), ("predicted", pair.predicted_role))
@@ -151,7 +146,7 @@ def _of_rasters(
         nodata=nodata,
         block_size=pair.block_size,
         blocks=cells.problem.groups,
-        _pictures=agreement.pictures(),
+        _pictures=pictures(pair, coder),
     )
 
 

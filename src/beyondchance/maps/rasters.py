@@ -28,14 +28,13 @@ _MISALIGNMENT = 0.01  # of a cell; writing a transform as text moves it less tha
 def opened(path: str, mode: str = "r", folder: str = "", **options: Any) -> Iterator[Any]:
     """A raster, with GDAL's failures as input errors."""
     try:
-        with warnings.catch_warnings():
+        with (
             # Cell positions are all that a comparison needs.
-            warnings.simplefilter("ignore", NotGeoreferencedWarning)
-            with (
-                rasterio.Env(GDAL_CACHEMAX=_CACHE),
-                rasterio.open(Path(folder, path), mode, **options) as raster,
-            ):
-                yield raster
+            warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning),
+            rasterio.Env(GDAL_CACHEMAX=_CACHE),
+            rasterio.open(Path(folder, path), mode, **options) as raster,
+        ):
+            yield raster
     except RasterioError as error:
         cause = str(error.__cause__ or error).rstrip(".")
         if mode != "r":
