@@ -2,36 +2,29 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 from itertools import combinations
-from operator import add
-from typing import Any, Literal, NamedTuple, overload
-
-import numpy as np
+from typing import Any, Literal, overload
 
 from beyondchance._utils.arrays import Label
 from beyondchance._utils.errors import InputError
-from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import option, quote
 from beyondchance._utils.progress import progress
 from beyondchance.data.options import IntervalOptions
 from beyondchance.data.problem import Problem
 from beyondchance.evaluation.assessment.request import Request
 from beyondchance.evaluation.results.comparison import Comparison, Pair, shared_findings, with_holm
-from beyondchance.evaluation.results.evaluation import Evaluation, basis_of, fields_of
-from beyondchance.evaluation.verdicts.against_chance import deciding_metrics
+from beyondchance.evaluation.results.evaluation import basis_of
 from beyondchance.intervals.significance import across_folds
 from beyondchance.training.data.training_columns import find_columns
 from beyondchance.training.data.training_set import TrainingSet
 from beyondchance.training.estimators.families import family
-from beyondchance.training.estimators.learners import Learner, Predictions
+from beyondchance.training.estimators.learners import Learner, Predictions, measure
 from beyondchance.training.experiment import Experiment, check_classifier
-from beyondchance.training.findings import overfitting, seen_scaffolds
-from beyondchance.training.model_selection.fold_inspection import FoldInspection, inspect_splits
+from beyondchance.training.findings import overfitting
 from beyondchance.training.model_selection.folds import Split, SplitKind, Splitting
 from beyondchance.training.model_selection.parallel import Workers
-from beyondchance.training.model_selection.scoring import evaluate_pooled, measure
-from beyondchance.training.results.cross_validation import CrossValidation, Fold, HeldOutPredictions
+from beyondchance.training.results.cross_validation import CrossValidation, Fold
 
 
 @overload
@@ -110,10 +103,12 @@ def cross_validate(  # type: ignore[misc]
     splitting = Splitting.of(cv, split, seed)
     columns = find_columns(X, y, groups, smiles, data, ignore)
     experiment = Experiment.of(columns, models.values(), request, splitting)
-    counts = experiment.uses_counts(fingerprint)
+    if fingerprint not in ("bits", "counts"):
+        raise InputError(f"fingerprint must be 'bits' or 'counts', not {quote(fingerprint)}.")
+    # A sparse block that is not a fingerprint always keeps its values.
+    counts = fingerprint == "counts" or not experiment.training_set.layout.smiles
     splits = splitting.splits(experiment.training_set)
-    inspection = inspect_splits(splits, experiment.grouped_targets, splitting)
-    shared = experiment.findings(inspection)
+    inspection, shared = experiment.inspect(splits)
 
     results, task = {}, partial(_run_fold, experiment.problem)
     with (
@@ -125,11 +120,14 @@ def cross_validate(  # type: ignore[misc]
                 learner = family(candidate).learner(seed, counts)
             else:
                 learner = experiment.learner(candidate, counts)
-            outcomes = []
-            for outcome in experiment.run(task, learner, splits, workers):
-                outcomes.append(outcome)
+            predictions, folds = [], list[Fold]()
+            for predicted, train, test in experiment.run(task, learner, splits, workers):
+                predictions.append(predicted)
+                folds.append(Fold(**inspection._counts(len(folds)), train=train, test=test))
                 advance(1)
-            results[name] = _result(name, experiment, splits, outcomes, inspection, shared)
+            pooled = vars(experiment.pool(splits, predictions, shared))
+            result = CrossValidation(**pooled, folds=folds, inspection=inspection, _name=name)
+            results[name] = replace(result, findings=[*result.findings, *overfitting(result)])
     if not isinstance(model, Mapping | list | tuple):
         return next(iter(results.values()))
     pairs = with_holm(list(_pairs(results, splits, request.intervals)))
@@ -159,75 +157,17 @@ def _model_name(model: Any) -> str:
     return model if isinstance(model, str) else type(last_step).__name__
 
 
-class _Outcome(NamedTuple):
-    predictions: Predictions
-    train: dict[str, float]
-    test: dict[str, float]
-
-
 def _run_fold(
     problem: Problem, learner: Learner, training_set: TrainingSet, split: Split, threads: int
-) -> _Outcome:
+) -> tuple[Predictions, dict[str, float], dict[str, float]]:
+    """The test rows' predictions, and the metrics of the training and of the test rows."""
     fitted = learner.fit(training_set, split[0], threads)
     predictions = [fitted.predict(learner.rows(training_set, rows)) for rows in split]
     train, test = (
         measure(problem, side.against(training_set.targets.truth[rows], problem.classes))
         for side, rows in zip(predictions, split, strict=True)
     )
-    return _Outcome(predictions[1], train, test)
-
-
-def pool(
-    experiment: Experiment,
-    splits: Sequence[Split],
-    predictions: Sequence[Predictions],
-    findings: Sequence[Finding],
-    threshold: float | None = None,
-) -> tuple[Evaluation, HeldOutPredictions]:
-    """Evaluate each split's predictions for its test rows, all together."""
-    targets, problem = experiment.grouped_targets, experiment.problem
-    rows, pooled = np.concatenate([test for _, test in splits]), reduce(add, predictions)
-    fold = np.repeat(np.arange(1, len(splits) + 1), [len(test) for _, test in splits])
-    truth, (once, first) = targets.truth[rows], np.unique(rows, return_index=True)
-    evaluation = evaluate_pooled(
-        experiment.request,
-        problem,
-        pooled.against(truth, problem.classes).take(first),
-        targets.take(once).groups,
-        [*findings, *seen_scaffolds(experiment.training_set, problem, splits, pooled.predicted)],
-        threshold,
-    )
-    evaluation = replace(evaluation, dropped=experiment.training_set.dropped)
-    return evaluation, HeldOutPredictions(targets.positions[rows], fold, truth, pooled)
-
-
-def _result(
-    name: str,
-    experiment: Experiment,
-    splits: Sequence[Split],
-    outcomes: Sequence[_Outcome],
-    inspection: FoldInspection,
-    findings: Sequence[Finding],
-) -> CrossValidation:
-    predictions = [outcome.predictions for outcome in outcomes]
-    evaluation, held_out = pool(experiment, splits, predictions, findings)
-    result = CrossValidation(
-        **fields_of(evaluation),
-        folds=[
-            Fold(**inspection._counts(at), train=outcome.train, test=outcome.test)
-            for at, outcome in enumerate(outcomes)
-        ],
-        inspection=inspection,
-        features=experiment.training_set.layout.names,
-        _name=name,
-        _tested=held_out,
-    )
-    # A class that training lacks explains any gap by itself.
-    if any(finding.code == "class_missing_from_training" for finding in findings):
-        return result
-    lead = basis_of(result).metrics[deciding_metrics(result.metrics)[0]]
-    overfit = overfitting(lead.title, result.train_mean[lead.name], result.mean[lead.name])
-    return replace(result, findings=[*result.findings, *overfit])
+    return predictions[1], train, test
 
 
 def _pairs(

@@ -1,28 +1,35 @@
-"""What cross-validation and tuning both do before they train anything."""
+"""What cross-validation and tuning share: reading rows, running folds and pooling predictions."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
+import numpy as np
 from sklearn.base import is_regressor
 from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.findings import Finding
-from beyondchance._utils.messages import quote
+from beyondchance.data.options import InputOptions
 from beyondchance.data.problem import Problem
+from beyondchance.data.roles import GROUP, TRUTH, Role
+from beyondchance.evaluation.accumulator import Accumulated, accumulate
 from beyondchance.evaluation.assessment.request import Request
+from beyondchance.evaluation.results.evaluation import fields_of
+from beyondchance.io.sources.arguments import gather
 from beyondchance.training.data.feature_layout import Layout
 from beyondchance.training.data.training_columns import TrainingColumns
 from beyondchance.training.data.training_set import Targets, TrainingSet, read_training_set
 from beyondchance.training.estimators.feature_encoding import Encoding
-from beyondchance.training.estimators.learners import Learner, seeded
-from beyondchance.training.findings import leaks
-from beyondchance.training.model_selection.fold_inspection import FoldInspection
-from beyondchance.training.model_selection.folds import Splitting
+from beyondchance.training.estimators.learners import Learner, Predictions, seeded
+from beyondchance.training.findings import leaks, seen_scaffolds
+from beyondchance.training.model_selection.fold_inspection import FoldInspection, inspect_splits
+from beyondchance.training.model_selection.folds import Split, Splitting
 from beyondchance.training.model_selection.parallel import Outcome, Workers
+from beyondchance.training.results.cross_validation import HeldOutEvaluation, HeldOutPredictions
+from beyondchance.validation.labels.encoding import LabelEncoding
 
 
 @dataclass(frozen=True)
@@ -64,11 +71,11 @@ class Experiment:
         problem = request.problem(training_set.targets.classes, source=training_set.source)
         return cls(training_set, splitting, request, problem, is_encoded, take_over)
 
-    def findings(self, inspection: FoldInspection) -> list[Finding]:
-        """Those about the input and the folds, which hold for any model."""
+    def inspect(self, splits: Sequence[Split]) -> tuple[FoldInspection, list[Finding]]:
+        """The folds, and the findings about them and the input, which hold for any model."""
         rows = self.training_set
-        on_features = rows.feature_findings if self.is_encoded else ()
-        return [*rows.findings, *on_features, *inspection.findings, *leaks(rows)]
+        inspection = inspect_splits(splits, self.grouped_targets, self.splitting)
+        return inspection, [*rows.findings, *inspection.findings, *leaks(rows)]
 
     @cached_property
     def grouped_targets(self) -> Targets:
@@ -93,11 +100,36 @@ class Experiment:
         bound = partial(task, learner, self.training_set)
         return workers.run(bound, jobs, len(self.training_set.targets), learner.is_ready_made)
 
-    def uses_counts(self, fingerprint: str) -> bool:
-        """Should a sparse block keep its values? One that is not a fingerprint always does."""
-        if fingerprint not in ("bits", "counts"):
-            raise InputError(f"fingerprint must be 'bits' or 'counts', not {quote(fingerprint)}.")
-        return fingerprint == "counts" or self.training_set.structures is None
+    def pool(
+        self,
+        splits: Sequence[Split],
+        predictions: Sequence[Predictions],
+        findings: Sequence[Finding],
+        threshold: float | None = None,
+    ) -> HeldOutEvaluation:
+        """Evaluate each split's predictions for its test rows, all together."""
+        targets, problem, training_set = self.grouped_targets, self.problem, self.training_set
+        tests, pooled = [test for _, test in splits], Predictions.joined(predictions)
+        tested = targets.take(np.concatenate(tests))
+        rows = pooled.against(tested.truth, problem.classes)
+        findings = (*findings, *seen_scaffolds(training_set.scaffolds, problem, splits, rows))
+        first = np.unique(tested.positions, return_index=True)[1]  # a row counts only once
+        rows, codes = rows.take(first), tuple(range(len(problem.classes)))
+        scores = rows.score if rows.probabilities is None else rows.probabilities
+        columns = None if rows.probabilities is None else codes
+        given = {TRUTH: rows.truth, GROUP: tested.take(first).groups}
+        source = gather(given | {Role("y_pred"): rows.predicted, Role("y_score"): scores})
+        scoring = replace(rows.scoring, threshold=threshold, columns=columns)
+        # The classes were settled on all rows, and a test part may lack some or have one group.
+        encoding = LabelEncoding(problem.classes, {x: x for x in codes}, {"": scoring}, findings)
+        total = accumulate(source, replace(self.request, input=InputOptions(lone_group=True)))
+        evaluation = Accumulated(total, encoding, source=problem.source).evaluation()
+        fold = np.repeat(np.arange(1, len(tests) + 1), list(map(len, tests)))
+        return HeldOutEvaluation(
+            **fields_of(replace(evaluation, dropped=training_set.dropped)),
+            features=training_set.layout.names,
+            _tested=HeldOutPredictions(tested.positions, fold, tested.truth, pooled),
+        )
 
 
 def check_classifier(model: Any) -> None:

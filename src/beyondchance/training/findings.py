@@ -11,10 +11,13 @@ from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import in_sentence, listing, option, percent, plural
 from beyondchance.data.problem import Problem
 from beyondchance.data.rows import Rows
+from beyondchance.evaluation.results.evaluation import basis_of
+from beyondchance.evaluation.verdicts.against_chance import deciding_metrics
 from beyondchance.training.data.training_set import TrainingSet
+from beyondchance.training.estimators.learners import measure
 from beyondchance.training.model_selection.fold_inspection import class_changes
 from beyondchance.training.model_selection.folds import Split
-from beyondchance.training.model_selection.scoring import measure
+from beyondchance.training.results.cross_validation import CrossValidation
 
 _OVERFIT_GAP = 0.15
 _GIVEAWAY = 0.05  # the share of chance's class changes that a leaking feature leaves
@@ -22,8 +25,13 @@ _MOST_ROWS = 20_000
 _FEWEST_ROWS = 30
 
 
-def overfitting(title: str, train: float, test: float) -> Iterator[Finding]:
+def overfitting(result: CrossValidation) -> Iterator[Finding]:
     """A model that does much better on the rows it was trained on."""
+    # A class that training lacks explains any gap by itself.
+    if any(x.code == "class_missing_from_training" for x in result.inspection.findings):
+        return
+    lead = basis_of(result).metrics[deciding_metrics(result.metrics)[0]]
+    title, train, test = lead.title, result.train_mean[lead.name], result.mean[lead.name]
     if train - test >= _OVERFIT_GAP:
         yield Finding(
             "overfitting",
@@ -62,20 +70,17 @@ def leaks(training_set: TrainingSet) -> Iterator[Finding]:
 
 
 def seen_scaffolds(
-    training_set: TrainingSet, problem: Problem, splits: Sequence[Split], predicted: Ints
+    scaffolds: Ints | None, problem: Problem, splits: Sequence[Split], rows: Rows
 ) -> Iterator[Finding]:
-    """`predicted` holds the predictions for the test rows of each split, one after the other."""
-    if (scaffolds := training_set.scaffolds) is None:
+    """`rows` are the test rows of each split, one after the other."""
+    if scaffolds is None:
         return
     seen = np.concatenate([np.isin(scaffolds[test], scaffolds[train]) for train, test in splits])
     if seen.mean() < 0.05:
         return
-    rows = Rows(training_set.targets.truth[np.concatenate([test for _, test in splits])], predicted)
     known, new = (
-        measure(problem, rows.take(side), ["kappa"])["kappa"]
-        if side.sum() >= _FEWEST_ROWS
-        else math.nan
-        for side in (seen, ~seen)
+        measure(problem, x, ["kappa"])["kappa"] if len(x.truth) >= _FEWEST_ROWS else math.nan
+        for x in (rows.take(seen), rows.take(~seen))
     )
     measured = f" Kappa is {known:z.2f} on those, and {new:z.2f} on the others."
     yield Finding(

@@ -26,7 +26,6 @@ from beyondchance.tally.confusion_counts import ConfusionTally
 from beyondchance.tally.scores import ScoreTally
 from beyondchance.tally.tallies import Tallies
 from beyondchance.training.estimators.learners import Fitted
-from beyondchance.training.model_selection.scoring import tuning_caution
 from beyondchance.validation.dataset import Dataset
 from beyondchance.validation.labels.declared import declared_labels
 
@@ -57,6 +56,19 @@ def scorer(
     if caution := tuning_caution(name):
         warnings.warn(caution, stacklevel=2)
     return Scorer(name, positive, labels, kappa_weights)
+
+
+def tuning_caution(name: str) -> str | None:
+    """Why a search should not aim at this metric, if it should not."""
+    if name not in ("multinomial_kappa", "multinomial_po", "kappa_loc", "kappa_prob"):
+        return None
+    why = "rewards overconfidence"
+    if name == "kappa_prob":
+        why = "turns its sense around for flat probabilities"
+    return (
+        f"{name} {why}, so a search for its best value favours badly calibrated models. For honest "
+        "probabilities, tune on brier or log_loss."
+    )
 
 
 @public

@@ -15,22 +15,19 @@ from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import join, option, quote
 from beyondchance._utils.progress import progress
 from beyondchance.evaluation.assessment.request import Request
-from beyondchance.evaluation.results.evaluation import fields_of
 from beyondchance.metrics.declaration import POSITIVE, Metric
 from beyondchance.metrics.registry import forms_of
 from beyondchance.tally.scores import ScoreTally
-from beyondchance.training.cross_validate import pool
 from beyondchance.training.data.training_columns import find_columns
-from beyondchance.training.estimators.learners import Learner, Predictions
+from beyondchance.training.estimators.learners import Learner, Predictions, measure
 from beyondchance.training.experiment import Experiment
 from beyondchance.training.findings import failed_trials
-from beyondchance.training.model_selection.fold_inspection import inspect_splits
 from beyondchance.training.model_selection.folds import SplitKind, Splitting, is_rule
 from beyondchance.training.model_selection.parallel import Workers
-from beyondchance.training.model_selection.scoring import measure, tuning_caution
 from beyondchance.training.results.tuning import Tuning
 from beyondchance.training.saved_model.input_schema import InputSchema
 from beyondchance.training.saved_model.model import Model, installed_versions
+from beyondchance.training.scorers import tuning_caution
 from beyondchance.training.search.space import space_of, touches_first_step
 
 
@@ -95,62 +92,59 @@ def tune(
     (30, [0, 0])
     """
     need("optuna")
-    from beyondchance.training.search import trials as search
-    from beyondchance.training.search.study_file import StudyStore, digest, quiet_optuna
+    from beyondchance.training.search.study_file import digest, open_studies
+    from beyondchance.training.search.trials import EVALUATOR, Search, importances, records
 
-    _check_numbers(trials, test_size)
+    if not isinstance(trials, Integral) or trials < 1:
+        raise InputError(f"{option('trials')} must be 1 or more, not {quote(trials)}.")
+    if not isinstance(test_size, Real) or not 0.01 <= test_size <= 0.5:
+        raise InputError(
+            f"{option('test_size')} must lie from 0.01 to 0.5, not {quote(test_size)}."
+        )
     (searched, models), workers = space_of(model, space), Workers.of(n_jobs)
     wanted, caution = forms_of(metric, "metric")[0], tuning_caution(metric)
     request, splitting = Request.of(locals(), metrics=metric), Splitting.of(cv, split, seed)
     if not is_rule(cv):
         raise InputError("tune splits several sets of rows, so cv must be a number or a splitter.")
-    experiment = Experiment.of(
-        find_columns(X, y, groups, smiles, data, ignore),
-        models,
-        request,
-        splitting,
-        may_take_over=not touches_first_step(model, space),
-    )
+    columns = find_columns(X, y, groups, smiles, data, ignore)
+    may_take_over = not touches_first_step(model, space)
+    experiment = Experiment.of(columns, models, request, splitting, may_take_over)
     _check_metric(wanted, experiment)
     rows, targets = experiment.training_set, experiment.grouped_targets
     outer = splitting.splits(rows) if nested else [splitting.test_part(rows, test_size)]
     everything = np.arange(len(targets))
     parts = {f"fold {at}": train for at, (train, _) in enumerate(outer, 1)}
     parts |= {"all": everything} if nested else {}
-    inner = {name: splitting.splits(rows, positions) for name, positions in parts.items()}
+    inner = [splitting.splits(rows, positions) for positions in parts.values()]
 
+    # The matrix lumps rare texts together, and a caller's pipeline may tell them apart.
+    texts = [values.tolist() for values in rows.raw_values.values()]
+    features = rows.matrix.dense, rows.matrix.sparse, *texts
+    of_data = digest(*features, targets.truth, rows.layout, targets.classes)
+    of_options = digest(searched, metric, seed, *(test for folds in inner for _, test in folds))
     with (
         workers.on(scheduler) as searchers,
-        quiet_optuna(),
         progress("Running trials", trials * len(parts)) as advance,
+        open_studies(study, of_data, of_options, parts, str(wanted.better)) as studies,
     ):
-        tests = [test for splits in inner.values() for _, test in splits]
-        # The matrix lumps rare texts together, and a caller's pipeline may tell them apart.
-        texts = [values.tolist() for values in rows.raw_values.values()]
-        features = rows.matrix.dense, rows.matrix.sparse, *texts
-        of_data = digest(*features, targets.truth, rows.layout, targets.classes)
-        store = StudyStore.open(study, of_data, digest(searched, metric, seed, *tests))
-        studies = {name: store.study(name, wanted.better == "higher") for name in parts}
-        runner = search.Search(experiment, searched, wanted, searchers)
-        outcomes = [runner.run(studies[name], inner[name], trials, advance) for name in parts]
-        importances = search.importances(list(studies.values())[-1])
+        search = Search(experiment, searched, wanted, searchers)
+        winners = [search.run(*part, trials, advance) for part in zip(studies, inner, strict=True)]
+        tried, shares = records(studies[-1]), importances(studies[-1])
 
     predictions: list[Predictions] = []
-    for outcome, fold in zip(outcomes, outer, strict=False):
-        (uncut,) = experiment.run(Learner.predict_fold, outcome.learner, [fold], workers)
-        predictions.append(uncut.cut_at(outcome.threshold, targets.classes))
-    best, inspection = outcomes[-1], inspect_splits(outer, targets, splitting)
+    for winner, fold in zip(winners, outer, strict=False):
+        (uncut,) = experiment.run(Learner.predict_fold, search.learner(winner), [fold], workers)
+        predictions.append(uncut.cut_at(winner.user_attrs["threshold"], targets.classes))
+    best, threshold = winners[-1], winners[-1].user_attrs["threshold"]
     findings = [Finding("tuned_on_multinomial_kappa", caution)] if caution else []
-    findings += [*experiment.findings(inspection), *failed_trials(best.trials)]
-    threshold = None if nested else best.threshold
-    evaluation, held_out = pool(experiment, outer, predictions, findings, threshold)
+    findings += [*experiment.inspect(outer)[1], *failed_trials(tried)]
+    evaluation = experiment.pool(outer, predictions, findings, None if nested else threshold)
     # Moving the threshold to suit the test rows would undo their purpose.
     kept = [finding for finding in evaluation.findings if finding.code != "threshold_costs"]
-    evaluation = replace(evaluation, findings=kept, threshold=best.threshold)
-    (fitted,) = experiment.run(Learner.fit, best.learner, [everything], workers)
+    (fitted,) = experiment.run(Learner.fit, search.learner(best), [everything], workers)
     schema = InputSchema.of(rows)
     trained = Model(
-        threshold=best.threshold,
+        threshold=threshold,
         metric=metric,
         score=evaluation[metric],
         params=best.params,
@@ -161,29 +155,18 @@ def tune(
         _check_rows=schema.synthetic_rows(rows),
     )
     return Tuning(
-        **fields_of(evaluation),
+        **vars(replace(evaluation, findings=kept, threshold=threshold)),
         model=trained,
         metric=metric,
         best_params=best.params,
         search_score=best.value,
-        trials=best.trials,
-        importances=importances,
-        importance_evaluator=search.EVALUATOR,
+        trials=tried,
+        importances=shares,
+        importance_evaluator=EVALUATOR,
         nested=nested,
-        features=rows.layout.names,
-        _tested=held_out,
-        _inner_folds=splitting.describe(len(inner["fold 1"]), targets.groups is not None),
+        _inner_folds=splitting.describe(len(inner[0]), targets.groups is not None),
         _rows=len(targets),
     )
-
-
-def _check_numbers(trials: int, test_size: float) -> None:
-    if not isinstance(trials, Integral) or trials < 1:
-        raise InputError(f"{option('trials')} must be 1 or more, not {quote(trials)}.")
-    if not isinstance(test_size, Real) or not 0.01 <= test_size <= 0.5:
-        raise InputError(
-            f"{option('test_size')} must lie from 0.01 to 0.5, not {quote(test_size)}."
-        )
 
 
 def _check_metric(metric: Metric, experiment: Experiment) -> None:

@@ -28,18 +28,6 @@ class Matrix:
     def __getitem__(self, rows: Ints | Bools) -> "Matrix":
         return Matrix(self.dense[rows], None if self.sparse is None else self.sparse[rows])
 
-    def __len__(self) -> int:
-        return len(self.dense)
-
-
-@dataclass(frozen=True)
-class ParsedRows:
-    """Raw rows as a model reads them, and the first flaw of each unusable one."""
-
-    matrix: Matrix
-    structures: "Structures | None"
-    flaws: dict[int, Flaw]
-
 
 @dataclass(frozen=True)
 class Layout:
@@ -55,8 +43,10 @@ class Layout:
         """Every column that is needed."""
         return [feature.name for feature in self.features] + ([self.smiles] if self.smiles else [])
 
-    def parse(self, parts: Sequence[Part], scaffolds: bool = False) -> ParsedRows:
-        """Read the rows of each part, one after the other."""
+    def parse(
+        self, parts: Sequence[Part], scaffolds: bool = False
+    ) -> tuple[Matrix, "Structures | None", dict[int, Flaw]]:
+        """The rows of each part, one after the other, and the first flaw of each unusable one."""
         blocks, flaws, structures, start = [], dict[int, Flaw](), None, 0
         for part in parts:
             part_flaws = []
@@ -75,16 +65,17 @@ class Layout:
             blocks.append(block)
             start += len(block)
         matrix = Matrix(np.concatenate(blocks), structures and structures.counts)
-        return ParsedRows(matrix, structures, dict(sorted(flaws.items())))
+        return matrix, structures, dict(sorted(flaws.items()))
 
     def raw_values(self, parts: Sequence[Part]) -> dict[str, np.ndarray]:
         """The columns that are not numbers, each value as it was given, and None for a blank."""
         numbers = {feature.name for feature in self.features if feature.categories is None}
-        return {
-            name: np.concatenate([_values(part[name]) for part in parts])
-            for name in self.names
-            if name not in numbers
-        }
+        raw = {}
+        for name in self.names:
+            if name not in numbers:
+                coded = [factorize(part[name]) for part in parts]
+                raw[name] = np.concatenate([np.array(x.levels, object)[x.codes] for x in coded])
+        return raw
 
     def columns(self, matrix: Matrix, raw: Mapping[str, np.ndarray]) -> dict[str, Any]:
         """Every column by name, for a frame that a caller's own pipeline can take."""
@@ -92,8 +83,3 @@ class Layout:
             name: raw[name].tolist() if name in raw else matrix.dense[:, at]
             for at, name in enumerate(self.names)
         }
-
-
-def _values(column: Column) -> np.ndarray:
-    coded = factorize(column)
-    return np.array(coded.levels, object)[coded.codes]

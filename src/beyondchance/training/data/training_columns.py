@@ -58,6 +58,12 @@ class InputTable:
         """Of a file that was read with all its columns."""
         return cls(table.file, table.headers, list(map(table.column, range(len(table.headers)))))
 
+    @classmethod
+    def of_array(cls, X: Any) -> "InputTable":
+        """An array's columns, as x0, x1 and so on."""
+        columns = [replace(x, header=f"x{at}") for at, x in enumerate(split_columns("X", X))]
+        return cls("X", [str(column.header) for column in columns], columns)
+
     def __getitem__(self, name: Any) -> Column:
         return self.columns[self.position(name)]
 
@@ -65,6 +71,13 @@ class InputTable:
         """As `find_header`, without a scan for each of thousands of columns."""
         matches = self._positions.get(tidy(str(name)), [])
         return matches[0] if len(matches) == 1 else find_header(str(name), self.headers, self.name)
+
+    def select(self, frame: Any, names: Sequence[str]) -> Any:
+        """These columns of the frame behind the table, in this order, as the same kind of frame."""
+        at = [self.position(name) for name in names]
+        if library(frame) == "pandas":
+            return frame.iloc[:, at]
+        return frame.select([self.headers[i] for i in at])
 
     @cached_property
     def _positions(self) -> dict[str, list[int]]:
@@ -98,12 +111,6 @@ def tables_of(data: Any, wanted: Sequence[str], name: str = "data") -> list[Inpu
     return [InputTable(name, list(map(str, keys)), columns)]
 
 
-def unnamed(X: Any) -> InputTable:
-    """An array's columns, as x0, x1 and so on."""
-    columns = [replace(column, header=f"x{i}") for i, column in enumerate(split_columns("X", X))]
-    return InputTable("X", [str(column.header) for column in columns], columns)
-
-
 def _one(name: str, values: Any) -> Column:
     columns = split_columns(name, values)
     if len(columns) != 1:
@@ -128,7 +135,7 @@ def find_columns(
     if library(X) == "polars" and hasattr(X, "collect"):
         X = X.collect()
     if X is not None and not sparse.issparse(X):
-        table = tables_of(X, [], "X")[0] if is_table(X) else unnamed(X)
+        table = tables_of(X, [], "X")[0] if is_table(X) else InputTable.of_array(X)
     elif X is not None and smiles is not None:
         raise InputError("A sparse X can't be joined with smiles. Pass one of them.")
     left_out = [table[name].header for name in ignore]
@@ -142,8 +149,9 @@ def find_columns(
     if sparse.issparse(X) and X.shape[0] != (rows := len(labels[TRUTH][0].values)):
         raise InputError(f"y has {rows:,} rows but X has {X.shape[0]:,}. They must be the same.")
     features = [header for header in part if header != name and header not in left_out]
-    given = select(X, table, features) if left_out else X
-    given = None if name or isinstance(X, Mapping) else given
+    given = None if name or isinstance(X, Mapping) else X
+    if left_out:
+        given = table.select(X, features) if is_frame(given) else None
     return TrainingColumns([labels], [part], features, name, given)
 
 
@@ -176,15 +184,5 @@ def _named(
         [{x: table[x] for x in [*features, *([name] if name else [])]} for table in tables],
         features,
         name,
-        select(data, first, features) if is_frame(data) and not name else None,
+        first.select(data, features) if is_frame(data) and not name else None,
     )
-
-
-def select(frame: Any, table: InputTable, names: Sequence[str]) -> Any:
-    """These columns of the frame behind `table`, in this order, as the same kind of frame."""
-    at = [table.position(name) for name in names]
-    if not is_frame(frame):
-        return None
-    if library(frame) == "pandas":
-        return frame.iloc[:, at]
-    return frame.select([table.headers[i] for i in at])

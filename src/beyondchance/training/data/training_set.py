@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -16,15 +16,12 @@ from beyondchance._utils.messages import class_name, join, plural, quote
 from beyondchance.data.classes import Classes
 from beyondchance.data.options import InputOptions
 from beyondchance.data.roles import TRUTH
-from beyondchance.io.columns.column import Origin, library
+from beyondchance.io.columns.column import Column, library
 from beyondchance.io.sources.batch_source import BatchSource
-from beyondchance.training.data.feature_layout import Layout, Matrix, ParsedRows
+from beyondchance.training.data.feature_layout import Layout, Matrix
 from beyondchance.training.data.training_columns import TrainingColumns
 from beyondchance.validation.dataset import Dataset
 from beyondchance.validation.features import Flaw, describe
-
-if TYPE_CHECKING:
-    from beyondchance.chem.structures import Structures
 
 MAX_CLASSES = 1_000  # a model keeps a probability for every class in every row
 
@@ -69,22 +66,12 @@ class TrainingSet:
     targets: Targets
     layout: Layout
     matrix: Matrix
-    structures: "Structures | None"
     X: Any
     raw_values: Mapping[str, np.ndarray]  # of the columns that are not numbers
-    origins: Sequence[tuple[int, Origin]]  # each part's number of rows, and where it came from
+    scaffolds: Ints | None  # each row's as a code, if there are structures
+    dropped: int  # the number of unusable rows
+    source: str  # the files, for a report's title
     findings: Sequence[Finding]
-    feature_findings: Sequence[Finding]  # these hold only if the features are read by our rules
-
-    @property
-    def dropped(self) -> int:
-        """The number of unusable rows."""
-        return sum(rows for rows, _ in self.origins) - len(self.targets)
-
-    @property
-    def source(self) -> str:
-        """The files, for a report's title."""
-        return join((Path(origin.file).name for _, origin in self.origins if origin.file), 3)
 
     @cached_property
     def raw(self) -> Any:
@@ -95,22 +82,6 @@ class TrainingSet:
 
         return pl.DataFrame(self.layout.columns(self.matrix, self.raw_values), strict=False)
 
-    @cached_property
-    def scaffolds(self) -> Ints | None:
-        """Each row's scaffold as a code, if there are structures."""
-        if self.structures is None:
-            return None
-        return np.unique(self.structures.scaffolds, return_inverse=True)[1]
-
-    def place(self, row: int) -> str:
-        """Where a usable row came from."""
-        position = int(self.targets.positions[row])
-        for rows, origin in self.origins:
-            if position < rows:
-                return origin.place(position)
-            position -= rows
-        raise IndexError(row)
-
 
 def read_training_set(
     columns: TrainingColumns, options: InputOptions, layout: Layout, is_encoded: bool
@@ -120,44 +91,47 @@ def read_training_set(
     _check_classes(targets)
     described = [describe(x, [part[x] for part in columns.parts]) for x in columns.features]
     layout = replace(layout, features=tuple(x for x, _ in described), smiles=columns.smiles)
-    X = columns.X
+    X, flaws, structures = columns.X, dict[int, Flaw](), None
     if sparse.issparse(X):
         X = sparse.csr_matrix(X)
-        parsed = ParsedRows(Matrix(np.empty((X.shape[0], 0)), X), None, {})
+        matrix = Matrix(np.empty((X.shape[0], 0)), X)
     else:
-        parsed = layout.parse(columns.parts, scaffolds=True)
+        matrix, structures, flaws = layout.parse(columns.parts, scaffolds=True)
+    if not is_encoded:
+        smiles = [part[layout.smiles] for part in columns.parts if layout.smiles]
+        flaws = {at: flaw for at, flaw in flaws.items() if any(flaw.column is x for x in smiles)}
+    targets = _without_flaws(targets, flaws, options.drop_invalid)
 
-    findings = list(targets.findings)
-    structures = [part[layout.smiles] for part in columns.parts if layout.smiles]
-    unusable = [
-        position
-        for position, flaw in parsed.flaws.items()
-        if is_encoded or any(flaw.column is column for column in structures)
-    ]
-    is_flawed = np.isin(targets.positions, unusable)
-    if flaws := [parsed.flaws[position] for position in targets.positions[is_flawed].tolist()]:
-        if not options.drop_invalid:
-            raise flaws[0].error(len(flaws))
-        targets = targets.take(~is_flawed)
-        findings.append(_dropped(flaws))
-        _check_classes(targets)
-    rows = targets.positions
-    training_set = TrainingSet(
-        targets,
-        layout,
-        parsed.matrix[rows],
-        parsed.structures and parsed.structures.take(rows),
-        X if X is None or len(rows) == len(parsed.matrix) else take_rows(X, rows),
-        {name: values[rows] for name, values in layout.raw_values(columns.parts).items()},
-        [(len(part[TRUTH][0].values), part[TRUTH][0].origin) for part in columns.labels],
-        findings,
-        [finding for _, remarks in described for finding in remarks],
-    )
-    if training_set.structures is not None:
+    rows, findings, scaffolds = targets.positions, list(targets.findings), None
+    labels = [part[TRUTH][0] for part in columns.labels]
+    if structures is not None:
         from beyondchance.chem.findings import structure_findings
 
-        findings += structure_findings(training_set.structures, targets.truth, training_set.place)
-    return training_set
+        structures = structures.take(rows)
+        findings += structure_findings(structures, targets.truth, lambda x: _place(labels, rows[x]))
+        scaffolds = np.unique(structures.scaffolds, return_inverse=True)[1]
+    if is_encoded:  # these hold only if the features are read by our rules
+        findings += [finding for _, remarks in described for finding in remarks]
+    dropped = len(matrix.dense) - len(rows)
+    return TrainingSet(
+        targets,
+        layout,
+        matrix[rows],
+        take_rows(X, rows) if X is not None and dropped else X,
+        {name: values[rows] for name, values in layout.raw_values(columns.parts).items()},
+        scaffolds,
+        dropped,
+        join((Path(column.origin.file).name for column in labels if column.origin.file), 3),
+        findings,
+    )
+
+
+def _place(parts: Sequence[Column], position: int) -> str:
+    for part in parts:
+        if position < len(part.values):
+            return part.origin.place(int(position))
+        position -= len(part.values)
+    raise IndexError(position)
 
 
 def take_rows(X: Any, rows: Ints) -> Any:
@@ -180,10 +154,17 @@ def _check_classes(targets: Targets) -> None:
         )
 
 
-def _dropped(flaws: Sequence[Flaw]) -> Finding:
-    first = flaws[0]
-    return Finding(
+def _without_flaws(targets: Targets, flaws: Mapping[int, Flaw], drop_invalid: bool) -> Targets:
+    is_flawed = np.isin(targets.positions, list(flaws))
+    if not (count := int(is_flawed.sum())):
+        return targets
+    first = flaws[int(targets.positions[is_flawed.argmax()])]
+    if not drop_invalid:
+        raise first.error(count)
+    _check_classes(targets := targets.take(~is_flawed))
+    finding = Finding(
         "rows_dropped",
-        f"Left out {plural(len(flaws), 'unusable row')}. In the first, {first.column.name} has "
+        f"Left out {plural(count, 'unusable row')}. In the first, {first.column.name} has "
         f"{quote(first.value)} {first.place}: {first.reason}.",
     )
+    return replace(targets, findings=[*targets.findings, finding])

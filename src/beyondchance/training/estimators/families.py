@@ -2,7 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
+
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
 
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.extras import need
@@ -14,28 +18,16 @@ _TREES = 200
 
 
 def _logistic(C: float, **settings: Any) -> Any:
-    from sklearn.linear_model import LogisticRegression
-
     model = LogisticRegression(max_iter=1_000, **settings)
     # scikit-learn 1.10 replaces C with its inverse.
     return model.set_params(**({"alpha": 1 / C} if hasattr(model, "alpha") else {"C": C}))
 
 
 def _forest(**settings: Any) -> Any:
-    from sklearn.ensemble import RandomForestClassifier
-
     return RandomForestClassifier(_TREES, n_jobs=-1, **settings)
 
 
-def _boosting(**settings: Any) -> Any:
-    from sklearn.ensemble import HistGradientBoostingClassifier
-
-    # Early stopping would hold rows out at random, across groups, and fails on a tiny class.
-    return HistGradientBoostingClassifier(early_stopping=False, **settings)
-
-
 def _xgboost(**settings: Any) -> Any:
-    need("xgboost")
     from xgboost import XGBClassifier
 
     return XGBClassifier(n_jobs=-1, **settings)
@@ -76,7 +68,8 @@ FAMILIES = {
         },
     ),
     "boosting": Family(
-        _boosting,
+        # Early stopping would hold rows out at random, across groups, and fails on a tiny class.
+        partial(HistGradientBoostingClassifier, early_stopping=False),
         {
             "max_iter": (100, (50, 300, "log")),
             "learning_rate": (0.1, (0.02, 0.3, "log")),

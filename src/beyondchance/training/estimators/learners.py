@@ -1,6 +1,6 @@
 """Fit any classifier on coded classes, and get its predictions in one form."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,8 +10,11 @@ from sklearn.dummy import DummyClassifier
 
 from beyondchance._utils.arrays import Floats, Ints, Label
 from beyondchance.data.classes import Classes
+from beyondchance.data.problem import Problem
 from beyondchance.data.rows import Rows, Scoring
 from beyondchance.io.columns.factorize import plain_label
+from beyondchance.metrics.registry import applicable, tally_kinds
+from beyondchance.tally.tallies import Tallies
 from beyondchance.training.data.training_set import TrainingSet, take_rows
 from beyondchance.training.estimators.feature_encoding import Encoder, Encoding
 from beyondchance.training.model_selection.folds import Split
@@ -25,11 +28,12 @@ class Predictions:
     probabilities: Floats | None = None
     margin: Floats | None = None  # for two classes and no probabilities; high for the second
 
-    def __add__(self, other: "Predictions") -> "Predictions":
-        def joined(a: Any, b: Any) -> Any:
-            return None if a is None or b is None else np.concatenate([a, b])
-
-        return Predictions(*map(joined, vars(self).values(), vars(other).values()))
+    @classmethod
+    def joined(cls, parts: Sequence["Predictions"]) -> "Predictions":
+        """One after the other, with only those fields that every part has."""
+        fields = zip(*(vars(part).values() for part in parts), strict=True)
+        joined: Any = (None if any(x is None for x in xs) else np.concatenate(xs) for xs in fields)
+        return cls(*joined)
 
     def score(self, code: int) -> Floats | None:
         """A score for one of two classes."""
@@ -64,6 +68,16 @@ class Predictions:
 def cut_class(classes: Classes) -> int:
     """The class whose score a threshold cuts: the positive one, or else the last."""
     return 1 if classes.positive is None else classes.positive
+
+
+def measure(problem: Problem, rows: Rows, names: Collection[str] | None = None) -> dict[str, float]:
+    """The value of each metric that applies, or of those among `names`."""
+    tallies = Tallies.of(rows, problem, tally_kinds(problem))
+    return {
+        name: metric.in_range(float(metric(tallies[metric.tally].operand)))
+        for name, metric in applicable(problem, tallies, rows.scoring).items()
+        if names is None or name in names
+    }
 
 
 @dataclass(frozen=True)

@@ -91,14 +91,10 @@ class FoldInspection(Result):
         import polars as pl
 
         folds, classes = self.test_counts.shape
-        return pl.DataFrame(
-            {
-                "fold": np.repeat(np.arange(1, folds + 1), classes),
-                "label": pl.Series(self.labels * folds, strict=False),
-                "train": self.train_counts.ravel(),
-                "test": self.test_counts.ravel(),
-            }
-        )
+        fold = np.repeat(np.arange(1, folds + 1), classes)
+        label = pl.Series(self.labels * folds, strict=False)
+        train, test = self.train_counts.ravel(), self.test_counts.ravel()
+        return pl.DataFrame({"fold": fold, "label": label, "train": train, "test": test})
 
 
 def inspect_folds(cv: Any, y: Any, groups: Any = None, *, X: Any = None) -> FoldInspection:

@@ -135,11 +135,10 @@ def is_rule(cv: Any) -> bool:
 def _from_splitter(cv: Any, X: Any, truth: Ints, groups: Ints | None) -> list[Split]:
     if not hasattr(cv, "split"):
         return list(cv)
+    # The inspection of the folds reports both, and says what follows from them.
+    reported = "The least populated class|The groups parameter is ignored"
     with warnings.catch_warnings():
-        # The inspection of the folds reports both, and says what follows from them.
-        warnings.filterwarnings(
-            "ignore", "The least populated class|The groups parameter is ignored"
-        )
+        warnings.filterwarnings("ignore", reported)
         try:
             return list(cv.split(X, truth, groups))
         except ValueError as error:

@@ -41,9 +41,8 @@ class Workers:
     def on(self, scheduler: Any) -> Iterator["Workers"]:
         """These workers or, if a scheduler is named, those of its cluster."""
         with connected(scheduler) as client:
-            yield (
-                self if client is None else Workers(max(sum(client.nthreads().values()), 1), client)
-            )
+            threads = sum(client.nthreads().values()) if client is not None else self.cores
+            yield Workers(max(threads, 1), client)
 
     def run(
         self, task: Callable[..., Outcome], jobs: Sequence[Any], rows: int, is_ready_made: bool
@@ -54,21 +53,25 @@ class Workers:
         models may not be safe in threads: those on liblinear and libsvm share one random generator.
         """
         limited = delayed(partial(_limited, is_on_command_line(), task))
-        if self.cluster is not None:
-            on_cluster = parallel_config("dask", client=self.cluster)
-            with on_cluster, plain_failures(), _quietly(is_ready_made):
-                # Workers have threads of their own, so each fold keeps to one.
-                yield from Parallel(-1)(limited(job, 1, 1) for job in jobs)
-            return
-        is_large = rows >= _WORTH_WORKERS
-        count = min(self.cores, len(jobs)) if is_ready_made or is_large else 1
-        threads = self.cores // count if is_large or not is_ready_made else 1
-        # On few rows, the threads of BLAS and OpenMP mostly wait for each other.
-        native = threads if is_large else 1
-        prefer = "threads" if is_ready_made else "processes"
-        parallel = Parallel(count, prefer=prefer, return_as="generator")
-        with ThreadpoolController().limit(limits=native), _quietly(is_ready_made):
-            yield from parallel(limited(job, threads, native) for job in jobs)
+        with warnings.catch_warnings():
+            if is_ready_made:
+                # A ready model that stops short of its optimum is still scored on what it does.
+                warnings.simplefilter("ignore", ConvergenceWarning)
+                warnings.filterwarnings("ignore", "The number of unique classes is greater")
+            if self.cluster is not None:
+                with parallel_config("dask", client=self.cluster), plain_failures():
+                    # Workers have threads of their own, so each fold keeps to one.
+                    yield from Parallel(-1)(limited(job, 1, 1) for job in jobs)
+                return
+            is_large = rows >= _WORTH_WORKERS
+            count = min(self.cores, len(jobs)) if is_ready_made or is_large else 1
+            threads = self.cores // count if is_large or not is_ready_made else 1
+            # On few rows, the threads of BLAS and OpenMP mostly wait for each other.
+            native = threads if is_large else 1
+            prefer = "threads" if is_ready_made else "processes"
+            parallel = Parallel(count, prefer=prefer, return_as="generator")
+            with ThreadpoolController().limit(limits=native):
+                yield from parallel(limited(job, threads, native) for job in jobs)
 
 
 def _limited(
@@ -78,13 +81,3 @@ def _limited(
     terms = command_line_terms() if on_command_line else nullcontext()
     with ThreadpoolController().limit(limits=native, user_api="openmp"), terms:
         return task(job, threads)
-
-
-@contextmanager
-def _quietly(is_ready_made: bool) -> Iterator[None]:
-    """A ready model that stops short of its optimum is still scored on what it does."""
-    with warnings.catch_warnings():
-        if is_ready_made:
-            warnings.simplefilter("ignore", ConvergenceWarning)
-            warnings.filterwarnings("ignore", "The number of unique classes is greater")
-        yield

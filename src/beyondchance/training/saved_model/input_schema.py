@@ -14,13 +14,7 @@ from beyondchance.data.spelling import Spelling
 from beyondchance.io.columns.column import is_frame, library
 from beyondchance.io.files.file_set import Files
 from beyondchance.training.data.feature_layout import Layout, Matrix, Part
-from beyondchance.training.data.training_columns import (
-    InputTable,
-    is_table,
-    select,
-    tables_of,
-    unnamed,
-)
+from beyondchance.training.data.training_columns import InputTable, is_table, tables_of
 from beyondchance.training.data.training_set import TrainingSet
 from beyondchance.validation.features import Feature, Flaw
 
@@ -76,12 +70,11 @@ class InputSchema:
         forms = (library(X),) if is_frame(X) else ("array", "vector")
         is_foreign = _is_path(X) or isinstance(X, Mapping)
         if self.form in forms and not (is_encoded or self.layout.smiles or is_foreign):
-            return select(X, tables[0], self.layout.names) if is_frame(X) else X, count, {}
-        parsed = self.layout.parse(parts)
-        usable = np.setdiff1d(np.arange(count), list(parsed.flaws))
-        if is_encoded:
-            return parsed.matrix[usable], count, parsed.flaws
-        return self._as_first_given(parts, parsed.matrix, usable), count, parsed.flaws
+            return tables[0].select(X, self.layout.names) if is_frame(X) else X, count, {}
+        matrix, _, flaws = self.layout.parse(parts)
+        usable = np.setdiff1d(np.arange(count), list(flaws))
+        rows = matrix[usable] if is_encoded else self._as_first_given(parts, matrix, usable)
+        return rows, count, flaws
 
     def _sparse(self, X: Any) -> Any:
         if isinstance(X, Mapping):
@@ -96,7 +89,7 @@ class InputSchema:
         names = self.layout.names
         if _is_path(X) or is_table(X):
             return tables_of(X, names, "X")
-        columns = unnamed(X).columns
+        columns = InputTable.of_array(X).columns
         if len(columns) != len(names) or (len(names) > 1 and self.form != "array"):
             raise InputError(
                 f"This model takes {plural(len(names), 'column')}, {listing(names)}, and X has "

@@ -117,7 +117,14 @@ class Model:
         your own, such as nearest neighbours and support vector machines, consist of them. Every
         model holds the names of its features' categories that occur more than once.
         """
-        fitted = self._fitted
+        fitted, check_outputs = self._fitted, None
+        try:
+            check_outputs = self._check_outputs()
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
+            if fitted.encoder is not None:
+                raise
+            refusal = f"The pipeline refuses synthetic rows ({error})"
+            warnings.warn(f"{refusal}, so loading it can't be checked.", stacklevel=2)
         description = {
             "labels": self.labels,
             "positive": self.positive,
@@ -131,7 +138,7 @@ class Model:
             "codes": fitted.codes,
             "by_probability": fitted.by_probability,
             "check_rows": self._check_rows,
-            "check_outputs": self._check_outputs_if_possible(),
+            "check_outputs": check_outputs,
         }
         write_archive(Path(path), description, self.estimator)
 
@@ -139,16 +146,6 @@ class Model:
         predictions = self._predict_strictly(self._check_rows)
         outputs = (predictions.probabilities, predictions.margin, predictions.predicted)
         return list(next(output for output in outputs if output is not None).tolist())
-
-    def _check_outputs_if_possible(self) -> list[Any] | None:
-        try:
-            return self._check_outputs()
-        except (ValueError, TypeError, KeyError, AttributeError) as error:
-            if self._fitted.encoder is not None:
-                raise
-            refusal = f"The pipeline refuses synthetic rows ({error})"
-            warnings.warn(f"{refusal}, so loading it can't be checked.", stacklevel=3)
-            return None
 
     def _predict_strictly(self, X: Any) -> Predictions:
         rows, count, flaws = self._schema.read(X, self._fitted.encoder is not None)

@@ -101,16 +101,14 @@ def _with_blank_lines(batches: Iterator[RawTable]) -> Iterator[RawTable]:
     """The reader skips blank lines, but above the last row of one column they are blank cells."""
     line = None
     for batch in batches:
-        if len(batch.headers) > 1 or not batch.series or batch.series[0].dtype != pl.String:
+        values = batch.series[0] if len(batch.headers) == 1 and batch.series else pl.Series()
+        if values.is_empty() or values.dtype != pl.String:
             yield batch
             continue
-        values, starts, origin = batch.series[0], batch.row_numbers(), batch.origin
+        starts, origin = batch.row_numbers(), batch.origin
         # A quoted cell may run over several lines.
         breaks = values.str.count_matches(r"\r\n?|\n").fill_null(0).to_numpy()
         ends = starts + 1 + breaks * (origin.unit == "line")
-        if not len(ends):
-            yield batch
-            continue
         line = line or origin.first or starts[0]
         at = np.cumsum(starts - np.append(line, ends[:-1]) + 1) - 1
         full = pl.Series([None] * (at[-1] + 1), dtype=pl.String).scatter(at, values)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
+from sklearn.exceptions import InconsistentVersionWarning
 
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import join, option
@@ -25,7 +26,6 @@ TRUSTED = (
 def load_trusted(content: bytes, trusted: Collection[str], name: str) -> Any:
     """The estimator, if each of its types is on the fixed list or in `trusted`."""
     import skops.io
-    from sklearn.exceptions import InconsistentVersionWarning
 
     held = skops.io.get_untrusted_types(data=content)
     if strays := [kind for kind in held if kind not in (*TRUSTED, *trusted)]:
@@ -33,8 +33,8 @@ def load_trusted(content: bytes, trusted: Collection[str], name: str) -> Any:
             f"{name} holds types that are not trusted: {join(strays, 20)}. Loading them can run "
             f"their code. If you know them, name each, as in {option('trusted', strays[:1])}."
         )
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", InconsistentVersionWarning)  # the check rows decide
+    # The check rows decide whether another version will do.
+    with warnings.catch_warnings(action="ignore", category=InconsistentVersionWarning):
         estimator = skops.io.loads(content, trusted=held)
     if {_TREE, _PREDICTOR} & set(held):
         _check_trees(estimator)

@@ -18,7 +18,7 @@ from beyondchance.training.experiment import Experiment, check_classifier
 
 def _fingerprints(experiment: Experiment) -> list[str]:
     is_ours = experiment.is_encoded and not experiment.fingerprint_taken_over
-    return ["counts", "bits"] if is_ours and experiment.training_set.structures else []
+    return ["counts", "bits"] if is_ours and experiment.training_set.layout.smiles else []
 
 
 def _counts(trial: Any, experiment: Experiment) -> bool:

@@ -2,9 +2,9 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -34,58 +34,55 @@ def digest(*parts: Any) -> str:
     return total.hexdigest()
 
 
-@dataclass(frozen=True)
-class StudyStore:
-    """Where the studies of one run live. Their names say what data and options they are for."""
+@contextmanager
+def open_studies(
+    path: str | os.PathLike[str] | None, data: str, options: str, parts: Iterable[str], better: str
+) -> Iterator[list[Any]]:
+    """A search for each part of the rows, with the trials that it already has.
 
-    storage: Any
-    prefix: str
-
-    @classmethod
-    def open(cls, path: str | os.PathLike[str] | None, data: str, options: str) -> "StudyStore":
-        """Refuse a file that holds anything but trials of this very search."""
-        if path is None:
-            return cls(optuna.storages.InMemoryStorage(), "")
-        check_study_file(file := Path(path))
-        # The default lock is a symbolic link, which Windows and some shared drives refuse.
-        lock = JournalFileOpenLock(str(file), grace_period=_STALE_LOCK)
-        _drop_half_line(file, lock)
-        try:
-            storage = JournalStorage(JournalFileBackend(str(file), lock))
-            names = optuna.get_all_study_names(storage)
-        except (ValueError, KeyError) as error:
-            raise InputError(f"The study {quote(str(file))} is damaged ({error}).") from None
-        for name in names:
-            if not name.startswith(f"{data}/{options}/"):
-                is_same_data = name.startswith(data)
-                what = "other folds, models, metric or seed" if is_same_data else "different data"
-                raise InputError(
-                    f"The study {quote(str(file))} holds trials for {what}, which can't be mixed "
-                    f"with these. Repeat the first call, or name a new file in {option('study')}."
-                )
-        return cls(storage, f"{data}/{options}/")
-
-    def study(self, part: str, maximise: bool) -> Any:
-        """One search, with the trials that it already has."""
-        return optuna.create_study(
-            storage=self.storage,
-            study_name=self.prefix + part,
-            direction="maximize" if maximise else "minimize",
+    Their names say what data and options they are for.
+    """
+    verbosity = optuna.logging.get_verbosity()
+    # The progress bar and the report say all that Optuna would log.
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    try:
+        create = partial(
+            optuna.create_study,
+            storage=None if path is None else _storage(Path(path), data, options),
+            direction="maximize" if better == "higher" else "minimize",
             pruner=optuna.pruners.MedianPruner(n_startup_trials=2, n_warmup_steps=1),
             load_if_exists=True,
         )
+        yield [create(study_name=f"{data}/{options}/{part}") for part in parts]
+    finally:
+        optuna.logging.set_verbosity(verbosity)
 
 
-def check_study_file(file: Path) -> None:
-    """Optuna would append to any file that it is given."""
+def _storage(file: Path, data: str, options: str) -> Any:
+    """Refuse a file that holds anything but trials of this very search."""
     check_destination(file)
+    name, flag = quote(str(file)), option("study")
     if file.exists():
         with file.open("rb") as stream:
+            # Optuna would append to any file that it is given.
             if not _START.startswith(stream.read(len(_START))):
-                raise InputError(
-                    f"{quote(str(file))} exists and is not a study. Name another file in "
-                    f"{option('study')}."
-                )
+                raise InputError(f"{name} exists and is not a study. Name another file in {flag}.")
+    # The default lock is a symbolic link, which Windows and some shared drives refuse.
+    lock = JournalFileOpenLock(str(file), grace_period=_STALE_LOCK)
+    _drop_half_line(file, lock)
+    try:
+        storage = JournalStorage(JournalFileBackend(str(file), lock))
+        studies = optuna.get_all_study_names(storage)
+    except (ValueError, KeyError) as error:
+        raise InputError(f"The study {name} is damaged ({error}).") from None
+    if others := [study for study in studies if not study.startswith(f"{data}/{options}/")]:
+        is_same_data = others[0].startswith(data)
+        what = "other folds, models, metric or seed" if is_same_data else "different data"
+        raise InputError(
+            f"The study {name} holds trials for {what}, which can't be mixed with these. Repeat "
+            f"the first call, or name a new file in {flag}."
+        )
+    return storage
 
 
 def _drop_half_line(file: Path, lock: Any) -> None:
@@ -96,14 +93,3 @@ def _drop_half_line(file: Path, lock: Any) -> None:
             os.truncate(file, content.rfind(b"\n") + 1)
     finally:
         lock.release()
-
-
-@contextmanager
-def quiet_optuna() -> Iterator[None]:
-    """The progress bar and the report say all that Optuna would log."""
-    verbosity = optuna.logging.get_verbosity()
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
-    try:
-        yield
-    finally:
-        optuna.logging.set_verbosity(verbosity)

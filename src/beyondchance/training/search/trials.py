@@ -2,10 +2,9 @@
 
 import math
 import warnings
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import reduce
-from operator import add
 from typing import Any
 
 import numpy as np
@@ -22,26 +21,14 @@ from beyondchance.metrics.declaration import Metric
 from beyondchance.metrics.labels.agreement import kappa
 from beyondchance.tally.confusion_counts import ConfusionTally
 from beyondchance.tally.scores import ScoreTally
-from beyondchance.training.estimators.learners import Learner, Predictions, cut_class
+from beyondchance.training.estimators.learners import Learner, Predictions, cut_class, measure
 from beyondchance.training.experiment import Experiment
 from beyondchance.training.model_selection.folds import Split
 from beyondchance.training.model_selection.parallel import Workers
-from beyondchance.training.model_selection.scoring import measure
 from beyondchance.training.search.space import Space
 
 EVALUATOR = "PED-ANOVA"
 _STATES = {TrialState.COMPLETE: "complete", TrialState.PRUNED: "pruned", TrialState.FAIL: "failed"}
-
-
-@dataclass(frozen=True)
-class SearchResult:
-    """The outcome of a search."""
-
-    learner: Learner
-    params: dict[str, Any]
-    value: float
-    threshold: float | None
-    trials: list[dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -55,8 +42,8 @@ class Search:
 
     def run(
         self, study: Any, splits: Sequence[Split], trials: int, advance: Callable[[float], None]
-    ) -> SearchResult:
-        """Add trials until the study has so many finished ones, from whichever process."""
+    ) -> Any:
+        """The best trial, once the study has so many finished ones, from whichever process."""
         for params in self.space.first_tries(self.experiment)[:trials]:
             study.enqueue_trial(params, skip_if_exists=True)
         shown = 0
@@ -68,7 +55,16 @@ class Search:
             study.sampler = TPESampler(n_startup_trials=6, seed=int(seed.generate_state(1)[0]))
             study.tell(trial, *self._try(trial, splits))
         advance(trials - shown)
-        return self._best(study)
+        tried = finished(study)
+        if not any(trial.state == TrialState.COMPLETE for trial in tried):
+            cause = next(x.user_attrs["cause"] for x in tried if "cause" in x.user_attrs)
+            count = f"All {plural(len(tried), 'trial')}" if tried[1:] else "The only trial"
+            raise InputError(f"{count} failed. The first cause: {cause.rstrip('.')}.")
+        return study.best_trial
+
+    def learner(self, trial: Any) -> Learner:
+        """The model of a finished trial."""
+        return self.space.learner(FixedTrial(trial.params), self.experiment)
 
     def _try(self, trial: Any, splits: Sequence[Split]) -> tuple[float | None, TrialState]:
         try:
@@ -93,7 +89,7 @@ class Search:
             for predictions in list(running):
                 so_far.append(predictions)
                 rows = np.concatenate([test for _, test in splits[: len(so_far)]])
-                value, threshold = self._judge(reduce(add, so_far), truth[rows])
+                value, threshold = self._judge(Predictions.joined(so_far), truth[rows])
                 if len(so_far) < len(splits) and not math.isnan(value):
                     trial.report(value, len(so_far) - 1)
                     if trial.should_prune():
@@ -116,25 +112,14 @@ class Search:
             raise InputError(f"{self.metric.title} needs probabilities, and this model gives none.")
         return values[self.metric.name], threshold
 
-    def _best(self, study: Any) -> SearchResult:
-        trials = finished(study)
-        if not any(trial.state == TrialState.COMPLETE for trial in trials):
-            cause = next(x.user_attrs["cause"] for x in trials if "cause" in x.user_attrs)
-            count = f"All {plural(len(trials), 'trial')}" if trials[1:] else "The only trial"
-            raise InputError(f"{count} failed. The first cause: {cause.rstrip('.')}.")
-        best = study.best_trial
-        learner = self.space.learner(FixedTrial(best.params), self.experiment)
-        records = [
-            {
-                "number": trial.number,
-                "state": _STATES[trial.state],
-                "value": trial.value,
-                "params": trial.params,
-                "note": trial.user_attrs.get("cause"),
-            }
-            for trial in trials
-        ]
-        return SearchResult(learner, best.params, best.value, best.user_attrs["threshold"], records)
+
+def records(study: Any) -> list[dict[str, Any]]:
+    """The finished trials, as a result lists them."""
+    return [
+        {"number": x.number, "state": _STATES[x.state], "value": x.value, "params": x.params}
+        | {"note": x.user_attrs.get("cause")}
+        for x in finished(study)
+    ]
 
 
 def finished(study: Any) -> list[Any]:
@@ -145,20 +130,15 @@ def finished(study: Any) -> list[Any]:
 def importances(study: Any) -> dict[str, float]:
     """How much each parameter sets the best trials apart. Pruned trials show what does badly."""
     scored = [trial for trial in finished(study) if trial.value is not None]
-    varied = {
-        name
-        for trial in scored
-        for name in trial.params
-        if len({other.params[name] for other in scored if name in other.params}) > 1
-    }
+    tried = Counter(name for name, _ in {pair for x in scored for pair in x.params.items()})
+    varied = [name for name, values in tried.items() if values > 1]
     if len({trial.value for trial in scored}) < 3 or not varied:
         return {}
     copy = optuna.create_study(direction=study.direction)
     copy.add_trials(
         create_trial(params=x.params, distributions=x.distributions, value=x.value) for x in scored
     )
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", optuna.exceptions.ExperimentalWarning)
+    with warnings.catch_warnings(action="ignore", category=optuna.exceptions.ExperimentalWarning):
         evaluator = PedAnovaImportanceEvaluator(target_quantile=0.25)
         shares = get_param_importances(copy, evaluator=evaluator, params=sorted(varied))
     return {name: float(share) for name, share in shares.items()}
