@@ -40,7 +40,7 @@ class Experiment:
     splitting: Splitting
     request: Request
     problem: Problem
-    is_encoded: bool  # some model takes the features as we read them
+    fingerprints: list[str]  # the kinds that a search may choose from
     fingerprint_taken_over: bool
 
     @classmethod
@@ -69,13 +69,14 @@ class Experiment:
         is_encoded = columns.X is None or len(steps) < len(models)
         training_set = read_training_set(columns, request.input, layout, is_encoded)
         problem = request.problem(training_set.targets.classes, source=training_set.source)
-        return cls(training_set, splitting, request, problem, is_encoded, take_over)
+        kinds = ["counts", "bits"] if is_encoded and columns.smiles and not take_over else []
+        return cls(training_set, splitting, request, problem, kinds, take_over)
 
     def inspect(self, splits: Sequence[Split]) -> tuple[FoldInspection, list[Finding]]:
         """The folds, and the findings about them and the input, which hold for any model."""
         rows = self.training_set
         inspection = inspect_splits(splits, self.grouped_targets, self.splitting)
-        return inspection, [*rows.findings, *inspection.findings, *leaks(rows)]
+        return inspection, [*rows.targets.findings, *inspection.findings, *leaks(rows)]
 
     @cached_property
     def grouped_targets(self) -> Targets:

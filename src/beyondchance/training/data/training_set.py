@@ -34,7 +34,7 @@ class Targets:
     truth: Ints
     groups: Ints | None
     positions: Ints  # among all rows that were given
-    findings: Sequence[Finding] = ()
+    findings: Sequence[Finding]  # about the input
 
     @classmethod
     def of(cls, source: BatchSource, options: InputOptions) -> "Targets":
@@ -71,7 +71,6 @@ class TrainingSet:
     scaffolds: Ints | None  # each row's as a code, if there are structures
     dropped: int  # the number of unusable rows
     source: str  # the files, for a report's title
-    findings: Sequence[Finding]
 
     @cached_property
     def raw(self) -> Any:
@@ -114,7 +113,7 @@ def read_training_set(
         findings += [finding for _, remarks in described for finding in remarks]
     dropped = len(matrix.dense) - len(rows)
     return TrainingSet(
-        targets,
+        replace(targets, findings=findings),
         layout,
         matrix[rows],
         take_rows(X, rows) if X is not None and dropped else X,
@@ -122,7 +121,6 @@ def read_training_set(
         scaffolds,
         dropped,
         join((Path(column.origin.file).name for column in labels if column.origin.file), 3),
-        findings,
     )
 
 

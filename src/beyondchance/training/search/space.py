@@ -16,13 +16,8 @@ from beyondchance.training.estimators.learners import Learner
 from beyondchance.training.experiment import Experiment, check_classifier
 
 
-def _fingerprints(experiment: Experiment) -> list[str]:
-    is_ours = experiment.is_encoded and not experiment.fingerprint_taken_over
-    return ["counts", "bits"] if is_ours and experiment.training_set.layout.smiles else []
-
-
 def _counts(trial: Any, experiment: Experiment) -> bool:
-    kinds = _fingerprints(experiment)
+    kinds = experiment.fingerprints
     return not kinds or bool(trial.suggest_categorical("fingerprint", kinds) == "counts")
 
 
@@ -46,7 +41,7 @@ class ReadySpace:
             {"model": name} | {f"{name}.{key}": x for key, x in FAMILIES[name].defaults.items()}
             for name in self.names
         ]
-        if not (kinds := _fingerprints(experiment)):
+        if not (kinds := experiment.fingerprints):
             return tries
         first, *others = (params | {"fingerprint": kinds[0]} for params in tries)
         return [first, first | {"fingerprint": kinds[1]}, *others]
