@@ -4,13 +4,7 @@ from typing import Annotated
 
 import typer
 
-from beyondchance.cli.commands.compare import compare
-from beyondchance.cli.commands.cv import cv
-from beyondchance.cli.commands.evaluate import evaluate
-from beyondchance.cli.commands.maps import maps
-from beyondchance.cli.commands.predict import predict
-from beyondchance.cli.commands.threshold import threshold
-from beyondchance.cli.commands.tune import tune
+from beyondchance.cli.commands import compare, cv, evaluate, maps, predict, threshold, tune
 from beyondchance.cli.help_page import PlainCommand
 
 app = typer.Typer(
@@ -20,7 +14,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (evaluate, compare, threshold, cv, tune, predict, maps):
+_ON_PREDICTIONS = evaluate.evaluate, compare.compare, threshold.threshold
+for command in (*_ON_PREDICTIONS, cv.cv, tune.tune, predict.predict, maps.maps):
     app.command(cls=PlainCommand, no_args_is_help=True)(command)
 
 

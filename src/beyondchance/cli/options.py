@@ -1,8 +1,9 @@
 """The flags that several commands share, beyond the library's own in `data.options`."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -39,6 +40,25 @@ class Output(OptionGroup):
     html: Path | None = flagged(None, "Also write a self-contained HTML report.", "FILE")
 
 
+@dataclass(frozen=True, kw_only=True)
+class TrainingOptions(OptionGroup):
+    """What a model learns from, and on which folds."""
+
+    topic = "Columns"
+    smiles: str | None = flagged(
+        None, "The column of structures, to learn from as fingerprints.", "COL"
+    )
+    X: list[str] | None = flagged(
+        None, "A column to learn from. By default all others; with --smiles, none.", "COL"
+    )
+    ignore: list[str] | None = flagged(None, "A column not to learn from.", "COL")
+    split: Literal["stratified", "shuffled", "ordered", "scaffold"] = flagged(
+        "stratified", "How folds are made; shuffled and ordered are plain K-fold.", topic="Folds"
+    )
+    cv: int = flagged(5, "The number of folds.", "K", "Folds")
+    n_jobs: int = flagged(-1, "The cores to use; -1 is all.", "N", "Other options")
+
+
 def flag(topic: Topic, metavar: str | None, text: str, name: str | None = None) -> Any:
     """A flag under a heading of the help page. By default it is named after its parameter."""
     return Option(name or ..., metavar=metavar, help=text, rich_help_panel=topic)
@@ -48,3 +68,7 @@ _TABLES = "CSV, TSV, Parquet or Excel files or globs; - is standard input."
 Tables = Annotated[list[str], Argument(metavar="FILE", help=_TABLES)]
 TRUTH = flag("Columns", "COL", "The column of true classes. Repeat it for a share per class.")
 MetricName = Annotated[str, flag("Metrics", "NAME", "The metric to make as good as possible.")]
+Family = StrEnum("Family", ["logistic", "forest", "boosting", "xgboost"])
+Target = Annotated[str, flag("Columns", "COL", "The column of classes to learn.")]
+_PREDICTIONS = "Save the predictions that were scored (.csv, .tsv or .parquet)."
+Predictions = Annotated[Path | None, flag("Output", "FILE", _PREDICTIONS)]

@@ -8,7 +8,7 @@ from inspect import Parameter, Signature, signature
 from typing import Annotated, Any, get_args, get_type_hints
 
 from beyondchance._utils.messages import command_line_terms, option
-from beyondchance.cli.options import ClusterOptions, Output, Reading, flag
+from beyondchance.cli.options import ClusterOptions, Output, Reading, TrainingOptions, flag
 from beyondchance.cli.running import Run, as_command
 from beyondchance.data import options as library
 from beyondchance.data.options import Flag, OptionGroup
@@ -82,3 +82,13 @@ def _parameter(group: type[OptionGroup], name: str, shown: Flag) -> Parameter:
         info = flag(shown.topic or group.topic, shown.metavar, shown.help, option(name))
     default, annotation = getattr(group, name), Annotated[kind, info]
     return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
+training_command = command(
+    *(TrainingOptions, Reading, Output),
+    *("groups", "positive", "labels", "ordinal", "level", "seed", "drop_invalid", "scheduler"),
+    reworded={
+        "groups": Flag("Rows that share a value here stay in one fold.", "COL", "Folds"),
+        "positive": Flag("The class of interest; among several, against the rest.", "LABEL"),
+    },
+)

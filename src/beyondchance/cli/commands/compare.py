@@ -9,19 +9,17 @@ from beyondchance.cli.options import TRUTH, Tables, flag
 from beyondchance.cli.running import Run
 from beyondchance.cli.shared_flags import SHARED, command, split_list
 
+_PRED = flag("Columns", "[NAME=]COL", "One model's predicted classes.")
+_SCORE = flag("Columns", "[NAME=]COL[,COL...]", "One model's score, or probability per class.")
+
 
 @command(*SHARED, without=["metrics", "require"])
 def compare(
     run: Run,
     files: Tables,
     truth: Annotated[list[str] | None, TRUTH],
-    pred: Annotated[
-        list[str] | None, flag("Columns", "[NAME=]COL", "One model's predicted classes.")
-    ] = None,
-    score: Annotated[
-        list[str] | None,
-        flag("Columns", "[NAME=]COL[,COL...]", "One model's score, or probability per class."),
-    ] = None,
+    pred: Annotated[list[str] | None, _PRED] = None,
+    score: Annotated[list[str] | None, _SCORE] = None,
 ) -> None:
     """Say which model is better on the same rows, or that the data can't tell.
 

@@ -2,11 +2,12 @@
 
 from typing import Annotated, Literal
 
-from beyondchance.cli.options import Tables, flag
+from beyondchance.cli.options import Family, Predictions, Tables, Target, flag
 from beyondchance.cli.running import Run, save_table
-from beyondchance.cli.training import Family, Predictions, Target, training_command
+from beyondchance.cli.shared_flags import training_command
 
 _MODEL = "logistic (the default), forest, boosting or xgboost. Repeat it to compare several."
+_FINGERPRINT = flag("Models", None, "The kind of fingerprint for --smiles.")
 
 
 @training_command
@@ -15,9 +16,7 @@ def cv(
     files: Tables,
     target: Target,
     model: Annotated[list[Family] | None, flag("Models", "NAME", _MODEL)] = None,
-    fingerprint: Annotated[
-        Literal["bits", "counts"], flag("Models", None, "The kind of fingerprint for --smiles.")
-    ] = "bits",
+    fingerprint: Annotated[Literal["bits", "counts"], _FINGERPRINT] = "bits",
     predictions: Predictions = None,
 ) -> None:
     """Cross-validate a ready model on a table of features, or on SMILES.

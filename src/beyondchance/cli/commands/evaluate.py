@@ -8,6 +8,8 @@ from beyondchance.cli.running import Run, enforce
 from beyondchance.cli.shared_flags import SHARED, command
 
 _COUNTS = "FILE is a confusion table, with labels in its first column."
+_SCORE = flag("Columns", "COL", "A column of scores. Repeat it for a probability per class.")
+_TRUTH_IN = flag("Confusion tables", None, "Where that table has the truth; rows by default.")
 
 
 @command(*SHARED)
@@ -16,15 +18,9 @@ def evaluate(
     files: Tables,
     truth: Annotated[list[str] | None, TRUTH] = None,
     pred: Annotated[str | None, flag("Columns", "COL", "The column of predicted classes.")] = None,
-    score: Annotated[
-        list[str] | None,
-        flag("Columns", "COL", "A column of scores. Repeat it for a probability per class."),
-    ] = None,
+    score: Annotated[list[str] | None, _SCORE] = None,
     counts: Annotated[bool, flag("Confusion tables", None, _COUNTS, "--counts")] = False,
-    truth_in: Annotated[
-        Literal["rows", "columns"] | None,
-        flag("Confusion tables", None, "Where that table has the truth; rows by default."),
-    ] = None,
+    truth_in: Annotated[Literal["rows", "columns"] | None, _TRUTH_IN] = None,
 ) -> None:
     """Say how much better than chance predictions are, and where they fail.
 

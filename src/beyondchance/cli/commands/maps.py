@@ -12,6 +12,8 @@ from beyondchance.data.options import Flag, IntervalOptions
 
 _OBSERVED = "A class raster, a band per class, or a table of shares."
 _PREDICTED = "Likewise, on the same grid or rows."
+_BLOCK_SIZE = "The side of the squares that intervals treat as independent."
+_AGREEMENT_MAP = flag("Output", "FILE", "Write each cell's agreement as a GeoTIFF.")
 
 
 @command(
@@ -23,13 +25,8 @@ def maps(
     run: Run,
     observed: Annotated[str, Argument(metavar="OBSERVED", help=_OBSERVED)],
     predicted: Annotated[str, Argument(metavar="PREDICTED", help=_PREDICTED)],
-    block_size: Annotated[
-        int | None,
-        flag("Intervals", "CELLS", "The side of the squares that intervals treat as independent."),
-    ] = None,
-    agreement_map: Annotated[
-        Path | None, flag("Output", "FILE", "Write each cell's agreement as a GeoTIFF.")
-    ] = None,
+    block_size: Annotated[int | None, flag("Intervals", "CELLS", _BLOCK_SIZE)] = None,
+    agreement_map: Annotated[Path | None, _AGREEMENT_MAP] = None,
 ) -> None:
     """Compare a predicted map with an observed one.
 
@@ -40,9 +37,8 @@ def maps(
     from beyondchance.maps.evaluate import evaluate_maps
 
     sides: list[Any] = [run.open([side], agreement_map) for side in (observed, predicted)]
-    result = evaluate_maps(
-        *sides, block_size=block_size, agreement_map=agreement_map, **run.options
-    )
+    run.options.update(block_size=block_size, agreement_map=agreement_map)
+    result = evaluate_maps(*sides, **run.options)
     run.present(result)
     if agreement_map is not None:
         tell(f"Wrote {agreement_map}")

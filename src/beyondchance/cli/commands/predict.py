@@ -9,20 +9,17 @@ from beyondchance.cli.options import Reading, Tables, flag
 from beyondchance.cli.running import Run, save_table, tell
 from beyondchance.cli.shared_flags import command
 
+_OUT = flag("Output", "FILE", "Where to write (.csv, .tsv or .parquet); - is standard output.")
+_TRUSTED = "A further type that the model may hold, such as your own."
+
 
 @command(Reading)
 def predict(
     run: Run,
     model: Annotated[Path, Argument(metavar="MODEL", help="A file from `tune --out`.")],
     files: Tables,
-    out: Annotated[
-        Path,
-        flag("Output", "FILE", "Where to write (.csv, .tsv or .parquet); - is standard output."),
-    ],
-    trusted: Annotated[
-        list[str] | None,
-        flag("Reading files", "TYPE", "A further type that the model may hold, such as your own."),
-    ] = None,
+    out: Annotated[Path, _OUT],
+    trusted: Annotated[list[str] | None, flag("Reading files", "TYPE", _TRUSTED)] = None,
 ) -> None:
     """Add a saved model's prediction and probabilities to every row of a table.
 

@@ -4,12 +4,15 @@ from pathlib import Path
 from typing import Annotated
 
 from beyondchance._utils.extras import need
-from beyondchance.cli.options import MetricName, Tables, flag
+from beyondchance.cli.options import Family, MetricName, Predictions, Tables, Target, flag
 from beyondchance.cli.running import Run, save_table, tell
-from beyondchance.cli.training import Family, Predictions, Target, training_command
+from beyondchance.cli.shared_flags import training_command
 
 _MODEL = "Search only logistic, forest, boosting or xgboost, not all four. Repeatable."
 _NESTED = "For small data: test every row, with a search per fold."
+_OUT = flag("Output", "MODEL", "Save the best model, refitted on all rows.")
+_STUDY = flag("Models", "FILE", "Keep the trials here, to resume or share the search.")
+_TEST_SIZE = flag("Folds", "SHARE", "The share of rows that the search never sees.")
 
 
 @training_command
@@ -20,15 +23,9 @@ def tune(
     model: Annotated[list[Family] | None, flag("Models", "NAME", _MODEL)] = None,
     metric: MetricName = "kappa",
     trials: Annotated[int, flag("Models", "N", "How many settings to try, in all.")] = 25,
-    out: Annotated[
-        Path | None, flag("Output", "MODEL", "Save the best model, refitted on all rows.")
-    ] = None,
-    study: Annotated[
-        Path | None, flag("Models", "FILE", "Keep the trials here, to resume or share the search.")
-    ] = None,
-    test_size: Annotated[
-        float, flag("Folds", "SHARE", "The share of rows that the search never sees.")
-    ] = 0.2,
+    out: Annotated[Path | None, _OUT] = None,
+    study: Annotated[Path | None, _STUDY] = None,
+    test_size: Annotated[float, _TEST_SIZE] = 0.2,
     nested: Annotated[bool, flag("Folds", None, _NESTED, "--nested")] = False,
     predictions: Predictions = None,
 ) -> None:
