@@ -11,7 +11,9 @@ from beyondchance._utils.messages import listing, quote, suggestion
 from beyondchance.evaluation.verdicts.against_chance import Verdict
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+    from matplotlib.axes import Axes as Axes
+else:
+    Axes = object  # so that plots can be annotated without loading matplotlib
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,13 @@ class ReportTable:
     axis: tuple[str, str] | None = None  # the ends of the bars' axis
     text_columns: int = 1
 
+    @property
+    def kinds(self) -> list[str]:
+        """What each column holds: "words", a "figure" or a "bar"."""
+        bars = {i for row in self.rows for i, cell in enumerate(row) if isinstance(cell, Bar)}
+        plain = ["words" if i < self.text_columns else "figure" for i in range(len(self.header))]
+        return ["bar" if i in bars else kind for i, kind in enumerate(plain)]
+
 
 @dataclass(frozen=True)
 class Plot:
@@ -55,13 +64,8 @@ class Plot:
     kind: str
     title: str
     caption: str
-    draw: Callable[["Axes"], None]
-    size: tuple[float, float] = (4.6, 3.7)  # inches
-
-    @property
-    def is_wide(self) -> bool:
-        """Does it need the whole width of the page?"""
-        return self.size[0] > 6
+    draw: Callable[[Axes], None]
+    size: tuple[float, float] = (4.6, 3.7)  # inches; one over 6 across takes the page's width
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import pytest
 
 import beyondchance as bc
 from beyondchance.evaluation.results.evaluation import basis_of
-from beyondchance.report.sections.gains import gains_sections
+from beyondchance.report.sections.scores import gains_sections
 from tests.report.pages import Page
 from tests.samples import Sample
 

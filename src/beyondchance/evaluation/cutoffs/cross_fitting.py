@@ -1,6 +1,7 @@
 """How much of a best cut-off is luck: how far it moves, and how it does on unseen rows."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -27,9 +28,7 @@ class CrossFitting:
     design: Design
 
     @classmethod
-    def of(
-        cls, sweep: Sweep, model: ModelSample, per_class: int = FINE_BINS_PER_CLASS
-    ) -> "CrossFitting":
+    def of(cls, sweep: Sweep, model: ModelSample, per_class: int = FINE_BINS_PER_CLASS) -> Self:
         """On a model's score, in so many bins for each class."""
         bins = ScoreBins.of(model.tallies[ScoreTally], per_class)
         return cls(sweep, bins, *RowSample([model], model.problem.intervals).binned([bins]))

@@ -21,12 +21,15 @@ from beyondchance.tally.score_bins import BINS_PER_CLASS
 from beyondchance.tally.scores import Curve
 from beyondchance.tally.tallies import Tallies
 
+Labels = Sequence[Label]
+Estimates = Mapping[str, Estimate]
+
 FEW_ROWS = FEW_GROUPS = 10
 _LEAST_SHARPNESS = 0.1
 _WORTH_MOVING = 0.05  # the gain in kappa that makes another threshold worth a finding
 
 
-def diagnose(model: ModelSample, estimates: Mapping[str, Estimate]) -> Iterator[Finding]:
+def diagnose(model: ModelSample, estimates: Estimates) -> Iterator[Finding]:
     """Every finding that applies, those about the data first."""
     problem, tallies, labels = model.problem, model.tallies, model.problem.classes.labels
     weight, square = tallies.class_totals
@@ -43,8 +46,7 @@ def diagnose(model: ModelSample, estimates: Mapping[str, Estimate]) -> Iterator[
     if tallies.confusion is not None and weight.any():
         table = tallies.confusion.operand
         yield from _unused_classes(table, labels)
-        yield from _imbalance(table, labels, estimates)
-        yield from _ceiling(table, labels, estimates)
+        yield from _kappa(table, labels, estimates)
     if tallies.scores is not None:
         yield from _score(tallies.scores.curve, estimates["roc_auc"])
         if "kappa" in estimates and not math.isnan(estimates["roc_auc"].value):
@@ -57,9 +59,8 @@ def diagnose(model: ModelSample, estimates: Mapping[str, Estimate]) -> Iterator[
         yield from _certainty(tallies)
 
 
-def _class_sizes(rows: Floats, labels: Sequence[Label], weighted: bool) -> Iterator[Finding]:
-    small = [i for i in np.argsort(rows, kind="stable") if 0 < rows[i] < FEW_ROWS]
-    if small:
+def _class_sizes(rows: Floats, labels: Labels, weighted: bool) -> Iterator[Finding]:
+    if small := [i for i in np.argsort(rows, kind="stable") if 0 < rows[i] < FEW_ROWS]:
         sizes = join((f"{class_name(labels[i])} has {plural(rows[i], 'row')}" for i in small), 5)
         yield Finding(
             "few_rows_in_class",
@@ -69,7 +70,7 @@ def _class_sizes(rows: Floats, labels: Sequence[Label], weighted: bool) -> Itera
         )
 
 
-def _absent_classes(absent: Bools, labels: Sequence[Label]) -> Iterator[Finding]:
+def _absent_classes(absent: Bools, labels: Labels) -> Iterator[Finding]:
     if absent.any() and not absent.all():
         names = join(map(class_name, chosen(labels, absent)), last="or")
         yield Finding(
@@ -79,7 +80,7 @@ def _absent_classes(absent: Bools, labels: Sequence[Label]) -> Iterator[Finding]
         )
 
 
-def _groups(groups: Floats, labels: Sequence[Label], noun: str) -> Iterator[Finding]:
+def _groups(groups: Floats, labels: Labels, noun: str) -> Iterator[Finding]:
     if few := [i for i in np.argsort(groups, kind="stable") if 0 < groups[i] < FEW_GROUPS - 0.5]:
         sizes = (f"{class_name(labels[i])} rests on {plural(groups[i], noun)}" for i in few)
         yield Finding(
@@ -108,7 +109,7 @@ def _thin_strata(strata: Strata) -> Iterator[Finding]:
         )
 
 
-def _unreadable_ranking(estimates: Mapping[str, Estimate]) -> Iterator[Finding]:
+def _unreadable_ranking(estimates: Estimates) -> Iterator[Finding]:
     sharpness = estimates["kappa_loc"]
     if sharpness.value < _LEAST_SHARPNESS or sharpness.low <= 0:
         gap = estimates["multinomial_pmax"].value - estimates["multinomial_pe"].value
@@ -123,7 +124,7 @@ def _unreadable_ranking(estimates: Mapping[str, Estimate]) -> Iterator[Finding]:
         )
 
 
-def _scale(scale: Floats, labels: Sequence[Label]) -> Iterator[Finding]:
+def _scale(scale: Floats, labels: Labels) -> Iterator[Finding]:
     steps = np.diff(scale)
     if len(steps) and not np.allclose(steps, steps[0]):
         yield Finding(
@@ -134,7 +135,7 @@ def _scale(scale: Floats, labels: Sequence[Label]) -> Iterator[Finding]:
         )
 
 
-def _unused_classes(table: ConfusionCounts, labels: Sequence[Label]) -> Iterator[Finding]:
+def _unused_classes(table: ConfusionCounts, labels: Labels) -> Iterator[Finding]:
     if (never := (table.actual > 0) & (table.predicted == 0)).any():
         names = join(map(class_name, chosen(labels, never)), last="or")
         yield Finding(
@@ -150,9 +151,7 @@ def _unused_classes(table: ConfusionCounts, labels: Sequence[Label]) -> Iterator
         )
 
 
-def _imbalance(
-    table: ConfusionCounts, labels: Sequence[Label], estimates: Mapping[str, Estimate]
-) -> Iterator[Finding]:
+def _kappa(table: ConfusionCounts, labels: Labels, estimates: Estimates) -> Iterator[Finding]:
     accuracy, kappa = estimates["accuracy"].value, estimates["kappa"].value
     share = table.actual.max() / table.total
     if share >= 0.65 and accuracy >= 0.7 and accuracy - kappa >= 0.3:
@@ -163,13 +162,7 @@ def _imbalance(
             "The same predictions, shuffled, would be right "
             f"{percent(estimates['chance_agreement'].value)} of the time. Go by kappa.",
         )
-
-
-def _ceiling(
-    table: ConfusionCounts, labels: Sequence[Label], estimates: Mapping[str, Estimate]
-) -> Iterator[Finding]:
-    ceiling = estimates["kappa_max"].value
-    if 0 < ceiling < 0.8:
+    if 0 < (ceiling := estimates["kappa_max"].value) < 0.8:
         at = int(np.argmax(table.actual - table.predicted))
         yield Finding(
             "kappa_ceiling",
@@ -203,9 +196,8 @@ def _score(curve: Curve, area: Estimate) -> Iterator[Finding]:
 
 def _threshold(model: ModelSample, curve: Curve, in_use: Estimate) -> Iterator[Finding]:
     problem, sweep = model.problem, Sweep.for_problem(agreement.kappa, model.problem)
-    per_class = (
-        BINS_PER_CLASS if problem.groups else FINE_BINS_PER_CLASS
-    )  # each group has every bin
+    # Each group has every bin, so with groups there are fewer bins.
+    per_class = BINS_PER_CLASS if problem.groups else FINE_BINS_PER_CLASS
     cross_fitting = CrossFitting.of(sweep, model, per_class)
     enough = in_use.value + max(_WORTH_MOVING, in_use.se)
     if cross_fitting.best() < enough or model.has_one_group:

@@ -24,15 +24,11 @@ def with_rounding_notes(
 ) -> tuple[dict[str, Estimate], list[Finding]]:
     """The estimates with a note on each bound, and a finding that lists the bounds."""
     bounds: dict[str, float] = {}
-    if (
-        tallies.scores
-        and tallies.scores.sides.rounding.bits
-        and not np.isnan(estimates["ks"].value)
-    ):
-        curve = tallies.scores.curve
+    scores, matrix = tallies.scores, tallies.probabilities
+    if scores and scores.sides.rounding.bits and not np.isnan(estimates["ks"].value):
+        curve = scores.curve
         bounds |= {"roc_auc": _area_error(curve), "ks": _ks_error(curve)}
         bounds["gini"] = 2 * bounds["roc_auc"]
-    matrix = tallies.probabilities
     present = np.flatnonzero(matrix.actual).tolist() if matrix else []
     if matrix and len(present) > 1 and any(x.rounding.bits for x in matrix.columns):
         bounds["roc_auc_ovr"] = float(np.mean([_area_error(matrix.curve(x)) for x in present]))
@@ -59,9 +55,8 @@ def _rounded_up(bound: float) -> str:
 
 def _area_error(curve: Curve) -> float:
     """Each pair of rows that is now tied counts half, and may truly count 0 or 1."""
-    return float(
-        curve.positives @ curve.negatives / curve.positive_total / curve.negative_total / 2
-    )
+    tied = curve.positives @ curve.negatives
+    return float(tied / curve.positive_total / curve.negative_total / 2)
 
 
 def _ks_error(curve: Curve) -> float:

@@ -8,9 +8,8 @@ import numpy as np
 from beyondchance._utils.arrays import Label
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import join, quote
-from beyondchance.evaluation.results.evaluation import Evaluation
+from beyondchance.evaluation.results.evaluation import Evaluation, basis_of, has_two_classes
 from beyondchance.evaluation.verdicts.against_chance import deciding_metrics
-from beyondchance.evaluation.verdicts.between_models import has_two_classes
 from beyondchance.intervals.formulas import critical
 
 _SMALLEST_GAP = 0.02  # with enough rows every gap is significant, but a smaller one is not news
@@ -21,7 +20,7 @@ def segment_findings(whole: Evaluation, segments: Mapping[Label, Evaluation]) ->
     """One finding for each deciding metric that some segment is clearly worse on."""
     names = deciding_metrics(whole.metrics)
     for name in names:
-        title = whole._basis.metrics[name].title
+        title = basis_of(whole).metrics[name].title
         if weak := _weak(name, segments, _FALSE_ALARMS / len(names)):
             places = (
                 f"{quote(x)} ({segments[x][name].value:z.3f}, against {rest:z.3f} elsewhere)"
@@ -34,23 +33,17 @@ def segment_findings(whole: Evaluation, segments: Mapping[Label, Evaluation]) ->
             )
 
 
-def _can_be_judged(segment: Evaluation, name: str) -> bool:
-    return has_two_classes(segment) and not math.isnan(segment[name].low)
-
-
-def _weak(
-    name: str, segments: Mapping[Label, Evaluation], alarms: float
-) -> list[tuple[Label, float]]:
+def _weak(name: str, parts: Mapping[Label, Evaluation], alarms: float) -> list[tuple[Label, float]]:
     """The clearly worse segments, worst first, each with the mean of the others.
 
     Pooling the others' rows instead would credit them with what merely differs between segments.
     """
-    judged = {label: own for label, own in segments.items() if _can_be_judged(own, name)}
+    judged = {k: x for k, x in parts.items() if has_two_classes(x) and not math.isnan(x[name].low)}
     if len(judged) < 2:
         return []
-    value, low, high, rows = np.array(
-        [(own[name].value, own[name].low, own[name].high, own.n) for own in judged.values()]
-    ).T
+    estimates = [segment[name] for segment in judged.values()]
+    value, low, high = np.array([(x.value, x.low, x.high) for x in estimates]).T
+    rows = np.array([segment.n for segment in judged.values()], dtype=float)
     others = rows.sum() - rows
     rest = (rows @ value - rows * value) / others
     # Each side's uncertainty is the half of its interval that faces the other.
@@ -59,7 +52,7 @@ def _weak(
     # A small segment's own interval can be narrow by luck, so it counts as no narrower than the
     # others' would be on as few rows.
     reach = np.sqrt(np.maximum((high - value) ** 2, of_rest * others / rows) + of_rest)
-    tail = (1 - next(iter(judged.values()))[name].level) / 2
+    tail = (1 - estimates[0].level) / 2
     needed = reach * critical(alarms / len(judged)) / critical(tail)
     labels = list(judged)
     is_weak = rest - value > np.maximum(needed, _SMALLEST_GAP)

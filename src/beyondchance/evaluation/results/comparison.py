@@ -1,7 +1,7 @@
 """The result of comparing models on the same rows."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
 
@@ -11,12 +11,13 @@ from beyondchance._utils.arrays import Label
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import listing, suggestion
 from beyondchance._utils.public import public
-from beyondchance.evaluation.results.evaluation import Evaluation, estimates_frame
-from beyondchance.evaluation.results.result import SCHEMA, Result
-from beyondchance.evaluation.verdicts.against_chance import Verdict
-from beyondchance.evaluation.verdicts.between_models import judge_models
+from beyondchance.evaluation.results.evaluation import Evaluation, basis_of, has_two_classes, lookup
+from beyondchance.evaluation.results.result import SCHEMA, Result, estimates_frame, json_fields
+from beyondchance.evaluation.verdicts.against_chance import Verdict, deciding_metrics
+from beyondchance.evaluation.verdicts.between_models import ONE_CLASS, judge_models
 from beyondchance.intervals.estimate import Difference
 from beyondchance.intervals.significance import holm
+from beyondchance.metrics.declaration import Metric
 
 if TYPE_CHECKING:
     import polars as pl
@@ -34,33 +35,27 @@ class Pair:
     differences: dict[str, Difference]
 
     def __getitem__(self, metric: str) -> Difference:
-        if metric not in self.differences:
-            raise KeyError(
-                f"This pair has no {metric!r}.{suggestion(metric, self.differences)} "
-                f"It has: {', '.join(self.differences)}."
-            )
-        return self.differences[metric]
+        return lookup(metric, self.differences, "pair")
 
     def to_dict(self) -> dict[str, Any]:
         """The fields as strict JSON values."""
-        differences = {name: own.to_dict() for name, own in self.differences.items()}
-        return {"a": self.a, "b": self.b, "differences": differences}
+        return json_fields(self, "a", "b", "differences")
 
 
 def shared_findings(models: Mapping[str, Evaluation]) -> list[Finding]:
     """Those that every model has, and so are about the data."""
-    first, *others = (own.findings for own in models.values())
+    first, *others = (model.findings for model in models.values())
     return [finding for finding in first if all(finding in other for other in others)]
 
 
 def with_holm(pairs: Sequence[Pair]) -> list[Pair]:
     """Adjust each metric's p-values for the number of pairs that it was tested on."""
     adjusted = [dict(pair.differences) for pair in pairs]
-    for name in {name for own in adjusted for name in own}:
-        family = [own for own in adjusted if name in own]
-        for own, p in zip(family, holm(np.array([x[name].p for x in family])), strict=True):
-            own[name] = replace(own[name], p_holm=float(p))
-    return [replace(pair, differences=own) for pair, own in zip(pairs, adjusted, strict=True)]
+    for name in set().union(*adjusted):
+        family = [differences for differences in adjusted if name in differences]
+        for differences, p in zip(family, holm(np.array([x[name].p for x in family])), strict=True):
+            differences[name] = replace(differences[name], p_holm=float(p))
+    return [Pair(pair.a, pair.b, x) for pair, x in zip(pairs, adjusted, strict=True)]
 
 
 @public
@@ -105,7 +100,11 @@ class Comparison(Result):
 
     @cached_property
     def _verdict(self) -> Verdict:
-        return judge_models(self.models, lambda a, b: self[a, b].differences)
+        if not has_two_classes(self._first):
+            return ONE_CLASS
+        estimates = {name: model.metrics for name, model in self.models.items()}
+        deciding = shared_deciding_metrics(self)
+        return judge_models(estimates, deciding, lambda a, b: self[a, b].differences)
 
     @overload
     def __getitem__(self, key: str) -> Evaluation: ...
@@ -132,31 +131,30 @@ class Comparison(Result):
     def _lay_out(self) -> "Document":
         from beyondchance.report.layouts.comparison import lay_out
 
-        by_segment = [segment._verdict for segment in self.segments.values()]
-        return lay_out(self, self._verdict, by_segment)
+        return lay_out(self, self._verdict, [part._verdict for part in self.segments.values()])
 
     def to_dict(self) -> dict[str, Any]:
-        segments = {str(name): own.to_dict() for name, own in self.segments.items()}
         return {
             "schema": SCHEMA,
-            "verdict": self.verdict,
-            "n": self.n,
-            "dropped": self.dropped,
-            "labels": list(self._first.labels),
-            "positive": self._first.positive,
-            "models": {name: own.to_dict() for name, own in self.models.items()},
-            "pairs": [pair.to_dict() for pair in self.pairs],
-            "findings": [asdict(finding) for finding in self.findings],
-            **({"segments": segments} if segments else {}),
+            **json_fields(self, "verdict", "n", "dropped"),
+            **json_fields(self._first, "labels", "positive"),
+            **json_fields(self, "models", "pairs", "findings"),
+            **(json_fields(self, "segments") if self.segments else {}),
         }
 
     def to_frame(self) -> "pl.DataFrame":
         """One row per pair and metric. With `by`, `segment` is null for all rows together."""
-        parts = [(None, self), *((str(name), own) for name, own in self.segments.items())]
+        parts = [(None, self), *((str(name), part) for name, part in self.segments.items())]
         rows = [
-            {"segment": segment, "a": pair.a, "b": pair.b, "metric": name, **own.to_dict()}
+            {"segment": segment, "a": pair.a, "b": pair.b, "metric": name, **difference.to_dict()}
             for segment, comparison in parts
             for pair in comparison.pairs
-            for name, own in pair.differences.items()
+            for name, difference in pair.differences.items()
         ]
         return estimates_frame(rows).drop([] if self.segments else "segment")
+
+
+def shared_deciding_metrics(comparison: Comparison) -> list[Metric]:
+    """The metrics that settle a comparison, among those that every model has."""
+    first, *others = (basis_of(model).metrics for model in comparison.models.values())
+    return [first[name] for name in deciding_metrics(set(first).intersection(*others))]

@@ -1,8 +1,8 @@
 """The result of evaluating one model."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field, fields, replace
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field, fields, replace
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from beyondchance._utils.messages import suggestion
 from beyondchance._utils.public import public
 from beyondchance.data.problem import Problem
 from beyondchance.evaluation.confusion_matrix import ConfusionMatrix, is_weighted, table_of
-from beyondchance.evaluation.results.result import SCHEMA, Result
+from beyondchance.evaluation.results.result import SCHEMA, Result, estimates_frame, json_fields
 from beyondchance.evaluation.verdicts.against_chance import Verdict
 from beyondchance.evaluation.verdicts.requirements import Requirement
 from beyondchance.intervals.estimate import Estimate
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from beyondchance.report.document import Document
 
 MAX_DENSE_CLASSES = 1_000
+AnyEstimate = TypeVar("AnyEstimate", bound=Estimate)
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,6 @@ class Basis:
     tallies: Tallies
     metrics: Mapping[str, Metric]
     verdict: Verdict
-
-    def by_chance(self, metric: Metric) -> float:
-        """What shuffled predictions would get, for a metric that is defined here."""
-        return metric.by_chance(self.tallies[metric.tally].operand)
 
 
 @public
@@ -100,12 +97,7 @@ class Evaluation(Result):
         return str(self._basis.verdict)
 
     def __getitem__(self, metric: str) -> Estimate:
-        if metric not in self.metrics:
-            raise KeyError(
-                f"This result has no {metric!r}.{suggestion(metric, self.metrics)} "
-                f"It has: {', '.join(self.metrics)}."
-            )
-        return self.metrics[metric]
+        return lookup(metric, self.metrics, "result")
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.metrics)
@@ -116,40 +108,23 @@ class Evaluation(Result):
         return lay_out(self, self._basis)
 
     def to_dict(self) -> dict[str, Any]:
-        optional = {
-            "gains": [dict(band) for band in self.gains],
-            "areas": {str(label): own.to_dict() for label, own in self.areas.items()},
-            "requirements": [own.to_dict() for own in self.requirements],
-            "segments": {str(name): own.to_dict() for name, own in self.segments.items()},
-        }
+        optional = json_fields(self, "gains", "areas", "requirements", "segments")
         return {
             "schema": SCHEMA,
-            "verdict": self.verdict,
-            "n": self.n,
-            "dropped": self.dropped,
-            "labels": list(self.labels),
-            "positive": self.positive,
-            "threshold": self.threshold,
-            "ks_threshold": self.ks_threshold,
+            **json_fields(self, "verdict", "n", "dropped", "labels", "positive"),
+            **json_fields(self, "threshold", "ks_threshold"),
             **_confusion_entries(self.confusion),
-            "metrics": {name: estimate.to_dict() for name, estimate in self.metrics.items()},
-            "per_class": {
-                str(label): {
-                    k: v.to_dict() if isinstance(v, Estimate) else v for k, v in own.items()
-                }
-                for label, own in self.per_class.items()
-            },
-            "findings": [asdict(finding) for finding in self.findings],
+            **json_fields(self, "metrics", "per_class", "findings"),
             **{name: part for name, part in optional.items() if part},
         }
 
     def to_frame(self) -> "pl.DataFrame":
         """One row per metric. With `by`, a `segment` column is null for all rows together."""
-        parts = [(None, self), *((str(name), own) for name, own in self.segments.items())]
+        parts = [(None, self), *((str(name), part) for name, part in self.segments.items())]
         rows = [
             {"segment": segment, "metric": name, **estimate.to_dict()}
-            for segment, own in parts
-            for name, estimate in own.metrics.items()
+            for segment, part in parts
+            for name, estimate in part.metrics.items()
         ]
         return estimates_frame(rows).drop([] if self.segments else "segment")
 
@@ -167,15 +142,22 @@ def with_source(evaluation: Evaluation, source: str) -> Evaluation:
 
 def fields_of(evaluation: Evaluation) -> dict[str, Any]:
     """What a result that extends an evaluation takes over from it."""
-    return {own.name: getattr(evaluation, own.name) for own in fields(Evaluation)}
+    return {x.name: getattr(evaluation, x.name) for x in fields(Evaluation)}
 
 
-def estimates_frame(rows: list[dict[str, Any]]) -> "pl.DataFrame":
-    """A frame whose column types don't depend on which values happen to be undefined."""
-    import polars as pl
+def has_two_classes(evaluation: Evaluation) -> bool:
+    """Without two in the truth, kappa is 0 for every model that makes a mistake, however few."""
+    return sum(entry["support"] > 0 for entry in evaluation.per_class.values()) > 1
 
-    text = {"segment", "metric", "method", "note", "a", "b", "test"}
-    return pl.DataFrame(rows, {name: pl.String if name in text else pl.Float64 for name in rows[0]})
+
+def lookup(metric: str, estimates: Mapping[str, AnyEstimate], owner: str) -> AnyEstimate:
+    """A metric's estimate, or a KeyError that says which metrics there are."""
+    if metric not in estimates:
+        raise KeyError(
+            f"This {owner} has no {metric!r}.{suggestion(metric, estimates)} "
+            f"It has: {', '.join(estimates)}."
+        )
+    return estimates[metric]
 
 
 def _confusion_entries(matrix: ConfusionMatrix | None) -> dict[str, Any]:

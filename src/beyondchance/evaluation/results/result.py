@@ -2,9 +2,13 @@
 
 import os
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from beyondchance._utils.findings import Finding
+from beyondchance.intervals.estimate import json_value
 from beyondchance.io.output.atomic import write_atomically
 
 if TYPE_CHECKING:
@@ -69,3 +73,26 @@ class Result(ABC):
 def document_of(result: Result) -> "Document":
     """The report on a result, for a caller that renders it itself."""
     return result._lay_out()
+
+
+def _as_json(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {str(key): _as_json(entry) for key, entry in value.items()}
+    if isinstance(value, list):
+        return list(map(_as_json, value))
+    if isinstance(value, Finding):
+        return asdict(value)
+    return value.to_dict() if hasattr(value, "to_dict") else json_value(value)
+
+
+def json_fields(owner: object, *names: str) -> dict[str, Any]:
+    """These attributes as strict JSON values."""
+    return {name: _as_json(getattr(owner, name)) for name in names}
+
+
+def estimates_frame(rows: list[dict[str, Any]]) -> "pl.DataFrame":
+    """A frame whose column types don't depend on which values happen to be undefined."""
+    import polars as pl
+
+    text = {"segment", "metric", "method", "note", "a", "b", "test"}
+    return pl.DataFrame(rows, {name: pl.String if name in text else pl.Float64 for name in rows[0]})

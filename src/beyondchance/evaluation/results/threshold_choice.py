@@ -1,7 +1,7 @@
 """The result of choosing a threshold."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,11 +10,10 @@ from beyondchance._utils.arrays import Floats, Ints
 from beyondchance._utils.findings import Finding
 from beyondchance._utils.messages import class_name, in_sentence
 from beyondchance._utils.public import public
-from beyondchance.evaluation.results.evaluation import Evaluation
-from beyondchance.evaluation.results.result import SCHEMA, Result
+from beyondchance.evaluation.results.evaluation import Evaluation, basis_of
+from beyondchance.evaluation.results.result import SCHEMA, Result, json_fields
 from beyondchance.evaluation.verdicts.against_chance import Tone, Verdict
 from beyondchance.intervals.estimate import Estimate, json_value
-from beyondchance.metrics.declaration import Metric
 from beyondchance.tally.scores import Curve
 
 if TYPE_CHECKING:
@@ -69,12 +68,9 @@ class ThresholdChoice(Result):
         return str(self._verdict)
 
     @property
-    def _declared(self) -> Metric:
-        return self.evaluation._basis.metrics[self.metric]
-
-    @property
     def _verdict(self) -> Verdict:
-        title, shown = in_sentence(self._declared.title), self._curve.typed(self.threshold)
+        metric, area = basis_of(self.evaluation).metrics[self.metric], self.evaluation["roc_auc"]
+        title, shown = in_sentence(metric.title), self._curve.typed(self.threshold)
         reasons = [
             f"Expect {title} {self.expected} on new rows. On the rows that chose the threshold it "
             f"is {self.value:z.3f}, which is optimistic."
@@ -83,19 +79,17 @@ class ThresholdChoice(Result):
         if not math.isnan(self.default_value):
             reasons.append(f"The usual threshold, 0.5, gets {self.default_value:z.3f}.")
             gain = self.expected.value - self.default_value
-            if (gain if self._declared.better == "higher" else -gain) < 0.005:
+            if (gain if metric.better == "higher" else -gain) < 0.005:
                 tone, reasons[-1] = "unsure", f"{reasons[-1]} Moving it is not expected to help."
-        if self.evaluation["roc_auc"].low <= 0.5:
+        if area.low <= 0.5:
             tone = "unsure"
             reasons.append(
-                f"The score does not rank clearly better than chance: ROC AUC is "
-                f"{self.evaluation['roc_auc']}."
+                f"The score does not rank clearly better than chance: ROC AUC is {area}."
             )
         low, high = (self._curve.typed(end) for end in (self.threshold_low, self.threshold_high))
         where = f"is {low}" if low == high else f"lies from {low} to {high}"
-        reasons.append(
-            f"In {self.expected.level * 100:g}% of resamples, the best threshold {where}."
-        )
+        level = self.expected.level
+        reasons.append(f"In {level * 100:g}% of resamples, the best threshold {where}.")
         rule = f"{class_name(self.evaluation.positive)} if score {self._curve.test} {shown}"
         return Verdict(tone, f"For the best {title}, predict {rule}.", reasons)
 
@@ -119,16 +113,9 @@ class ThresholdChoice(Result):
         points = zip(*(column.tolist() for column in self._sweep(_MOST_POINTS)), strict=True)
         return {
             "schema": SCHEMA,
-            "verdict": self.verdict,
-            "metric": self.metric,
-            "threshold": self.threshold,
-            "threshold_low": self.threshold_low,
-            "threshold_high": self.threshold_high,
-            "value": self.value,
-            "expected": self.expected.to_dict(),
-            "default_value": json_value(self.default_value),
-            "findings": [asdict(finding) for finding in self.findings],
-            "evaluation": self.evaluation.to_dict(),
+            **json_fields(self, "verdict", "metric"),
+            **json_fields(self, "threshold", "threshold_low", "threshold_high"),
+            **json_fields(self, "value", "expected", "default_value", "findings", "evaluation"),
             "sweep": [{"threshold": at, "value": json_value(value)} for at, value in points],
         }
 

@@ -16,10 +16,8 @@ from beyondchance.tally.confusion_counts import ConfusionCounts
 Tone = Literal["good", "unsure", "bad"]
 
 # What can settle the question, best first.
-_KAPPAS, _AREAS = (
-    ("kappa_weighted", "kappa_quadratic", "kappa"),
-    ("roc_auc", "roc_auc_ovo", "multinomial_kappa"),
-)
+_KAPPAS = ("kappa_weighted", "kappa_quadratic", "kappa")
+_AREAS = ("roc_auc", "roc_auc_ovo", "multinomial_kappa")
 
 
 @dataclass(frozen=True)
@@ -36,8 +34,8 @@ class Verdict:
 
 def deciding_metrics(names: Collection[str]) -> list[str]:
     """The metrics that verdicts rest on: one of the predictions, then one of the scores."""
-    found = ([name for name in family if name in names] for family in (_KAPPAS, _AREAS))
-    return [name for family in found for name in family[:1]]
+    present = ([name for name in family if name in names] for family in (_KAPPAS, _AREAS))
+    return [name for family in present for name in family[:1]]
 
 
 def judge(
@@ -48,12 +46,15 @@ def judge(
 ) -> Verdict:
     """The verdict on one model."""
     lead, *areas = deciding_metrics(estimates)
-    tone, headline = _conclusion(estimates[lead], metrics[lead].by_chance(None))
-    reasons = [_against_chance(metrics[lead], estimates[lead])]
+    title, estimate, chance = metrics[lead].title, estimates[lead], metrics[lead].by_chance(None)
+    tone, headline = _conclusion(estimate, chance)
+    reasons = [f"{title} is {estimate}; chance gets {chance:g}."]
+    if math.isnan(estimate.value):
+        reasons = [f"{title} is {(estimate.note or '').replace('Undefined', 'undefined', 1)}"]
     if table is not None and table.total > 0:
         if lead != "kappa":
             reasons.append(f"Unweighted kappa is {estimates['kappa']}.")
-        if np.count_nonzero(table.actual) == 1 and estimates[lead].value == 0:
+        if np.count_nonzero(table.actual) == 1 and estimate.value == 0:
             tone, headline = "unsure", "With one class in the truth, nothing can beat chance."
         if np.count_nonzero(table.predicted) == 1 and np.count_nonzero(table.actual) > 1:
             only = class_name(largest(labels, table.predicted))
@@ -84,9 +85,3 @@ def _conclusion(estimate: Estimate, chance: float) -> tuple[Tone, str]:
     if estimate.high < chance:
         return "bad", "Worse than chance."
     return "unsure", "Not clearly better than chance."
-
-
-def _against_chance(metric: Metric, estimate: Estimate) -> str:
-    if math.isnan(estimate.value):
-        return f"{metric.title} is {(estimate.note or '').replace('Undefined', 'undefined', 1)}"
-    return f"{metric.title} is {estimate}; chance gets {metric.by_chance(None):g}."

@@ -1,68 +1,62 @@
 """The report on several models."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import combinations
 
 from beyondchance._utils.findings import Finding
-from beyondchance._utils.messages import join, p_value, quote
-from beyondchance.evaluation.results.comparison import Comparison, Pair
+from beyondchance._utils.messages import p_value, quote
+from beyondchance.evaluation.results.comparison import Comparison, Pair, shared_deciding_metrics
 from beyondchance.evaluation.results.evaluation import Basis, basis_of
 from beyondchance.evaluation.verdicts.against_chance import Verdict
-from beyondchance.evaluation.verdicts.between_models import is_clear, shared_deciding_metrics
+from beyondchance.evaluation.verdicts.between_models import is_clear
 from beyondchance.intervals.estimate import Difference
 from beyondchance.intervals.significance import CORRECTED
 from beyondchance.metrics.declaration import Metric
 from beyondchance.report.document import Cell, Document, Plot, ReportTable, Section, Text
-from beyondchance.report.plots import forest
+from beyondchance.report.plots import rows as plots
 from beyondchance.report.sections.cells import interval_title, number, span, with_span
 from beyondchance.report.sections.facts import facts, findings_around, titled
 from beyondchance.report.sections.methods import methods_section, tests_paragraphs
-from beyondchance.report.sections.metrics import metric_title, shown_first
+from beyondchance.report.sections.metrics import metric_title, notes_on, shown_first
 from beyondchance.report.sections.scores import MOST_CURVES, ranking_plots
 from beyondchance.report.sections.segments import short_names
 from beyondchance.tally.scores import Curve
 
 _MOST_PAIRS = 15
+_POOLED = "Values are pooled over the folds; a difference is the mean of the folds' own."
 
 
 def lay_out(result: Comparison, verdict: Verdict, by_segment: Sequence[Verdict]) -> Document:
     """The verdict, the differences behind it, and then each model's own figures."""
     first, basis = next(iter(result.models.values())), _first_basis(result)
-    declared: dict[str, Metric] = {}
-    for model in result.models.values():
-        declared |= basis_of(model).metrics
-    deciding = [declared[name] for name in shared_deciding_metrics(result.models)]
+    declared = {k: x for name in result for k, x in basis_of(result[name]).metrics.items()}
     sections = findings_around(
-        _findings(result),
-        *(_two_models(result) if len(result.models) == 2 else _many_models(result, deciding)),
-        *_segments(result, by_segment, deciding),
+        list(_findings(result)),
+        *(_two_models(result) if len(result.models) == 2 else _many_models(result)),
+        *_segments(result, by_segment),
         *_curves(result),
     )
     differences = {name: d for pair in result.pairs for name, d in pair.differences.items()}
     tests = tests_paragraphs(differences, declared, len(result.pairs))
-    return Document(
-        titled(f"Comparison of {len(result.models)} models", basis.problem.source, "on"),
-        facts(first, basis, len({model.threshold for model in result.models.values()}) == 1),
-        verdict,
-        [*sections, methods_section(basis.problem, differences, declared, *tests)],
-    )
+    sections.append(methods_section(basis.problem, differences, declared, *tests))
+    title = titled(f"Comparison of {len(result.models)} models", basis.problem.source, "on")
+    is_cut_alike = len({model.threshold for model in result.models.values()}) == 1
+    return Document(title, facts(first, basis, is_cut_alike), verdict, sections)
 
 
 def _first_basis(result: Comparison) -> Basis:
     return basis_of(next(iter(result.models.values())))
 
 
-def _findings(result: Comparison) -> list[Finding]:
-    of_one_model = [
-        replace(finding, message=f"{quote(name)}: {finding.message}")
-        for name, model in result.models.items()
-        for finding in model.findings
-        if finding not in result.findings
-    ]
-    return [*result.findings, *of_one_model]
+def _findings(result: Comparison) -> Iterator[Finding]:
+    yield from result.findings
+    for name, model in result.models.items():
+        for finding in model.findings:
+            if finding not in result.findings:
+                yield replace(finding, message=f"{quote(name)}: {finding.message}")
 
 
 def _versus(result: Comparison, pair: Pair) -> str:
@@ -83,39 +77,33 @@ def _header(result: Comparison) -> list[str]:
 
 def _metrics(result: Comparison, pair: Pair) -> list[Metric]:
     basis = basis_of(result[pair.a])
-    deciding = (basis.metrics[name] for name in shared_deciding_metrics(result.models))
+    deciding = (basis.metrics[metric.name] for metric in shared_deciding_metrics(result))
     wanted = dict.fromkeys([*shown_first(basis), *deciding])
     return [metric for metric in wanted if metric.name in pair.differences]
 
 
-def _pair_table(result: Comparison, pair: Pair) -> ReportTable:
-    is_only = len(result.pairs) == 1
+def _pair_section(result: Comparison, pair: Pair) -> Section:
+    is_only, metrics = len(result.pairs) == 1, _metrics(result, pair)
+    models = short_names(result.models, 20) if is_only else {}
     rows: list[list[Cell]] = []
-    titles_by_note = defaultdict(list)
-    for metric in _metrics(result, pair):
-        values = [number(result[name][metric.name].value) for name in (pair.a, pair.b)]
-        rows.append(
-            [metric_title(metric), *values * is_only, *_cells(pair[metric.name], not is_only)]
-        )
-        if note := pair[metric.name].note:
-            titles_by_note[note].append(metric.title)
-    header = ["Metric", *[*short_names(result.models, 20).values()] * is_only, *_header(result)]
-    notes = [f"{join(titles, 4)}. {note}" for note, titles in titles_by_note.items()]
+    for metric in metrics:
+        values = (number(result[name][metric.name].value) for name in models)
+        rows.append([metric_title(metric), *values, *_cells(pair[metric.name], not is_only)])
+    notes = notes_on(metrics, pair.differences)
     if is_only and any(d.method == CORRECTED for d in pair.differences.values()):
-        notes.append(
-            "Values are pooled over the folds; a difference is the mean of the folds' own."
-        )
-    return ReportTable(header, rows, notes)
+        notes.append(_POOLED)
+    table = ReportTable(["Metric", *models.values(), *_header(result)], rows, notes)
+    return Section(f"{quote(pair.a)} against {quote(pair.b)}", [table])
 
 
-def _forest(rows: Sequence[str], series: Mapping[str, Sequence[Difference]], xlabel: str) -> Plot:
-    return Plot(
-        "forest",
-        "Differences",
-        "Each difference with its interval. One that crosses the dashed line may be luck.",
-        partial(forest.forest, rows, series, [0], xlabel),
-        forest.size(len(rows), len(series)),
-    )
+def _series(result: Comparison, pairs: Sequence[Pair]) -> dict[str, list[Difference]]:
+    return {m.title: [pair[m.name] for pair in pairs] for m in shared_deciding_metrics(result)}
+
+
+def _forest(rows: Sequence[str], series: plots.Series, xlabel: str) -> Plot:
+    caption = "Each difference with its interval. One that crosses the dashed line may be luck."
+    draw = partial(plots.forest, rows, series, [0], xlabel)
+    return Plot("forest", "Differences", caption, draw, plots.forest_size(len(rows), len(series)))
 
 
 def _two_models(result: Comparison) -> Iterator[Section]:
@@ -124,15 +112,13 @@ def _two_models(result: Comparison) -> Iterator[Section]:
     series = {"": [pair[metric.name] for metric in metrics]}
     titles = [m.title + " (lower is better)" * (m.better == "lower") for m in metrics]
     plot = _forest(titles, series, _versus(result, pair))
-    yield Section(f"{quote(pair.a)} against {quote(pair.b)}", [_pair_table(result, pair)], [plot])
+    yield replace(_pair_section(result, pair), plots=[plot])
 
 
-def _many_models(result: Comparison, deciding: Sequence[Metric]) -> Iterator[Section]:
-    def merit(name: str) -> tuple[bool, float]:
-        value = result[name][deciding[0].name].value
-        return math.isnan(value), -value
-
-    ranked = sorted(result.models, key=merit)
+def _many_models(result: Comparison) -> Iterator[Section]:
+    deciding = shared_deciding_metrics(result)
+    values = {name: model[deciding[0].name].value for name, model in result.models.items()}
+    ranked = sorted(values, key=lambda name: (math.isnan(values[name]), -values[name]))
     more = [m for name in ("accuracy", "ks") if (m := _first_basis(result).metrics.get(name))]
     columns = [*deciding, *[m for m in more if all(m.name in result[x] for x in ranked)][:1]]
     short = short_names(result.models, 40)
@@ -141,26 +127,18 @@ def _many_models(result: Comparison, deciding: Sequence[Metric]) -> Iterator[Sec
     ]
     yield Section("Models, best first", [ReportTable(["Model", *(m.title for m in columns)], rows)])
 
-    pairs = [result[a, b] for i, a in enumerate(ranked) for b in ranked[i + 1 :]]
+    pairs = [result[names] for names in combinations(ranked, 2)]
     shown = pairs if len(pairs) <= _MOST_PAIRS else pairs[: len(ranked) - 1]
-    tables = [
-        ReportTable(
-            [metric.title, *_header(result)],
-            [[_versus(result, pair), *_cells(pair[metric.name], True)] for pair in shown],
-        )
-        for metric in deciding
-    ]
-    series = {metric.title: [pair[metric.name] for pair in shown] for metric in deciding}
-    plot = _forest([_versus(result, pair) for pair in shown], series, "First model less second")
+    names, series, tables = [_versus(result, pair) for pair in shown], _series(result, shown), []
+    for title, differences in series.items():
+        rows = [[name, *_cells(x, True)] for name, x in zip(names, differences, strict=True)]
+        tables.append(ReportTable([title, *_header(result)], rows))
+    plot = _forest(names, series, "First model less second")
     yield Section("Each pair" if shown is pairs else "The best against each other", tables, [plot])
-    for pair in shown:
-        title = f"{quote(pair.a)} against {quote(pair.b)}"
-        yield Section(title, [_pair_table(result, pair)], shown="extra")
+    yield from (replace(_pair_section(result, pair), shown="extra") for pair in shown)
 
 
-def _segments(
-    result: Comparison, verdicts: Sequence[Verdict], deciding: Sequence[Metric]
-) -> Iterator[Section]:
+def _segments(result: Comparison, verdicts: Sequence[Verdict]) -> Iterator[Section]:
     if not result.segments:
         return
     names = list(short_names(result.segments, 30).values())
@@ -172,18 +150,14 @@ def _segments(
     table, figures = ReportTable(["Segment", "Verdict", "Rows"], rows, [note], text_columns=2), []
     if len(result.pairs) == 1 and len(names) <= 50:
         parts = [segment.pairs[0] for segment in result.segments.values()]
-        series = {metric.title: [pair[metric.name] for pair in parts] for metric in deciding}
-        plot = _forest(names, series, _versus(result, result.pairs[0]))
+        plot = _forest(names, _series(result, parts), _versus(result, result.pairs[0]))
         figures.append(replace(plot, kind="segments", title="Differences by segment"))
     yield Section("Each segment", [table], figures)
 
 
 def _curves(result: Comparison) -> Iterator[Section]:
-    scored = {
-        name: scores
-        for name, model in result.models.items()
-        if (scores := basis_of(model).tallies.scores) and model.gains
-    }
+    ranking = (name for name in result if result[name].gains)
+    scored = {name: scores for name in ranking if (scores := basis_of(result[name]).tallies.scores)}
     best = sorted(scored, key=lambda name: -result[name]["roc_auc"].value)[:MOST_CURVES]
 
     def curves() -> Mapping[object, Curve]:

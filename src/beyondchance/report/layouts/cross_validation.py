@@ -8,12 +8,12 @@ from beyondchance._utils.arrays import Ints
 from beyondchance._utils.messages import in_sentence
 from beyondchance.evaluation.results.evaluation import Basis
 from beyondchance.evaluation.verdicts.against_chance import deciding_metrics
-from beyondchance.report.document import Cell, Document, Plot, ReportTable, Section, Text
+from beyondchance.report.document import Cell, Document, Plot, ReportTable, Section
 from beyondchance.report.layouts import evaluation
+from beyondchance.report.layouts.fold_inspection import MOST_FOLDS, counts_section
 from beyondchance.report.plots import training as plots
-from beyondchance.report.sections.cells import number
+from beyondchance.report.sections.cells import in_bold, number
 from beyondchance.report.sections.facts import features_fact, titled
-from beyondchance.report.sections.folds import MOST_FOLDS, counts_section
 from beyondchance.training.results.cross_validation import CrossValidation
 
 _NOT_AN_INTERVAL = "The spread is not an interval: the folds share their training rows."
@@ -28,7 +28,7 @@ def _scores_section(result: CrossValidation, basis: Basis) -> Section:
         for at, fold in enumerate(result.folds[:MOST_FOLDS], 1)
     ]
     means = [result.train_mean[lead], *(result.mean[name] for name in names)]
-    rows.append([Text(text, strong=True) for text in ("Mean", *map(number, means))])
+    rows.append(in_bold("Mean", *map(number, means)))
     rows.append(["Spread (sd)", "", *(number(result.std[name]) for name in names)])
     title = declared[lead].title
     header = ["Fold", f"Training {in_sentence(title)}", *(declared[name].title for name in names)]

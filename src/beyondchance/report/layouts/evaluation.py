@@ -3,20 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from beyondchance.evaluation.results.evaluation import Basis, Evaluation
-from beyondchance.evaluation.verdicts.requirements import Requirement, shown_limit
+from beyondchance.evaluation.verdicts.requirements import shown_limit
 from beyondchance.report.document import Cell, Document, ReportTable, Section, Text
+from beyondchance.report.sections import land_cover
 from beyondchance.report.sections.cells import interval_title, number
 from beyondchance.report.sections.classes import class_sections
 from beyondchance.report.sections.facts import facts, findings_around, titled
-from beyondchance.report.sections.gains import gains_sections
-from beyondchance.report.sections.land_cover import (
-    area_sections,
-    disagreement_sections,
-    multinomial_sections,
-)
 from beyondchance.report.sections.methods import methods_section
 from beyondchance.report.sections.metrics import metric_sections
-from beyondchance.report.sections.scores import score_sections
+from beyondchance.report.sections.scores import gains_sections, score_sections
 from beyondchance.report.sections.segments import segment_sections
 
 
@@ -33,9 +28,9 @@ def lay_out(
             result.findings,
             *metric_sections(result, basis),
             *added,
-            *area_sections(result, basis.problem),
-            *multinomial_sections(result, basis),
-            *disagreement_sections(result),
+            *land_cover.area_sections(result, basis.problem),
+            *land_cover.multinomial_sections(result, basis),
+            *land_cover.disagreement_sections(result),
             *class_sections(result, basis.problem),
             *segment_sections(result, basis.metrics),
             *score_sections(result, basis),
@@ -48,15 +43,12 @@ def lay_out(
 
 
 def _requirements(result: Evaluation, level: float) -> Iterator[Section]:
-    def row(requirement: Requirement) -> list[Cell]:
+    rows: list[list[Cell]] = []
+    for requirement in result.requirements:
         outcome = Text("met" if requirement.met else "NOT MET", strong=not requirement.met)
         value = number(result[requirement.metric].value)
-        return [str(requirement), outcome, value, shown_limit(requirement)]
-
-    if result.requirements:
-        note = (
-            f"Each is tested on the cautious end of the {interval_title(level)}, not on the value."
-        )
-        header = ["Requirement", "Outcome", "Value", "Cautious end"]
-        table = ReportTable(header, list(map(row, result.requirements)), [note], text_columns=2)
-        yield Section("Requirements", [table])
+        rows.append([str(requirement), outcome, value, shown_limit(requirement)])
+    note = f"Each is tested on the cautious end of the {interval_title(level)}, not on the value."
+    header = ["Requirement", "Outcome", "Value", "Cautious end"]
+    if rows:
+        yield Section("Requirements", [ReportTable(header, rows, [note], text_columns=2)])

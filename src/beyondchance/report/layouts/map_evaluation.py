@@ -57,9 +57,6 @@ def _maps(result: MapEvaluation, basis: Basis, pictures: Pictures) -> Section:
 
     caption = "Errors in patches, not scattered, point to something that the model lacks."
     draw = partial(plots.disagreement, pictures.overlap, is_hard)
-    figures = [
-        classes("observed", pictures.observed),
-        classes("predicted", pictures.predicted),
-        Plot("disagreement", "Disagreement", caption, draw, (9.0, min(size[1] * 1.2, 6.5))),
-    ]
-    return Section("The maps", plots=figures, shown="page")
+    errors = Plot("disagreement", "Disagreement", caption, draw, (9.0, min(size[1] * 1.2, 6.5)))
+    sides = classes("observed", pictures.observed), classes("predicted", pictures.predicted)
+    return Section("The maps", plots=[*sides, errors], shown="page")

@@ -10,7 +10,7 @@ from beyondchance.evaluation.results.evaluation import basis_of
 from beyondchance.evaluation.results.threshold_choice import ThresholdChoice
 from beyondchance.evaluation.verdicts.against_chance import Verdict
 from beyondchance.report.document import Document, Plot, Section
-from beyondchance.report.plots import cutoffs as plots
+from beyondchance.report.plots import curves as plots
 from beyondchance.report.sections.classes import class_sections
 from beyondchance.report.sections.facts import facts, findings_around, titled
 from beyondchance.report.sections.metrics import metric_table
@@ -22,17 +22,15 @@ def lay_out(result: ThresholdChoice, verdict: Verdict, curve: Curve, values: Flo
     """The threshold and what to expect of it, then what it does on these rows."""
     at_best, basis = result.evaluation, basis_of(result.evaluation)
     metric = basis.metrics[result.metric]
-    best = int(Sweep.for_problem(metric, basis.problem).best(values))
     usual = 0.5 if "brier" in at_best.metrics else None
     stable = result.threshold_low, result.threshold_high
-    sweep = Plot(
-        "threshold",
-        f"{metric.title} by threshold",
+    caption = (
         "A wide band means that other rows would choose another threshold; on a flat top, that "
-        "costs little.",
-        partial(plots.threshold, curve, values, best, metric.title, usual, stable),
-        (9.0, 3.7),
+        "costs little."
     )
+    sweep = Sweep.for_problem(metric, basis.problem)
+    draw = partial(plots.threshold, sweep, curve, values, usual, stable)
+    plot = Plot("threshold", f"{metric.title} by threshold", caption, draw, (9.0, 3.7))
     names = dict.fromkeys([metric.name, "kappa", "accuracy", "precision", "recall", "specificity"])
     method = (
         f"Every distinct score was tried as the threshold. For the {in_sentence(metric.title)} to "
@@ -43,18 +41,11 @@ def lay_out(result: ThresholdChoice, verdict: Verdict, curve: Curve, values: Flo
     table = metric_table(at_best, basis, [basis.metrics[name] for name in names])
     sections = findings_around(
         result.findings,
-        Section("Every threshold", plots=[sweep]),
+        Section("Every threshold", plots=[plot]),
         Section("At this threshold, on the rows that chose it", [table]),
-        *(
-            section
-            for section in class_sections(at_best, basis.problem)
-            if section.shown != "always"
-        ),
+        *(x for x in class_sections(at_best, basis.problem) if x.shown != "always"),
         *segment_sections(at_best, basis.metrics),
     )
-    return Document(
-        titled("Threshold", basis.problem.source, "for"),
-        facts(at_best, basis, with_threshold=False),
-        verdict,
-        [*sections, Section("Methods", paragraphs=[method], shown="page")],
-    )
+    sections.append(Section("Methods", paragraphs=[method], shown="page"))
+    title = titled("Threshold", basis.problem.source, "for")
+    return Document(title, facts(at_best, basis, with_threshold=False), verdict, sections)

@@ -11,6 +11,7 @@ from beyondchance.metrics.declaration import Metric
 from beyondchance.report.document import Document, Plot, ReportTable, Section
 from beyondchance.report.layouts import evaluation
 from beyondchance.report.plots import training as plots
+from beyondchance.report.plots.rows import importances
 from beyondchance.report.sections.cells import number
 from beyondchance.report.sections.facts import features_fact, titled
 from beyondchance.training.results.tuning import Tuning
@@ -38,16 +39,10 @@ def lay_out(result: Tuning, basis: Basis, rows: int, inner_folds: str) -> Docume
         f"{number(result[metric.name].value)}. The search's own best score, "
         f"{number(result.search_score)}, is not the one to report."
     )
-    return replace(
-        document,
-        title=titled("Tuning", basis.problem.source, "on"),
-        facts=[
-            f"Tested on {document.facts[0]}",
-            *document.facts[1:],
-            features_fact(result.features),
-        ],
-        verdict=replace(document.verdict, reasons=[*document.verdict.reasons, side_by_side]),
-    )
+    title = titled("Tuning", basis.problem.source, "on")
+    facts = [f"Tested on {document.facts[0]}", *document.facts[1:], features_fact(result.features)]
+    verdict = replace(document.verdict, reasons=[*document.verdict.reasons, side_by_side])
+    return replace(document, title=title, facts=facts, verdict=verdict)
 
 
 def _shown(value: Any) -> str:
@@ -72,22 +67,18 @@ def _search(result: Tuning, metric: Metric) -> Section:
             f"What sets the best trials apart, by {result.importance_evaluator}. With a few dozen "
             "trials, this is only a rough guide."
         )
-        draw, size = partial(plots.importances, top), (9.0, 0.9 + 0.26 * len(top))
+        draw, size = partial(importances, top), (9.0, 0.9 + 0.26 * len(top))
         figures.append(Plot("importances", "Parameter importances", caption, draw, size))
     table = ReportTable(["Parameter", "Best value", "Importance"], rows, [note], text_columns=2)
     return Section("The search", [table], figures)
 
 
 def _trials(result: Tuning) -> Section:
-    rows = [
-        [
-            str(trial["number"]),
-            trial["state"],
-            trial["note"]
-            or ", ".join(f"{k.rpartition('.')[2]}={_shown(v)}" for k, v in trial["params"].items()),
-            "" if trial["value"] is None else number(trial["value"]),
-        ]
-        for trial in result.trials[-_MOST_TRIALS:]
-    ]
+    rows = []
+    for trial in result.trials[-_MOST_TRIALS:]:
+        settings = (f"{k.rpartition('.')[2]}={_shown(v)}" for k, v in trial["params"].items())
+        about = trial["note"] or ", ".join(settings)
+        score = "" if trial["value"] is None else number(trial["value"])
+        rows.append([str(trial["number"]), trial["state"], about, score])
     table = ReportTable(["Trial", "State", "Settings", "Score"], rows, text_columns=3)
     return Section("Each trial", [table], shown="extra")

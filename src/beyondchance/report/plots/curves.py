@@ -1,20 +1,20 @@
-"""Plots of scores. Each takes named curves: one model, several models or several classes."""
+"""Plots of scores. Named curves stand for one model, several models or several classes."""
 
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, TypeAlias
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from beyondchance._utils.arrays import Floats, Ints, ratio, sum_by
+from beyondchance.evaluation.cutoffs.sweep import Sweep
 from beyondchance.intervals.formulas import clopper_pearson
 from beyondchance.metrics.scores import ranking
-from beyondchance.report.plots.palette import INK, REFERENCE, legend, name, series
+from beyondchance.report.document import Axes
+from beyondchance.report.plots.palette import BLUE, INK, ORANGE, REFERENCE, legend, name, series
 from beyondchance.tally.scores import Curve
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 Curves: TypeAlias = Callable[[], Mapping[object, Curve]]
+Band: TypeAlias = tuple[float, float] | None
 _UNIT = (-0.015, 1.015)
 _BIN_ROWS = 20
 
@@ -28,13 +28,11 @@ def thinned(*lines: Floats, points: int = 700) -> Ints:
 
 def rates(curve: Curve) -> tuple[Floats, Floats]:
     """False-positive and true-positive rates, from the strictest cut-off to the loosest."""
-    false, true = (
-        np.append(0, side[::-1] / side[0]) for side in (curve.negatives_from, curve.positives_from)
-    )
-    return false, true
+    false, true = curve.negatives_from, curve.positives_from
+    return np.append(0, false[::-1] / false[0]), np.append(0, true[::-1] / true[0])
 
 
-def roc(curves: Curves, ax: "Axes") -> None:
+def roc(curves: Curves, ax: Axes) -> None:
     """ROC curves. Tied scores make a slanted step."""
     lines, names = [], []
     for index, (label, curve) in enumerate(curves().items()):
@@ -48,7 +46,7 @@ def roc(curves: Curves, ax: "Axes") -> None:
     ax.grid()
 
 
-def precision_recall(curves: Curves, ax: "Axes") -> None:
+def precision_recall(curves: Curves, ax: Axes) -> None:
     """Precision-recall curves, as the steps whose area is the average precision."""
     lines, names = [], []
     for index, (label, curve) in enumerate(curves().items()):
@@ -66,7 +64,7 @@ def precision_recall(curves: Curves, ax: "Axes") -> None:
     ax.grid()
 
 
-def ks(curve: Curve, names: tuple[object, object], ax: "Axes") -> None:
+def ks(curve: Curve, names: tuple[object, object], ax: Axes) -> None:
     """How much of each class a cut-off takes in, and where the two differ most."""
     scores = -curve.scores if curve.flipped else curve.scores
     negative, positive = (side[:0:-1] for side in rates(curve))
@@ -93,7 +91,7 @@ def _pooled_bins(rows: Floats) -> Ints:
     return pooled.max() - pooled  # type: ignore[no-any-return]
 
 
-def calibration(curves: Curves, rows: float, even: bool, bars: bool, ax: "Axes") -> None:
+def calibration(curves: Curves, rows: float, even: bool, bars: bool, ax: Axes) -> None:
     """Observed against predicted frequency, in bins that never split a tie.
 
     `rows` is the effective number of probabilities on a curve. Bins are of equal size, or of
@@ -120,3 +118,56 @@ def calibration(curves: Curves, rows: float, even: bool, bars: bool, ax: "Axes")
     legend(ax, lines, [*map(name, shown), "Perfect"], "upper left")
     ax.set(xlabel="Predicted probability", ylabel="Observed frequency", xlim=_UNIT, ylim=_UNIT)
     ax.grid()
+
+
+def threshold(
+    sweep: Sweep, curve: Curve, values: Floats, in_use: float | None, stable: Band, ax: Axes
+) -> None:
+    """A metric at each threshold, with the best one and the range that resamples put it in."""
+    scores = -curve.scores if curve.flipped else curve.scores
+    across, best = scores / (np.ptp(scores) or 1), int(sweep.best(values))
+    at = np.union1d(thinned(across, np.nan_to_num(values)), [best])
+    ax.plot(scores[at], values[at], drawstyle="steps-pre", **series(0))
+    shown: list[Any] = ax.plot(scores[best], values[best], "o", color=ORANGE)
+    names = [f"Best: {values[best]:z.3f} at {curve.typed(curve.as_given(curve.scores[best]))}"]
+    if stable:
+        shown.append(ax.axvspan(*stable, color=ORANGE, alpha=0.13, linewidth=0))
+        names.append("Best in resamples")
+    if in_use is not None:
+        shown.append(ax.axvline(in_use, **REFERENCE))
+        names.append(f"{'Usual' if stable else 'In use'}: {in_use:g}")
+    legend(ax, shown, names)
+    ax.set(xlabel="Threshold", ylabel=sweep.metric.title)
+    ax.margins(y=0.08)
+    ax.grid()
+
+
+def gains(curve: Curve, ax: Axes) -> None:
+    """The share of the positives caught, against the share of all rows looked at."""
+    false, true = rates(curve)
+    prevalence = float(curve.prevalence)
+    share = prevalence * true + (1 - prevalence) * false
+    at = thinned(share, true)
+    lines = ax.plot(share[at], true[at], **series(0))
+    lines += ax.plot([0, prevalence, 1], [0, 1, 1], color=REFERENCE["color"], linewidth=1)
+    lines += ax.plot([0, 1], [0, 1], **REFERENCE)
+    legend(ax, lines, ["Model", "Perfect", "Chance"], "lower right")
+    ax.set(xlabel="Share of rows, most suspect first", ylabel="Share of positives captured")
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_major_formatter("{x:.0%}")
+    ax.margins(0.015)
+    ax.grid()
+
+
+def lift(bands: Sequence[Mapping[str, float]], ax: Axes) -> None:
+    """Each band's lift as a bar as wide as the band, and the lift of all rows down to its end."""
+    ends = np.array([band["cumulative_share"] for band in bands])
+    widths = np.diff(ends, prepend=0)
+    heights = [band["lift"] for band in bands]
+    bars = ax.bar(ends - widths, heights, widths, align="edge", color="#b9d9eb", edgecolor="white")
+    line = ax.plot(ends, [band["cumulative_lift"] for band in bands], "o-", color=BLUE, ms=4)
+    chance = ax.axhline(1, **REFERENCE)
+    legend(ax, [bars, *line, chance], ["Band", "Cumulative", "Chance"], "upper right")
+    ax.set(xlabel="Share of rows, most suspect first", ylabel="Lift", xlim=(0, 1.015))
+    ax.xaxis.set_major_formatter("{x:.0%}")
+    ax.grid(axis="y")

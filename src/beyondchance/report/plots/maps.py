@@ -1,27 +1,24 @@
 """Pictures of maps."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from beyondchance._utils.arrays import Floats
+from beyondchance.report.document import Axes
 from beyondchance.report.plots.palette import COLOURS, ORANGE, legend, name
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 # The palette, then darker and paler companions that stay apart from it; grey lumps the rest.
 _CLASS_COLOURS = (*COLOURS[:6], "#f0e442", "#332288", "#882255", "#aee5d2", "#6b4f1d")
 _OTHER, _AGREED = "#9aa3ad", "#dfe4e9"
 
 
-def _frame(ax: "Axes") -> None:
+def _frame(ax: Axes) -> None:
     ax.set(xticks=[], yticks=[])
     ax.spines[:].set_visible(True)
 
 
-def _key(ax: "Axes", colours: Sequence[str], names: Sequence[str]) -> None:
+def _key(ax: Axes, colours: Sequence[str], names: Sequence[str]) -> None:
     from matplotlib.patches import Patch
 
     patches = [Patch(color=colour) for colour in colours]
@@ -29,7 +26,7 @@ def _key(ax: "Axes", colours: Sequence[str], names: Sequence[str]) -> None:
     legend(ax, patches, names, "upper center", bbox_to_anchor=(0.5, 0), ncols=across)
 
 
-def classes(codes: Floats, labels: Sequence[object], sizes: Floats, ax: "Axes") -> None:
+def classes(codes: Floats, labels: Sequence[object], sizes: Floats, ax: Axes) -> None:
     """Each cell in its class's colour. With many classes, the largest have one of their own."""
     from matplotlib.colors import to_rgba_array
 
@@ -45,38 +42,16 @@ def classes(codes: Floats, labels: Sequence[object], sizes: Floats, ax: "Axes") 
     _frame(ax)
 
 
-def disagreement(overlap: Floats, is_hard: bool, ax: "Axes") -> None:
+def disagreement(overlap: Floats, is_hard: bool, ax: Axes) -> None:
     """From pale where the maps agree to strong where they don't."""
     from matplotlib.colors import LinearSegmentedColormap
 
-    shades = LinearSegmentedColormap.from_list(
-        "", [_AGREED, "#f0b27a", ORANGE, "#7a2e00"][: 4 - is_hard]
-    )
+    colours = [_AGREED, "#f0b27a", ORANGE, "#7a2e00"][: 4 - is_hard]
+    shades = LinearSegmentedColormap.from_list("", colours)
     image = ax.imshow(1 - overlap, shades, vmin=0, vmax=1, interpolation="none")
     if is_hard:
         _key(ax, [_AGREED, ORANGE], ["Agree", "Disagree"])
     else:
-        ax.figure.colorbar(
-            image, ax=ax, location="bottom", shrink=0.6, pad=0.03, label="1 - overlap"
-        )
+        label = "1 - overlap"
+        ax.figure.colorbar(image, ax=ax, location="bottom", shrink=0.6, pad=0.03, label=label)
     _frame(ax)
-
-
-def components(parts: dict[str, Floats], labels: Sequence[object], ax: "Axes") -> None:
-    """Each class's disagreement, stacked by kind."""
-    start, bars = np.zeros(len(labels)), []
-    for shares, colour, hatch in zip(parts.values(), COLOURS, ("", "///", "..."), strict=False):
-        bars.append(
-            ax.barh(
-                range(len(labels)), shares, 0.6, start, color=colour, hatch=hatch, edgecolor="white"
-            )
-        )
-        start = start + shares
-    legend(ax, bars, list(parts), "lower right", bbox_to_anchor=(1, 1), ncols=3)
-    ax.set_yticks(range(len(labels)), list(map(name, labels)))
-    ax.set(
-        xlabel="Share of the map", ylim=(len(labels) - 0.5, -0.5), xlim=(0, start.max() * 1.05 or 1)
-    )
-    ax.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")
-    ax.tick_params(axis="y", length=0)
-    ax.grid(axis="x")

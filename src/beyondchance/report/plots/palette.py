@@ -1,12 +1,10 @@
 """Colours and line styles that stay apart for colour-blind readers and in grey print."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from beyondchance._utils.messages import printable
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from beyondchance.report.document import Axes
 
 INK, MUTED, FAINT = "#1c2530", "#566270", "#e9ecf0"
 # Okabe and Ito's palette, without its yellow, which is too pale for a line.
@@ -27,9 +25,14 @@ def name(label: object) -> str:
 
 
 def legend(
-    ax: "Axes", handles: Sequence[Any], names: Sequence[str], where: Any = "best", **layout: Any
+    ax: Axes, handles: Sequence[Any], names: Sequence[str], where: Any = "best", **layout: Any
 ) -> None:
     """Name the lines. Setting the texts afterwards keeps a name that starts with an underscore."""
     box = ax.legend(handles, ["-"] * len(handles), loc=where, **layout)
     for text, shown in zip(box.get_texts(), names, strict=True):
         text.set_text(shown)
+
+
+def legend_above(ax: Axes, handles: Sequence[Any], names: Sequence[str]) -> None:
+    """A legend in one row above the plot, where it covers nothing."""
+    legend(ax, handles, names, "lower right", bbox_to_anchor=(1, 1), ncols=len(names))

@@ -45,16 +45,15 @@ class _NotebookFigure(Figure):
     """Shows in a notebook even if pyplot was never imported."""
 
     def _repr_svg_(self) -> str:
-        return _to_svg(self, "figure")
+        return as_svg(self, "figure")
 
 
 @contextmanager
 def _style(**more: Any) -> Iterator[None]:
     with mpl.rc_context(_STYLE | more), warnings.catch_warnings():
         # Matplotlib's font only measures the text; a glyph that it lacks still shows.
-        warnings.filterwarnings(
-            "ignore", "Glyph .* missing from|Matplotlib currently does not support"
-        )
+        missing = "Glyph .* missing from|Matplotlib currently does not support"
+        warnings.filterwarnings("ignore", missing)
         yield
 
 
@@ -70,17 +69,11 @@ def draw(plot: Plot, ax: Axes | None = None, titled: bool = True) -> Figure:
     return figure
 
 
-def as_svg(plot: Plot) -> str:
-    """An `<svg>` element that can share a page with others."""
-    return _to_svg(draw(plot, titled=False), plot.kind)
-
-
-def _to_svg(figure: Figure, name: str) -> str:
-    text = io.StringIO()
+def as_svg(figure: Figure, name: str) -> str:
+    """An `<svg>` element that can share a page with others, if each has its own `name`."""
+    text, no_metadata = io.StringIO(), dict.fromkeys(["Creator", "Date", "Format", "Type"])
     with _style(**{"svg.hashsalt": name}):
-        figure.savefig(
-            text, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        )
+        figure.savefig(text, format="svg", metadata=no_metadata)
     svg = text.getvalue()
     svg = svg[svg.index("<svg") :]
     # Group ids would repeat between plots, and the style sheet would reach the whole page.

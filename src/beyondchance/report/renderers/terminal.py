@@ -3,9 +3,10 @@
 import io
 import math
 import sys
+from dataclasses import astuple
 
 from rich import box
-from rich.console import Console, RenderableType
+from rich.console import Console, JustifyMethod, RenderableType
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text as Styled
@@ -21,7 +22,7 @@ _MOST_TALL_ROWS = 12
 def as_text(document: Document) -> str:
     """The terminal report, without colour."""
     text = io.StringIO()
-    show(document, Console(file=text, width=80, color_system=None, force_jupyter=False))
+    _show(document, Console(file=text, width=80, color_system=None, force_jupyter=False))
     return "\n".join(line.rstrip() for line in text.getvalue().strip().splitlines())
 
 
@@ -31,7 +32,7 @@ def for_stdout(document: Document, everything: bool) -> str:
         sys.stdout.reconfigure(errors="backslashreplace")
     console = Console(highlight=False)
     with console.capture() as shown:
-        show(document, console, everything)
+        _show(document, console, everything)
         more = [s.title for s in document.sections if s.shown in ("extra", "detail") and s.tables]
         if more and not everything:
             hint = printable(f"--all adds: {join(map(in_sentence, more), 3)}.")
@@ -39,7 +40,7 @@ def for_stdout(document: Document, everything: bool) -> str:
     return "".join(line.rstrip() + "\n" for line in shown.get().splitlines())
 
 
-def show(document: Document, console: Console, everything: bool = False) -> None:
+def _show(document: Document, console: Console, everything: bool = False) -> None:
     """Print a document. `everything` includes the parts that most readers don't need."""
     width = min(console.width, 100)
     console.print(_styled(document.verdict.headline, _TONES[document.verdict.tone]), width=width)
@@ -52,10 +53,8 @@ def show(document: Document, console: Console, everything: bool = False) -> None
             console.print()
             console.print(_styled(section.title, "bold"))
             for part in parts:
-                is_table = isinstance(part, Table)
-                console.print(
-                    Padding(part, (0, 0, 0, 2), expand=False), width=None if is_table else width
-                )
+                limit = None if isinstance(part, Table) else width
+                console.print(Padding(part, (0, 0, 0, 2), expand=False), width=limit)
 
 
 def _styled(text: str, style: str = "") -> Styled:
@@ -75,30 +74,19 @@ def _parts(section: Section, console: Console) -> list[RenderableType]:
 
 def _table(table: ReportTable, console: Console) -> Table:
     """The fullest form of a table that fits: asides beside, below or gone, and then no bars."""
-    roomy = console.options.update_width(10_000)
+    roomy, kinds = console.options.update_width(10_000), table.kinds
     below = [("\n", True)] * (len(table.rows) <= _MOST_TALL_ROWS)
     for gap, bars in ((" ", True), *below, (None, True), (None, False)):
         drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-        kept = [
-            i
-            for i in range(len(table.header))
-            if bars or not any(isinstance(r[i], Bar) for r in table.rows)
-        ]
+        kept = [i for i, kind in enumerate(kinds) if bars or kind != "bar"]
         for i in kept:
             title = table.header[i]
-            if table.axis and any(isinstance(row[i], Bar) for row in table.rows):
+            if table.axis and kinds[i] == "bar":
                 title = table.axis[0] + table.axis[1].rjust(_BAR_WIDTH - len(table.axis[0]))
-            is_text = i < table.text_columns
-            drawn.add_column(
-                _styled(title),
-                header_style="dim",
-                justify="left" if is_text else "right",
-                overflow="fold",
-            )
+            side: JustifyMethod = "left" if kinds[i] == "words" else "right"
+            drawn.add_column(_styled(title), header_style="dim", justify=side, overflow="fold")
         for row in table.rows:
-            drawn.add_row(
-                *(_cell(row[i], gap if i else None, console.options.ascii_only) for i in kept)
-            )
+            drawn.add_row(*(_cell(row[i], gap if i else None, roomy.ascii_only) for i in kept))
         if console.measure(drawn, options=roomy).maximum <= console.width - 2:
             break
     return drawn
@@ -114,14 +102,12 @@ def _cell(cell: Cell, gap: str | None, ascii_only: bool) -> Styled:
 
 
 def _bar(bar: Bar, glyphs: str) -> Styled:
-    def slot(position: float) -> int:
-        return round(position * (_BAR_WIDTH - 1))
-
+    value, low, high, mark = (x * (_BAR_WIDTH - 1) for x in astuple(bar))
     marks = [(glyphs[0], "dim")] * _BAR_WIDTH
-    if not math.isnan(bar.low):
-        for at in range(slot(bar.low), slot(bar.high) + 1):
+    if not math.isnan(low):
+        for at in range(round(low), round(high) + 1):
             marks[at] = (glyphs[2], "blue")
-    if not math.isnan(bar.mark):
-        marks[slot(bar.mark)] = (glyphs[1], "")
-    marks[slot(bar.value)] = (glyphs[3], "bold blue")
+    if not math.isnan(mark):
+        marks[round(mark)] = (glyphs[1], "")
+    marks[round(value)] = (glyphs[3], "bold blue")
     return Styled.assemble(*marks)

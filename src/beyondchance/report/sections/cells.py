@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import TypeVar
 
 from beyondchance.data.problem import Problem
 from beyondchance.intervals.estimate import Estimate
-from beyondchance.report.document import Bar, Cell, Text
+from beyondchance.report.document import Cell, Text
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
 
 _MAP_TERMS = {
     "Accuracy": "Overall accuracy",
@@ -59,29 +62,15 @@ def interval_title(level: float) -> str:
     return f"{level * 100:g}% interval"
 
 
-@dataclass(frozen=True)
-class Axis:
-    """The stretch of values that a column of bars covers."""
+def in_bold(*texts: str) -> list[Cell]:
+    """A row that sums up the others."""
+    return [Text(text, strong=True) for text in texts]
 
-    start: float
-    end: float
 
-    @classmethod
-    def around(cls, estimates: Iterable[Estimate]) -> "Axis":
-        """From 0 to 1, or from further down if an interval reaches there."""
-        lowest = min(
-            (x for e in estimates for x in (e.value, e.low) if x < 0 and e.value >= -1), default=0
-        )
-        return cls(max(math.floor(lowest * 4) / 4, -1), 1)
-
-    @property
-    def ends(self) -> tuple[str, str]:
-        """The labels of the two ends."""
-        return f"{self.start:g}", f"{self.end:g}"
-
-    def bar(self, estimate: Estimate, mark: float = math.nan) -> Cell:
-        """An estimate drawn on this axis."""
-        if math.isnan(estimate.value):
-            return ""
-        values = (estimate.value, estimate.low, estimate.high, mark)
-        return Bar(*(min(max((x - self.start) / (self.end - self.start), 0), 1) for x in values))
+def grouped(pairs: Iterable[tuple[Key | None, Value]]) -> Iterable[tuple[Key, list[Value]]]:
+    """Each key with all its values, in order of appearance. Those with no key are left out."""
+    groups: dict[Key, list[Value]] = {}
+    for key, value in pairs:
+        if key:
+            groups.setdefault(key, []).append(value)
+    return groups.items()

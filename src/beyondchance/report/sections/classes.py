@@ -13,19 +13,13 @@ from beyondchance.evaluation.confusion_matrix import table_of
 from beyondchance.evaluation.results.evaluation import Evaluation
 from beyondchance.metrics.labels.classwise import f_beta
 from beyondchance.report.document import Cell, Plot, ReportTable, Section, Text
-from beyondchance.report.plots import classes as plots
+from beyondchance.report.plots import rows as plots
 from beyondchance.report.sections.cells import amount, in_field_terms, size_title, with_span
 from beyondchance.tally.confusion_counts import ConfusionCounts
 
 MOST_SHOWN = 20  # past this, a report shows the worst classes and the most confused pairs
 _WORST_SHOWN = 12
-_TITLES = {
-    "precision": "Precision",
-    "recall": "Recall",
-    "specificity": "Specificity",
-    "f1": "F1",
-    "roc_auc": "AUC",
-}
+_PER_CLASS = ("precision", "recall", "specificity", "f1", "roc_auc")
 
 
 def class_sections(result: Evaluation, problem: Problem) -> Iterator[Section]:
@@ -44,17 +38,15 @@ def class_sections(result: Evaluation, problem: Problem) -> Iterator[Section]:
     elif (counts.rows != counts.columns).any():
         yield Section("Most confused pairs", [_confused_pairs(result, problem, counts)])
     yield Section("Where it goes wrong", plots=figures, shown="page")
-    everything = np.arange(counts.size)
-    if counts.size <= MOST_SHOWN:
-        yield Section("Each class", [_per_class(result, problem, everything)])
-    else:
+    if is_long := counts.size > MOST_SHOWN:
         title = f"The {_WORST_SHOWN} worst of {counts.size:,} classes, by F1"
-        yield Section(title, [_per_class(result, problem, worst_classes(counts)[:_WORST_SHOWN])])
-        if counts.size <= 1000:
-            yield Section("Each class", [_per_class(result, problem, everything)], shown="extra")
+        yield Section(title, [_per_class(result, problem, _worst_classes(counts)[:_WORST_SHOWN])])
+    if counts.size <= 1000:
+        table = _per_class(result, problem, np.arange(counts.size))
+        yield Section("Each class", [table], shown="extra" if is_long else "always")
 
 
-def worst_classes(counts: ConfusionCounts) -> Ints:
+def _worst_classes(counts: ConfusionCounts) -> Ints:
     """The classes from the lowest F1 up; among equals, the largest first."""
     return np.lexsort((-counts.actual, f_beta(counts, 1)))
 
@@ -97,15 +89,11 @@ def _mistakes(counts: ConfusionCounts) -> Ints:
 
 
 def _confused_pairs(result: Evaluation, problem: Problem, counts: ConfusionCounts) -> ReportTable:
-    rows = [
-        [
-            _label(result, counts.rows[cell]),
-            _label(result, counts.columns[cell]),
-            amount(counts.cells[cell]),
-            percent(counts.cells[cell] / counts.actual[counts.rows[cell]]),
-        ]
-        for cell in _mistakes(counts)[:10]
-    ]
+    rows = []
+    for cell in _mistakes(counts)[:10]:
+        true, predicted, count = counts.rows[cell], counts.columns[cell], counts.cells[cell]
+        share = percent(count / counts.actual[true])
+        rows.append([_label(result, true), _label(result, predicted), amount(count), share])
     header = ["True", "Predicted", size_title(problem), "Of the true class"]
     return ReportTable(header, rows, text_columns=2)
 
@@ -113,16 +101,12 @@ def _confused_pairs(result: Evaluation, problem: Problem, counts: ConfusionCount
 def _per_class(result: Evaluation, problem: Problem, codes: Ints) -> ReportTable:
     entries = list(result.per_class.values())
     hidden = ("specificity", "roc_auc") if problem.is_map else ()
-    names = [name for name in _TITLES if name in entries[0] and name not in hidden]
-    rows: list[list[Cell]] = [
-        [
-            _label(result, i),
-            amount(entries[i]["support"]),
-            *(with_span(entries[i][n]) for n in names),
-        ]
-        for i in codes
-    ]
-    titles = [in_field_terms(_TITLES[name], problem) for name in names]
+    names = [name for name in _PER_CLASS if name in entries[0] and name not in hidden]
+    rows: list[list[Cell]] = []
+    for code in codes:
+        figures = (with_span(entries[code][name]) for name in names)
+        rows.append([_label(result, code), amount(entries[code]["support"]), *figures])
+    titles = [in_field_terms("AUC" if x == "roc_auc" else x.title(), problem) for x in names]
     return ReportTable(["Class", size_title(problem), *titles], rows)
 
 
@@ -134,7 +118,7 @@ def _heat_map(result: Evaluation, counts: ConfusionCounts) -> Plot:
     if counts.size > MOST_SHOWN:
         wrong = _mistakes(counts)[:MOST_SHOWN]
         involved = np.column_stack([counts.rows[wrong], counts.columns[wrong]]).ravel()
-        codes = np.array(list(dict.fromkeys([*involved, *worst_classes(counts)[:16]]))[:16])
+        codes = np.array(list(dict.fromkeys([*involved, *_worst_classes(counts)[:16]]))[:16])
         title = f"Confusion among the 16 most confused of {counts.size:,} classes"
     labels = [result.labels[code] for code in codes]
     draw = partial(plots.confusion, _dense(counts, codes), counts.actual[codes], labels)

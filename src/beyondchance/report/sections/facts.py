@@ -17,17 +17,15 @@ def facts(result: Evaluation, basis: Basis, with_threshold: bool = True) -> list
     """What was evaluated."""
     problem, scores = basis.problem, basis.tallies.scores
     row, group = problem.nouns
-    phrases = [
-        plural(result.n, f"weighted {row}" if problem.weighted and not problem.strata else row)
-    ]
+    rows = plural(result.n, f"weighted {row}" if problem.weighted and not problem.strata else row)
     if problem.groups:
-        phrases[0] += f" in {plural(problem.groups, group)}"
+        rows += f" in {plural(problem.groups, group)}"
     if problem.strata:
         count = len(problem.strata.names)
-        phrases[0] += f" from {count:,} {'strata' if count > 1 else 'stratum'}"
+        rows += f" from {count:,} {'strata' if count > 1 else 'stratum'}"
     if result.dropped:
-        phrases[0] += f" ({result.dropped:,} left out)"
-    phrases.append(plural(len(result.labels), "class"))
+        rows += f" ({result.dropped:,} left out)"
+    phrases = [rows, plural(len(result.labels), "class")]
     if result.positive is not None:
         phrases.append(f"positive class {quote(result.positive)}")
     if with_threshold and scores and result.threshold is not None:

@@ -1,6 +1,7 @@
 """What land-cover reports add: areas, kinds of disagreement, and multinomial kappa."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,10 +11,9 @@ from beyondchance.data.problem import Problem
 from beyondchance.evaluation.confusion_matrix import table_of
 from beyondchance.evaluation.results.evaluation import Basis, Evaluation
 from beyondchance.metrics.labels.disagreement import BY_CLASS
-from beyondchance.report.document import Cell, Plot, ReportTable, Section, Text
-from beyondchance.report.plots import forest
-from beyondchance.report.plots import maps as plots
-from beyondchance.report.sections.cells import amount, interval_title
+from beyondchance.report.document import Cell, Plot, ReportTable, Section
+from beyondchance.report.plots import rows as plots
+from beyondchance.report.sections.cells import amount, in_bold, interval_title
 from beyondchance.report.sections.classes import MOST_SHOWN
 from beyondchance.report.sections.metrics import metric_table
 
@@ -21,7 +21,7 @@ _MULTINOMIAL = (
     *("multinomial_kappa", "multinomial_kappa_most_likely", "multinomial_kappa_majority"),
     *("brier_skill", "kappa_prob", "kappa_loc"),
 )
-_KINDS = {"Quantity": "quantity", "Exchange": "exchange", "Shift": "shift"}
+_KINDS = ("Quantity", "Exchange", "Shift")
 
 
 def multinomial_sections(result: Evaluation, basis: Basis) -> Iterator[Section]:
@@ -33,13 +33,9 @@ def multinomial_sections(result: Evaluation, basis: Basis) -> Iterator[Section]:
         "This is not Cohen's kappa, and it rewards overconfidence, so hold it against the two "
         "baselines. The Brier skill score rewards honest probabilities."
     )
+    section = Section("Multinomial kappa", [table], paragraphs=[caution])
     is_central = basis.problem.is_map or basis.tallies.probabilities is None
-    yield Section(
-        "Multinomial kappa",
-        [table],
-        paragraphs=[caution],
-        shown="always" if is_central else "extra",
-    )
+    yield section if is_central else replace(section, shown="extra")
 
 
 def area_sections(result: Evaluation, problem: Problem) -> Iterator[Section]:
@@ -48,24 +44,20 @@ def area_sections(result: Evaluation, problem: Problem) -> Iterator[Section]:
         return
     mapped = table_of(result.confusion).predicted
     names = [printable(label, 40) for label in result.areas]
-    rows: list[list[Cell]] = [
-        [
-            name,
-            amount(on_map),
-            Text(amount(area.value), strong=True),
-            amount(area.se),
-            "" if np.isnan(area.low) else f"{amount(area.low)} to {amount(area.high)}",
-        ]
-        for name, on_map, area in zip(names, mapped, result.areas.values(), strict=True)
-    ]
+    rows: list[list[Cell]] = []
+    for name, on_map, area in zip(names, mapped, result.areas.values(), strict=True):
+        limits = "" if np.isnan(area.low) else f"{amount(area.low)} to {amount(area.high)}"
+        rows.append([name, amount(on_map), *in_bold(amount(area.value)), amount(area.se), limits])
     header = ["Class", "Mapped", "Estimated", "Std. error", interval_title(problem.intervals.level)]
     unit = problem.strata.unit or "the unit of the strata's sizes"
     figures = []
     if len(names) <= 50:
         series = {"": list(result.areas.values())}
-        draw = partial(forest.forest, names, series, [], f"Area ({printable(unit, 40)})")
+        draw = partial(plots.forest, names, series, [], f"Area ({printable(unit, 40)})")
         caption = "The map's own counts are biased by its errors; these estimates are not."
-        figures.append(Plot("areas", "Estimated areas", caption, draw, forest.size(len(names))))
+        figures.append(
+            Plot("areas", "Estimated areas", caption, draw, plots.forest_size(len(names)))
+        )
     yield Section("Areas", [ReportTable(header, rows, [f"In {unit}."])], figures)
 
 
@@ -75,8 +67,8 @@ def disagreement_sections(result: Evaluation) -> Iterator[Section]:
     if "shift_disagreement" not in entries[0]:
         return
     parts = {
-        title: np.array([entry[f"{kind}_disagreement"].value for entry in entries])
-        for title, kind in _KINDS.items()
+        kind: np.array([entry[f"{kind.lower()}_disagreement"].value for entry in entries])
+        for kind in _KINDS
     }
     totals = np.sum(list(parts.values()), axis=0)
     codes = np.sort(np.argsort(-totals, kind="stable")[:MOST_SHOWN])
@@ -84,17 +76,14 @@ def disagreement_sections(result: Evaluation) -> Iterator[Section]:
         [printable(result.labels[x], 40), *(percent(entries[x][name].value) for name in BY_CLASS)]
         for x in codes
     ]
-    rows.append(
-        [Text(x, strong=True) for x in ("Whole map", *(percent(result[n].value) for n in BY_CLASS))]
-    )
+    rows.append(in_bold("Whole map", *(percent(result[name].value) for name in BY_CLASS)))
     note = (
         "Shares of the map. Allocation is exchange plus shift. Each mistake involves two classes, "
         "so the classes add up to twice the whole."
     )
     note += f" These {len(codes)} classes disagree most." * (len(codes) < len(entries))
-    draw = partial(
-        plots.components, {k: x[codes] for k, x in parts.items()}, [result.labels[x] for x in codes]
-    )
+    labels = [result.labels[code] for code in codes]
+    draw = partial(plots.components, {title: x[codes] for title, x in parts.items()}, labels)
     caption = (
         "Quantity: too much or too little of the class. Exchange and shift: in the wrong place."
     )

@@ -1,6 +1,5 @@
 """The note on methods that a referee would ask for, limited to those that a result used."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 
 from beyondchance._utils.messages import in_sentence, join
@@ -10,6 +9,7 @@ from beyondchance.intervals.protocol import DESCRIPTIONS
 from beyondchance.intervals.significance import CORRECTED
 from beyondchance.metrics.declaration import Metric
 from beyondchance.report.document import Section
+from beyondchance.report.sections.cells import grouped
 
 
 def _sampled(problem: Problem) -> str:
@@ -24,21 +24,16 @@ def _sampled(problem: Problem) -> str:
             f"{problem.groups:,} independent square blocks, {problem.block_size:,} cells a side "
             "(if errors go together over longer distances, they are too narrow)"
         )
-    what = (
-        f"{problem.groups:,} independent groups of rows" if problem.groups else "independent rows"
-    )
-    return what + ", with sampling weights" * problem.weighted
+    what = f"{problem.groups:,} independent groups of" if problem.groups else "independent"
+    return f"{what} rows" + ", with sampling weights" * problem.weighted
 
 
 def tests_paragraphs(
     differences: Mapping[str, Difference], metrics: Mapping[str, Metric], pairs: int
 ) -> list[str]:
     """Which test gave each p-value."""
-    users = defaultdict(list)
-    for name, difference in differences.items():
-        if difference.test:
-            users[difference.test].append(in_sentence(metrics[name].title))
-    tests = "; ".join(f"{test} for {join(titles, 12)}" for test, titles in users.items())
+    users = grouped((x.test, in_sentence(metrics[name].title)) for name, x in differences.items())
+    tests = "; ".join(f"{test} for {join(titles, 12)}" for test, titles in users)
     holm = f" Holm's adjustment is for the {pairs} pairs, within each metric." * (pairs > 1)
     bold = "A difference is in bold if both its test and its interval rule out zero."
     return [f"Tests are two-sided: {tests}.{holm} {bold}"] if tests else []
@@ -57,11 +52,9 @@ def methods_section(
         f"{'' if retrained else ', or retraining the model'}. "
         f"Random draws used seed {options.seed}."
     ]
-    users = defaultdict(list)
-    for name, estimate in estimates.items():
-        if estimate.method and (metrics[name].headline or name in problem.leading):
-            users[estimate.method].append(metrics[name].title)
-    paragraphs += [f"{join(titles, 12)}: {DESCRIPTIONS.get(m, m)}." for m, titles in users.items()]
+    shown = (name for name in estimates if metrics[name].headline or name in problem.leading)
+    for method, titles in grouped((estimates[x].method, metrics[x].title) for x in shown):
+        paragraphs.append(f"{join(titles, 12)}: {DESCRIPTIONS.get(method, method)}.")
     if problem.strata and options.interval == "auto":
         paragraphs.append(
             "The limits of areas and accuracies allow for a row of a large stratum that the sample "
@@ -70,6 +63,6 @@ def methods_section(
         )
     if "log_loss" in estimates:
         paragraphs.append("Log loss clips probabilities at 2.2e-16.")
-    return Section(
-        "Methods", paragraphs=[*paragraphs[options.interval == "none" :], *more], shown="page"
-    )
+    if options.interval == "none":
+        del paragraphs[0]
+    return Section("Methods", paragraphs=[*paragraphs, *more], shown="page")

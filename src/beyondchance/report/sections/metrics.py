@@ -1,15 +1,15 @@
 """The tables of metrics."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from beyondchance._utils.messages import join
 from beyondchance.evaluation.results.evaluation import Basis, Evaluation
+from beyondchance.intervals.estimate import Estimate
 from beyondchance.metrics.declaration import Metric
-from beyondchance.report.document import Cell, ReportTable, Section, Text
-from beyondchance.report.sections.cells import Axis, in_field_terms, interval_title, number, span
+from beyondchance.report.document import Bar, Cell, ReportTable, Section, Text
+from beyondchance.report.sections.cells import grouped, in_field_terms, interval_title, number, span
 
 _FOR_MAPS = (
     *("kappa", "kappa_linear", "kappa_quadratic", "kappa_weighted", "accuracy"),
@@ -53,30 +53,34 @@ def metric_title(metric: Metric) -> Text:
 
 def metric_table(result: Evaluation, basis: Basis, metrics: Sequence[Metric]) -> ReportTable:
     """Each metric's value and interval, in figures and drawn."""
-    axis = Axis.around(result[metric.name] for metric in metrics)
+    estimates = [result[metric.name] for metric in metrics]
+    # The bars run from 0 to 1, or from further down if an interval reaches there.
+    below = [x for e in estimates for x in (e.value, e.low) if x < 0 and e.value >= -1]
+    start = max(math.floor(min(below, default=0) * 4) / 4, -1)
+
+    def bar(metric: Metric, estimate: Estimate) -> Cell:
+        if metric.name == "log_loss" or estimate.high > 1 or not abs(estimate.value) <= 1:
+            return ""
+        chance = metric.by_chance(basis.tallies[metric.tally].operand)
+        values = (estimate.value, estimate.low, estimate.high, chance)
+        return Bar(*(min(max((x - start) / (1 - start), 0), 1) for x in values))
+
     rows: list[list[Cell]] = []
-    titles_by_note, marked = defaultdict(list), False
-    for metric in metrics:
-        estimate = result[metric.name]
-        chance = math.nan if math.isnan(estimate.value) else basis.by_chance(metric)
-        on_axis = metric.name != "log_loss" and not estimate.high > 1 and abs(estimate.value) <= 1
-        marked |= on_axis and not math.isnan(chance)
-        rows.append(
-            [
-                replace(
-                    title := metric_title(metric), text=in_field_terms(title.text, basis.problem)
-                ),
-                Text(number(estimate.value), strong=not math.isnan(estimate.value)),
-                span(estimate),
-                axis.bar(estimate, chance) if on_axis else "",
-            ]
-        )
-        if estimate.note:
-            titles_by_note[estimate.note].append(metric.title)
-    notes = [f"{join(titles, 4)}. {note}" for note, titles in titles_by_note.items()]
+    for metric, estimate in zip(metrics, estimates, strict=True):
+        title = metric_title(metric)
+        title = replace(title, text=in_field_terms(title.text, basis.problem))
+        value = Text(number(estimate.value), strong=not math.isnan(estimate.value))
+        rows.append([title, value, span(estimate), bar(metric, estimate)])
+    notes = notes_on(metrics, result.metrics)
     if any(metric.name == "ks" for metric in metrics) and result.ks_threshold is not None:
         notes.append(f"KS peaks at a score of {result.ks_threshold:.6g}.")
-    if marked:
+    if any(isinstance(cell, Bar) and not math.isnan(cell.mark) for *_, cell in rows):
         notes.append("The upright line marks what chance gets.")
     header = ["Metric", "Value", interval_title(basis.problem.intervals.level), ""]
-    return ReportTable(header, rows, notes, axis.ends)
+    return ReportTable(header, rows, notes, (f"{start:g}", "1"))
+
+
+def notes_on(metrics: Sequence[Metric], estimates: Mapping[str, Estimate]) -> list[str]:
+    """Each note once, after the metrics that it is about."""
+    noted = grouped((estimates[metric.name].note, metric.title) for metric in metrics)
+    return [f"{join(titles, 4)}. {note}" for note, titles in noted]

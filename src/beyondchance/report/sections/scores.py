@@ -1,21 +1,22 @@
-"""How good the scores are."""
+"""How good the scores are: their curves, and the gains table."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any
 
+from beyondchance._utils.messages import class_name, percent
 from beyondchance.evaluation.cutoffs.sweep import Sweep
 from beyondchance.evaluation.results.evaluation import Basis, Evaluation
 from beyondchance.metrics.labels.agreement import kappa
-from beyondchance.report.document import Plot, Section
+from beyondchance.report.document import Axes, Plot, ReportTable, Section
 from beyondchance.report.plots import curves as plots
-from beyondchance.report.plots import cutoffs
+from beyondchance.report.sections.cells import amount, number, size_title
 from beyondchance.tally.cells import effective_rows
 from beyondchance.tally.scores import Curve
 
 MOST_CURVES = 6
 _MOST_CALIBRATED_APART = 4  # with more, each class's own line is mostly noise
+_ENDS = ("score_from", "score_to")
 
 
 def score_sections(result: Evaluation, basis: Basis) -> Iterator[Section]:
@@ -47,11 +48,7 @@ def score_sections(result: Evaluation, basis: Basis) -> Iterator[Section]:
     if "brier" in result.metrics:
         figures.append(_calibration(result, basis, curves))
     if tallies.scores is not None:
-        figures.append(
-            _kappa_by_threshold(
-                result, tallies.scores.curve, Sweep.for_problem(kappa, basis.problem)
-            )
-        )
+        figures.append(_kappa_by_threshold(result, basis, tallies.scores.curve))
     yield Section("How good the scores are", plots=figures, shown="page")
 
 
@@ -72,11 +69,10 @@ def _calibration(result: Evaluation, basis: Basis, curves: plots.Curves) -> Plot
     return Plot("calibration", "Calibration", caption, draw)
 
 
-def _kappa_by_threshold(result: Evaluation, curve: Curve, sweep: Sweep) -> Plot:
-    def draw(ax: Any) -> None:
-        values = sweep(curve)
-        best = int(sweep.best(values))
-        cutoffs.threshold(curve, values, best, kappa.title, result.threshold, None, ax)
+def _kappa_by_threshold(result: Evaluation, basis: Basis, curve: Curve) -> Plot:
+    def draw(ax: Axes) -> None:
+        sweep = Sweep.for_problem(kappa, basis.problem)
+        plots.threshold(sweep, curve, sweep(curve), result.threshold, None, ax)
 
     caption = "The peak is optimistic, because these same rows chose it."
     size = (9.0, 3.2) if "brier" in result.metrics else Plot.size  # so that rows of plots are full
@@ -92,3 +88,37 @@ def ranking_plots(curves: plots.Curves, remark: str = "") -> list[Plot]:
         Plot("roc", "ROC curve", roc, partial(plots.roc, curves)),
         Plot("precision_recall", "Precision and recall", precision, draw_precision),
     ]
+
+
+def gains_sections(result: Evaluation, basis: Basis) -> Iterator[Section]:
+    """What working down the rows from the highest score catches."""
+    if not result.gains or (scores := basis.tallies.scores) is None:
+        return
+    problem, digits = basis.problem, _digits_to_tell_apart(result.gains)
+    rows = []
+    for band in result.gains:
+        ends = " to ".join(dict.fromkeys(f"{band[end]:.{digits}g}" for end in _ENDS))
+        counts = amount(band["count"]), amount(band["events"])
+        rates = percent(band["event_rate"]), number(band["lift"], 2)
+        so_far = percent(band["cumulative_share"]), percent(band["capture"]), number(band["ks"])
+        rows.append([ends, *counts, *rates, *so_far])
+    header = ["Score", size_title(problem), "Events", "Rate", "Lift", "Depth", "Capture", "KS"]
+    note = (
+        f"An event is a row of {class_name(result.positive)}. Depth, capture and KS are for all "
+        "rows down to the end of the band. Rows with the same score stay in one band."
+    )
+    caught = "How many of the positives are caught by working down the rows."
+    richer = "How many times as rich in positives each band is as the rows overall."
+    figures = [
+        Plot("gains", "Gains", caught, partial(plots.gains, scores.curve)),
+        Plot("lift", "Lift", richer, partial(plots.lift, result.gains)),
+    ]
+    yield Section("Gains table", [ReportTable(header, rows, [note])], figures, shown="detail")
+
+
+def _digits_to_tell_apart(bands: Sequence[Mapping[str, float]]) -> int:
+    """Enough significant digits that no two bands seem to start, or to end, at one score."""
+    for digits in range(4, 17):
+        if all(len({f"{band[end]:.{digits}g}" for band in bands}) == len(bands) for end in _ENDS):
+            return digits
+    return 17

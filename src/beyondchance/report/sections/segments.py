@@ -1,10 +1,8 @@
 """How a model does in each segment."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import TypeVar
 
 from beyondchance._utils.arrays import Label
 from beyondchance._utils.messages import listing, printable
@@ -12,15 +10,13 @@ from beyondchance.evaluation.results.evaluation import Evaluation
 from beyondchance.evaluation.verdicts.against_chance import deciding_metrics
 from beyondchance.metrics.declaration import Metric
 from beyondchance.report.document import Cell, Plot, ReportTable, Section, Text
-from beyondchance.report.plots import forest
-from beyondchance.report.sections.cells import with_span
+from beyondchance.report.plots import rows as plots
+from beyondchance.report.sections.cells import Key, grouped, with_span
 
 MOST_SEGMENTS = 25
 
-Name = TypeVar("Name")
 
-
-def short_names(names: Iterable[Name], most: int) -> dict[Name, str]:
+def short_names(names: Iterable[Key], most: int) -> dict[Key, str]:
     """Each name in `most` characters, cut where they still differ, or else numbered in order."""
     whole = {name: printable(name) for name in names}
     places = enumerate(zip(*whole.values(), strict=False))
@@ -50,9 +46,9 @@ def segment_sections(result: Evaluation, declared: Mapping[str, Metric]) -> Iter
     series = {declared[name].title: [result.segments[x][name] for x in shown] for name in names}
     overall = [result[name].value for name in names]
     rows = list(short_names(shown, 40).values())
-    draw = partial(forest.forest, rows, series, overall, " and ".join(series))
+    draw = partial(plots.forest, rows, series, overall, " and ".join(series))
     caption = "Each value with its interval. A dashed line marks the value for all rows together."
-    plot = Plot("segments", "By segment", caption, draw, forest.size(len(shown), len(series)))
+    plot = Plot("segments", "By segment", caption, draw, plots.forest_size(len(shown), len(series)))
     columns = [declared[name] for name in (*names, "accuracy" if "accuracy" in declared else "ks")]
     yield Section(title, [_table(result, shown, columns)], [plot])
     if shown != labels:
@@ -60,17 +56,12 @@ def segment_sections(result: Evaluation, declared: Mapping[str, Metric]) -> Iter
 
 
 def _table(result: Evaluation, labels: Sequence[Label], columns: Sequence[Metric]) -> ReportTable:
-    names, titles = [m.name for m in columns], [m.title for m in columns]
-
     def row(title: Cell, part: Evaluation) -> list[Cell]:
-        return [title, f"{part.n:,}", *(with_span(part[name]) for name in names)]
+        return [title, f"{part.n:,}", *(with_span(part[m.name]) for m in columns)]
 
-    noted = defaultdict(list)
-    for label in labels:
-        for name, title in zip(names, titles, strict=True):
-            if (estimate := result.segments[label][name]).note and math.isnan(estimate.low):
-                noted[title, estimate.note].append(label)
+    cells = ((m.title, result.segments[x][m.name], x) for x in labels for m in columns)
+    noted = grouped(((title, e.note), x) for title, e, x in cells if e.note and math.isnan(e.low))
     rows = [row(name, result.segments[x]) for x, name in short_names(labels, 40).items()]
-    notes = [f"{title} in {listing(where, 4)}. {note}" for (title, note), where in noted.items()]
+    notes = [f"{title} in {listing(where, 4)}. {note}" for (title, note), where in noted]
     everything = row(Text("All rows", strong=True), result)
-    return ReportTable(["Segment", "Rows", *titles], [*rows, everything], notes)
+    return ReportTable(["Segment", "Rows", *(m.title for m in columns)], [*rows, everything], notes)
