@@ -64,7 +64,6 @@ def in_a_dialect(draw, table):
 def test_a_random_table_in_a_random_dialect(monkeypatch, seed):
     draw = random.Random(seed)
     if seed % 2:
-        monkeypatch.setattr("beyondchance.io.files.regular.SHORTEST", 0)
         monkeypatch.setattr("beyondchance.io.files.delimited.HEADER_SEARCH_ROWS", 6)
         monkeypatch.setattr("beyondchance.io.files.delimited.CHARACTERS_PER_BATCH", 100)
     table, positive = random_table(draw)

@@ -142,9 +142,8 @@ def test_a_repeated_header_is_judged_on_the_whole_file(batches):
 @pytest.mark.parametrize("size", [1, 11, 50, 10**6])
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("bad", ["1,high,x", "1,,x", "1,0.5", "1,0.5,x,x", '1,0.5,"x'])
-def test_a_bad_row_is_named_by_its_line(batches, monkeypatch, size, end, bad):
+def test_a_bad_row_is_named_by_its_line(batches, size, end, bad):
     batches(size)
-    monkeypatch.setattr("beyondchance.io.files.regular.SHORTEST", 0)
     above = "y,s,note\n" + ('0,0.1,"a\n\nb,c"\n\n' + "1,0.9,x\n" * 5) * 3
     with refused(f"line {above.count(chr(10)) + 1} of t.csv"):
         read(f"{above}{bad}\n0,0.2,x\n".replace("\n", end), None, "s")

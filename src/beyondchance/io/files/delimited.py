@@ -1,184 +1,188 @@
-"""Read text with commas, semicolons, tabs or pipes between the fields. Every cell stays text."""
+"""Read text with commas, semicolons, tabs or pipes between the fields."""
 
-import csv
-import io
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain, islice
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
 from typing import TextIO
 
 import numpy as np
+import polars as pl
 
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import plural, quote
+from beyondchance.data.spelling import folded
 from beyondchance.io.columns.column import Origin
+from beyondchance.io.files.csv_parser import split_columns, split_records, unpadded
 from beyondchance.io.files.raw_table import (
     HEADER_SEARCH_ROWS,
     RawTable,
     header_merit,
     positions_to_read,
 )
-from beyondchance.io.files.regular import split_if_regular
 
 CHARACTERS_PER_BATCH = 8_000_000
 LONGEST_LINE = 50_000_000
 MOST_COLUMNS = 1_000_000
 _SEPARATORS = ",;\t|"
+_BLANKS = " \t\xa0\x1a"
 
 
 def read_delimited(
     text: TextIO, name: str, wanted: Sequence[str], everything: bool
 ) -> Iterator[RawTable]:
     """The table under the header that holds the `wanted` names, a batch of rows at a time."""
-    lines = _lines(text, name)
-    # A cell may hold a whole document. The process shares this limit, so it is only ever raised.
-    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
+    lines = iter(lambda: _read_line(text, name), "")
     top = list(_up_to(islice(lines, HEADER_SEARCH_ROWS), LONGEST_LINE))
-    header_line, separator, headers = _find_header(top, wanted, name)
-    rest = iter(top[header_line - 1 :])
-    _, line, headers = next(
-        _records(chain(rest, lines), separator, header_line, name), (0, 0, headers)
-    )
-    below = list(rest)
-    if _has_row_names(top[header_line - 1 : header_line] + below[:2], separator, len(headers)):
+    header_line, separator = _find_header(top, wanted, name)
+    headers = _cells("".join(top[header_line - 1 :]), separator)
+    header_end = header_line + sum(map(_line_breaks, headers))
+    if header_end > len(top) > 0:
+        raise _unclosed_quote(name, header_line)
+    below = top[header_end:]
+    if below and _has_row_names(top[header_line - 1], below[:2], separator, len(headers)):
         headers = ["", *headers]
-    table = _Table(name, separator, headers, positions_to_read(headers, wanted, everything))
-    if not table.positions:
+    layout = _Layout(name, separator, headers, positions_to_read(headers, wanted, everything))
+    if not layout.positions:
         # The names are what is wrong, whatever the rows look like.
-        yield RawTable(headers, {}, table.origin)
+        yield RawTable(headers, {}, Origin(name, "line"))
         return
-    has_rows, chunk = False, "".join(below)
-    while chunk := chunk + text.read(CHARACTERS_PER_BATCH) + next(lines, ""):
-        sheet, line = table.read(chunk, lines, line)
-        chunk = ""
-        if len(sheet.series[table.positions[0]]):
-            has_rows = True
-            yield sheet
-    if not has_rows:
+    batches = layout.batches(text, "".join(below), header_end + 1)
+    if not (batch := next(batches, None)):
         raise InputError(f"{name} has no rows under its header on line {header_line}.")
+    with ThreadPoolExecutor(1) as reader:  # parses the next batch while the caller counts this one
+        while batch:
+            following = reader.submit(next, batches, None)
+            yield batch
+            batch = following.result()
 
 
 @dataclass(frozen=True)
-class _Table:
+class _Layout:
     name: str
     separator: str
     headers: list[str]
     positions: list[int]
 
-    @property
-    def origin(self) -> Origin:
-        return Origin(self.name, "line", decimal_comma=self.separator != ",")
+    def batches(self, text: TextIO, unread: str, line: int) -> Iterator[RawTable]:
+        """The rows of `unread`, which starts on `line`, and of the rest of `text`."""
+        while (more := text.read(CHARACTERS_PER_BATCH) + _read_line(text, self.name)) or unread:
+            # An empty line goes before the chunk, or Arrow would drop a byte-order mark there,
+            # and another after it, which a quote that is still open will swallow.
+            ending = "" if (more or unread).endswith(("\r", "\n")) else "\n"
+            chunk = unpadded(f"\n{unread}{more}{ending}\r\n", self.separator)
+            first, numbers = line, None
+            if (rows := self._a_row_per_line(chunk)) is not None:
+                line, unread = first + len(rows), ""
+            else:
+                rows, starts, line = self._rows_among_clutter(chunk, first)
+                numbers = np.array(starts)
+                unread = re.split(r"\r\n?|\n", chunk, maxsplit=line - first + 1)[-1][:-2]
+            if unread and (not more or len(unread) > LONGEST_LINE):
+                raise _unclosed_quote(self.name, line)
+            if len(rows):
+                origin = Origin(self.name, "line", numbers, self.separator != ",", first)
+                yield RawTable(self.headers, dict(zip(self.positions, rows, strict=True)), origin)
 
-    def read(self, chunk: str, more: Iterator[str], line: int) -> tuple[RawTable, int]:
-        """The rows of lines that start at `line`, and the next line. Quotes may run on."""
-        import polars as pl
+    def _a_row_per_line(self, chunk: str) -> pl.DataFrame | None:
+        """The rows, if each line is a full row that is not blank, as in most files."""
+        try:
+            rows = split_columns(chunk, self.separator, len(self.headers), self.positions)[1:-1]
+        except ValueError:
+            return None
+        if '"' in chunk and len(rows) + 2 != _line_breaks(chunk):
+            return None
+        # Comparing is quicker than stripping, and lets every blank cell through.
+        doubtful = rows.filter((rows[:, 0] < "!") | rows[:, 0].str.starts_with("\xa0"))
+        is_blank = pl.all_horizontal(pl.all().str.strip_chars(_BLANKS) == "")
+        return None if len(doubtful) and len(doubtful.filter(is_blank)) else rows
 
-        width, origin = len(self.headers), replace(self.origin, first=line)
-        if series := split_if_regular(chunk, self.separator, width, self.positions):
-            count = len(series[self.positions[0]])
-            return RawTable(self.headers, series, origin), line + count
-        needed = max((i + 1 for i, header in enumerate(self.headers) if header.strip()), default=0)
-        own = io.StringIO(chunk, newline="").readlines()
-        end, starts, cells = line + len(own), [], [list[str]() for _ in self.positions]
-        records = _records(chain(own, more), self.separator, line, self.name)
-        while line < end:
-            start, line, fields = next(records)
-            if not "".join(fields).strip(" \t\xa0\x1a"):
-                continue
-            if len(fields) != width:
-                # Empty columns at the end are often saved in the header alone.
-                if not needed <= len(fields) < width:
-                    raise _wrong_width(self.name, start, len(fields), width, self.separator)
-                fields += [""] * (width - len(fields))
-            starts.append(start)
-            for column, position in zip(cells, self.positions, strict=True):
-                column.append(fields[position])
-        found = {
-            at: pl.Series(x, dtype=pl.String) for at, x in zip(self.positions, cells, strict=True)
-        }
-        return RawTable(self.headers, found, replace(origin, numbers=np.array(starts))), line
-
-
-def _lines(text: TextIO, name: str) -> Iterator[str]:
-    while line := text.readline(LONGEST_LINE):
-        if len(line) == LONGEST_LINE:
-            raise InputError(
-                f"{name} has a line of more than {LONGEST_LINE:,} characters, so it is not a table "
-                "of text. Check that this is the right file."
-            )
-        yield line
+    def _rows_among_clutter(self, chunk: str, line: int) -> tuple[pl.DataFrame, list[int], int]:
+        """The rows, the line of each, and the first line that is not part of a whole record."""
+        separator, width = self.separator, len(self.headers)
+        blank = f'(?:"[{_BLANKS}]*")?[{_BLANKS.replace(separator, "")}]*'
+        is_blank = re.compile(f"{blank}(?:[{separator}]{blank})*").fullmatch
+        # Empty columns at the end are often saved in the header alone.
+        needed = max((at + 1 for at, name in enumerate(self.headers) if name.strip()), default=0)
+        records, starts = ["\n"], []
+        for record, fields in split_records(chunk, separator)[1:-1]:
+            if not is_blank(record):
+                if not needed <= fields <= width:
+                    raise _wrong_width(self.name, line, fields, width, separator)
+                records.append(f"{record}{separator * (width - fields)}\n")
+                starts.append(line)
+            line += 1 + _line_breaks(record)
+        return split_columns("".join(records), separator, width, self.positions)[1:], starts, line
 
 
-def _up_to(lines: Iterator[str], characters: int) -> Iterator[str]:
+def _read_line(text: TextIO, name: str) -> str:
+    if len(line := text.readline(LONGEST_LINE)) == LONGEST_LINE:
+        raise InputError(
+            f"{name} has a line of more than {LONGEST_LINE:,} characters, so it is not a table "
+            "of text. Check that this is the right file."
+        )
+    return line
+
+
+def _line_breaks(text: str) -> int:
+    return text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
+
+
+def _up_to(lines: Iterable[str], characters: int) -> Iterator[str]:
     for line in lines:
         yield line
         if (characters := characters - len(line)) < 0:
             return
 
 
-def _find_header(
-    lines: Sequence[str], wanted: Sequence[str], name: str
-) -> tuple[int, str, list[str]]:
+def _find_header(lines: Sequence[str], wanted: Sequence[str], name: str) -> tuple[int, str]:
     """The first line, and the separator, that best yield the wanted columns."""
-    best, found = (-1, -1), (1, ",", list[str]())
+    names = [form.replace('"', "") for form in set(map(folded, wanted))]
+    best, found = (-1, -1), (1, ",")
     for number, line in enumerate(lines, start=1):
+        # A quoted header may run over several lines.
+        text = "".join(_up_to(lines[number - 1 :], 100_000)) if line.count('"') % 2 else line
+        mentioned = sum(map(folded(text).replace('"', "").__contains__, names))
         for separator in _SEPARATORS:
-            # A quoted header may run over several lines.
-            rest = lines[number - 1 :] if line.count('"') % 2 else [line]
-            try:
-                cells = next(csv.reader(rest, delimiter=separator, skipinitialspace=True))
-            except csv.Error:
-                continue
-            if len(cells) > MOST_COLUMNS:
+            if (mentioned, text.count(separator)) <= best:
+                continue  # it can't win, and a wide line is slow to parse
+            if (fields := _first_record(text, separator)[1]) > MOST_COLUMNS:
                 raise InputError(
-                    f"On line {number} of {name} there are {len(cells):,} fields, and the limit is "
+                    f"On line {number} of {name} there are {fields:,} fields, and the limit is "
                     f"{MOST_COLUMNS:,}. Check that each row has a line of its own."
                 )
-            if (merit := header_merit(cells, wanted)) > best:
-                best, found = merit, (number, separator, cells)
-        if best[0] == len(set(wanted)) > 1:
-            break
+            if (merit := header_merit(_cells(text, separator), wanted)) > best:
+                best, found = merit, (number, separator)
+            if best[0] == len(names) > 1:
+                return found
     return found
 
 
-def _has_row_names(lines: Sequence[str], separator: str, width: int) -> bool:
+def _first_record(text: str, separator: str) -> tuple[str, int]:
+    return split_records(unpadded(text + "\n", separator), separator)[0]
+
+
+def _cells(text: str, separator: str) -> list[str]:
+    record, width = _first_record(text, separator)
+    return list(split_columns(record + "\n", separator, width, range(width)).row(0))
+
+
+def _has_row_names(header: str, lines: Sequence[str], separator: str, width: int) -> bool:
     """R's write.table starts each row with its quoted name, and gives that column no header."""
-    if len(lines) < 2 or not all(
-        line.startswith('"') and line.count('"') % 2 == 0 for line in lines
-    ):
+    is_quoted = all(line.startswith('"') and line.count('"') % 2 == 0 for line in lines)
+    if not (is_quoted and '"' in header.partition(separator)[0]):
         return False
-    rows = list(csv.reader(lines[1:], delimiter=separator))
+    rows = [_cells(line, separator) for line in lines]
     is_named = len({row[0] for row in rows}) == len(rows)
     return is_named and all(len(row) == width + 1 and row[-1] for row in rows)
 
 
-def _records(
-    lines: Iterator[str], separator: str, first_line: int, name: str
-) -> Iterator[tuple[int, int, list[str]]]:
-    """Each record, after the line that it starts on and the one that the next will."""
-    ended = False
-
-    def watched() -> Iterator[str]:
-        nonlocal ended
-        # Not `yield from`, which would close the lines when a batch is done with them.
-        for line in lines:  # noqa: UP028
-            yield line
-        ended = True
-
-    reader = csv.reader(watched(), delimiter=separator, skipinitialspace=True)
-    line = first_line
-    try:
-        for fields in reader:
-            # The reader looks past the last line only when a quote is still open.
-            if ended:
-                raise csv.Error
-            yield line, first_line + reader.line_num, fields
-            line = first_line + reader.line_num
-    except csv.Error:
-        raise InputError(
-            f"A quote that opens on line {line} of {name} is never closed, so the file is "
-            "truncated or the quote is a stray one. Correct the line, or export the file again."
-        ) from None
+def _unclosed_quote(name: str, line: int) -> InputError:
+    return InputError(
+        f"A quote that opens on line {line} of {name} is never closed, so the file is "
+        "truncated or the quote is a stray one. Correct the line, or export the file again."
+    )
 
 
 def _wrong_width(name: str, line: int, found: int, expected: int, separator: str) -> InputError:

@@ -16,7 +16,6 @@ from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import option
 from beyondchance.io.columns.column import Origin
 from beyondchance.io.columns.numbers import clues_to_marks
-from beyondchance.io.files.delimited import read_delimited
 from beyondchance.io.files.excel import read_excel
 from beyondchance.io.files.raw_table import RawTable, positions_to_read
 
@@ -109,12 +108,12 @@ class File:
                     _whole(stream, self.name), self.name, wanted, everything, self.sheet
                 )
                 return
-            encoding = self.encoding or _encoding(stream.read(_BYTES_TO_JUDGE), self.name)
+            from beyondchance.io.files.delimited import read_delimited  # loads Arrow
+
+            encoding = self.encoding or _encoding(stream, self.name)
             stream.seek(0)
             try:
                 with io.TextIOWrapper(stream, encoding, newline="") as text:
-                    if text.read(1) != "\ufeff":
-                        text.seek(0)
                     yield from read_delimited(text, self.name, wanted, everything)
             except (LookupError, UnicodeError) as error:
                 remedy = f" Name its encoding, as in {option('encoding', 'cp1252')}."
@@ -148,16 +147,15 @@ def _rows_per_batch(columns: int) -> int:
     return max(VALUES_PER_BATCH // max(columns, 2), 1)
 
 
-def _encoding(start: bytes, name: str) -> str:
+def _encoding(stream: IO[bytes], name: str) -> str:
     from charset_normalizer import from_bytes
 
-    if len(start) == _BYTES_TO_JUDGE:
-        end = start.rfind(b"\n")
-        start = start[: end + end % 2]  # not within a character, of one byte or of two
+    # To the end of a line and of a UTF-16 unit, because half a character is not valid text.
+    start = stream.read(_BYTES_TO_JUDGE) + stream.readline(_BYTES_TO_JUDGE).partition(b"\r")[0]
     # Tables are not prose, and judging them as prose misreads short ones. A sample of one
     # byte leaves validity to decide: a byte-order mark, else UTF-8, else Windows-1252.
     guess = from_bytes(
-        start,
+        start + b"\n" * (len(start) % 2),
         cp_isolation=["utf_8", "utf_16", "cp1252"],
         steps=1,
         chunk_size=1,
