@@ -26,10 +26,7 @@ def test_the_auc_alone_is_the_area_under_the_curve(seed, rows, digits, weighted)
 
 @pytest.mark.parametrize("dtype", ["float64", "float32", "int64"])
 @pytest.mark.parametrize("length", [0, 1000, 300_000])
-@pytest.mark.parametrize("winner", [None, np.sort, arrays._polars_sort])
-def test_ascending_sorts_a_copy_as_numpy_does(dtype, length, winner, monkeypatch):
-    if winner:
-        monkeypatch.setattr(arrays, "_faster_sort", lambda: winner)
+def test_ascending_sorts_a_copy_as_numpy_does(dtype, length):
     values = np.random.default_rng(0).normal(0, 9, 2 * length).round(2).astype(dtype)[::2]
     if length and dtype != "int64":
         values[:5] = np.inf, -0.0, np.nan, 0.0, -np.inf

@@ -1,8 +1,6 @@
 """Array types and the arithmetic that every layer shares."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
-from timeit import repeat
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,7 +11,7 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 Label: TypeAlias = str | int | float | bool
 
-_LONG = 300_000  # floats, from which the choice of a sort matters
+_LONG = 300_000  # floats, from which a faster sort is worth loading Polars
 
 
 def ratio(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Floats:
@@ -27,22 +25,12 @@ def ratio(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Float
 
 def ascending(values: NDArray[Any]) -> NDArray[Any]:
     """A sorted copy."""
-    is_long = len(values) >= _LONG and values.dtype.kind == "f"
-    return (_faster_sort() if is_long else np.sort)(values)
-
-
-def _polars_sort(values: Floats) -> Floats:
+    if len(values) < _LONG or values.dtype.kind != "f":
+        return np.sort(values)
     import polars as pl
 
+    # On some AMD processors NumPy's sort takes three times as long as this one.
     return pl.Series(values).sort().to_numpy()
-
-
-@cache
-def _faster_sort() -> Callable[[Floats], Floats]:
-    """NumPy's sort beats Polars' on Intel processors, but is far slower on some of AMD's."""
-    sample = np.random.default_rng(0).random(_LONG)
-    sorts: list[Callable[[Floats], Floats]] = [np.sort, _polars_sort]
-    return min(sorts, key=lambda sort: min(repeat(partial(sort, sample), repeat=2, number=1)))
 
 
 def blocks(length: int, size: int = 1 << 15) -> Iterator[slice]:
