@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from beyondchance._utils.errors import InputError
@@ -24,24 +25,21 @@ from beyondchance.io.columns.headers import find_header
 from beyondchance.io.files.file_set import Files, read_columns
 from beyondchance.io.files.formats import File
 from beyondchance.io.sources.batch_source import BatchSource
+from beyondchance.io.sources.cluster import Partition, connected, current_client
+from beyondchance.io.sources.dask_collections import argument_pieces
 
 
 @contextmanager
 def batch_source(arguments: Mapping[Role, Any], data: Any, scheduler: Any) -> Iterator[BatchSource]:
     """As `gather`, with files and Dask collections read by a cluster if one is named."""
-    feed = gather(arguments, data)
-    if scheduler is None:
-        yield feed
-        return
-    if feed.in_memory:
+    source = gather(arguments, data)
+    if scheduler is not None and source.in_memory:
         raise InputError(
             f"{option('scheduler')} spreads files or Dask collections over a cluster, and these "
             "rows are already in memory. Leave it out."
         )
-    from beyondchance.io.sources.cluster import connected
-
     with connected(scheduler) as client:
-        yield replace(feed, cluster=client)
+        yield source if client is None else replace(source, cluster=client)
 
 
 def gather(arguments: Mapping[Role, Any], data: Any = None) -> BatchSource:
@@ -49,7 +47,7 @@ def gather(arguments: Mapping[Role, Any], data: Any = None) -> BatchSource:
     given = {role: value for role, value in arguments.items() if value is not None}
     if TRUTH not in given:
         raise InputError(f"Pass the true classes as {option('y_true')}.")
-    if any(hasattr(type(own), "__dask_graph__") for own in (data, *given.values())):
+    if any(hasattr(type(value), "__dask_graph__") for value in (data, *given.values())):
         return _from_dask(given, data)
     if data is None:
         return BatchSource.of([_from_arguments(given)])
@@ -58,7 +56,7 @@ def gather(arguments: Mapping[Role, Any], data: Any = None) -> BatchSource:
     if is_frame(data) or isinstance(data, Mapping):
         return BatchSource.of([_from_table(given, data)])
     names = _names_only(given, "a file")
-    wanted = list(dict.fromkeys(name for found in names.values() for name in found))
+    wanted = list(dict.fromkeys(chain(*names.values())))
     parts = [part for file in as_files(data).open() for part in file.parts(len(wanted))]
     return BatchSource([partial(_from_file, names, wanted, part) for part in parts])
 
@@ -72,9 +70,6 @@ def _from_table(given: Mapping[Role, Any], table: Any) -> RawBatch:
 
 
 def _from_dask(given: Mapping[Role, Any], frame: Any) -> BatchSource:
-    from beyondchance.io.sources.cluster import current_client
-    from beyondchance.io.sources.dask_collections import argument_pieces, frame_pieces
-
     if frame is None:
         return BatchSource(argument_pieces(given, _from_arguments), cluster=current_client())
     if not hasattr(type(frame), "__dask_graph__"):
@@ -85,9 +80,11 @@ def _from_dask(given: Mapping[Role, Any], frame: Any) -> BatchSource:
     if not hasattr(type(frame), "columns") or frame.ndim != 2:
         raise InputError(f"data is a Dask {type(frame).__name__}. Pass a data frame.")
     names, headers = _names_only(given, "a Dask frame"), list(frame.columns)
-    at = {find_header(x, list(map(str, headers)), "data") for own in names.values() for x in own}
+    at = {find_header(name, list(map(str, headers)), "data") for name in chain(*names.values())}
     needed = frame[[headers[position] for position in sorted(at)]]
-    return BatchSource(frame_pieces(needed, partial(_from_table, given)), cluster=current_client())
+    parts = enumerate(needed.to_delayed())
+    pieces = [Partition(partial(_from_table, given), number, [part]) for number, part in parts]
+    return BatchSource(pieces, cluster=current_client())
 
 
 def as_files(data: Any) -> Files:
@@ -153,5 +150,5 @@ def _names_only(given: Mapping[Role, Any], source: str) -> dict[Role, list[str]]
 def _from_file(
     names: Mapping[Role, list[str]], wanted: list[str], file: File
 ) -> Iterator[RawBatch]:
-    for part in read_columns(file, wanted):
-        yield {role: tuple(part[name] for name in found) for role, found in names.items()}
+    for columns in read_columns(file, wanted):
+        yield {role: tuple(columns[name] for name in found) for role, found in names.items()}

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
+from operator import add
 from typing import Any, Protocol, Self, TypeAlias, TypeVar
 
 from beyondchance._utils.progress import progress
 from beyondchance.io.columns.column import RawBatch
+from beyondchance.io.sources.cluster import summaries
 
 # Reads one share of the input, anew on each call: a file, a raster window or a Dask partition.
 Piece: TypeAlias = Callable[[], Iterable[RawBatch]]
@@ -50,17 +52,15 @@ class BatchSource:
         # An error's traceback would keep the file open, and the progress bar over the message.
         if self.cluster is None:
             with closing(self.__iter__()) as batches:
-                return total(map(summarise, batches))
-        from beyondchance.io.sources.cluster import summaries
-
-        with closing(summaries(self.cluster, self.pieces, summarise)) as arriving:
-            return total(arriving)
+                return _sum_over(summarise, batches)
+        with closing(summaries(self.cluster, self.pieces, partial(_sum_over, summarise))) as sums:
+            return total(sums)
 
 
-def total(summaries: Iterable[Summary]) -> Summary:
+def total(parts: Iterable[Summary]) -> Summary:
     """Add up one or more summaries, holding only two at a time."""
-    remaining = iter(summaries)
-    so_far = next(remaining)
-    for summary in remaining:
-        so_far = so_far + summary
-    return so_far
+    return reduce(add, parts)
+
+
+def _sum_over(summarise: Callable[[RawBatch], Summary], batches: Iterable[RawBatch]) -> Summary:
+    return total(map(summarise, batches))

@@ -1,20 +1,21 @@
 """Have the workers of a Dask cluster read the pieces. They return summaries, never rows."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, TypeVar
 
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.extras import need
 from beyondchance._utils.messages import command_line_terms, is_on_command_line, option, quote
 from beyondchance._utils.progress import progress
-from beyondchance.io.columns.column import RawBatch
-from beyondchance.io.sources.batch_source import Piece, Summary, total
+from beyondchance.io.columns.column import Origin, RawBatch
 
 _PATIENCE = 10  # seconds to wait for a scheduler, and for its first worker
+_Sum = TypeVar("_Sum")
 
 
 @contextmanager
@@ -71,37 +72,33 @@ class Partition:
     """A piece whose rows Dask computes: `columns` turns the `parts` into a batch."""
 
     columns: Callable[..., RawBatch]
+    number: int
     parts: Sequence[Any]  # delayed
 
-    def __call__(self) -> Iterator[RawBatch]:
+    def __call__(self, *computed: Any) -> Iterator[RawBatch]:
         import dask
 
-        yield self.columns(*dask.compute(*self.parts))
+        batch = self.columns(*(computed or dask.compute(*self.parts)))
+        placed = partial(replace, origin=Origin(partition=self.number))
+        yield {role: tuple(map(placed, columns)) for role, columns in batch.items()}
 
 
-@dataclass(frozen=True)
-class _Task:
-    """Summarises a piece on a worker, with messages in the caller's terms."""
-
-    summarise: Callable[[RawBatch], Any]
-    on_command_line: bool
-
-
-def _run(task: _Task, piece: Any, *parts: Any) -> Any:
+def _run(summarise: Any, on_command_line: bool, piece: Any, *computed: Any) -> Any:
+    """Summarise a piece on a worker, with messages in the caller's terms."""
     try:
-        with command_line_terms() if task.on_command_line else nullcontext():
-            return total(map(task.summarise, [piece(*parts)] if parts else piece()))
+        with command_line_terms() if on_command_line else nullcontext():
+            return summarise(piece(*computed))
     except InputError as error:
         # Raised there, it would also fill the worker's log. Its traceback holds the file open.
         return error.with_traceback(None)
 
 
 def summaries(
-    client: Any, pieces: Sequence[Piece], summarise: Callable[[RawBatch], Summary]
-) -> Generator[Summary, None, None]:
-    """Each piece's summary, in order, so that sums round as they do on one machine."""
-    # As a task, not scattered data, so that it can be made again if its worker dies.
-    task = client.submit(_Task, _Opaque(summarise), is_on_command_line(), pure=False)
+    client: Any, pieces: Sequence[Any], summarise: Callable[[Iterable[RawBatch]], _Sum]
+) -> Generator[_Sum, None, None]:
+    """The summary of each piece's batches, in order, so that sums round as on one machine."""
+    # Sent once, and as a task, not scattered data, so that it outlives a worker that dies.
+    task = client.submit(_Opaque, _Opaque(summarise), pure=False)
     ahead = 2 * max(sum(client.nthreads().values()), 1)  # more would only pile up in memory
     waiting: deque[Any] = deque()
     with progress("Reading", len(pieces)) as advance, plain_failures():
@@ -119,11 +116,11 @@ def summaries(
                 client.cancel(list(waiting))
 
 
-def _submit(client: Any, task: Any, piece: Piece) -> Any:
+def _submit(client: Any, task: Any, piece: Any) -> Any:
+    parts = []
     if isinstance(piece, Partition):
-        parts = client.compute(list(piece.parts))
-        return client.submit(_run, task, _Opaque(piece.columns), *parts, pure=False)
-    return client.submit(_run, task, _Opaque(piece), pure=False)
+        piece, parts = replace(piece, parts=()), client.compute(list(piece.parts))
+    return client.submit(_run, task, is_on_command_line(), _Opaque(piece), *parts, pure=False)
 
 
 class _Opaque:
