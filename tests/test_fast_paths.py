@@ -1,6 +1,7 @@
 """Small fast paths, each against the plain way."""
 
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,6 +9,8 @@ from hypothesis import strategies as st
 import beyondchance as bc
 from beyondchance._utils import arrays
 from beyondchance.data.rows import most_likely
+from beyondchance.io.columns.column import Column
+from beyondchance.io.columns.factorize import factorize
 
 SEEDS = st.integers(0, 2**32)
 
@@ -50,3 +53,11 @@ def test_a_ratio_of_two_numbers_is_that_of_two_arrays(top, bottom):
 def test_the_most_likely_class_is_the_first_largest(seed, rows, classes, order):
     table = np.random.default_rng(seed).random((rows, classes)).round(1).copy(order)
     assert most_likely(table).tolist() == table.argmax(axis=1).tolist()
+
+
+@pytest.mark.parametrize("late", ["a", "c", None])
+def test_a_label_may_first_appear_after_many_rows(late):
+    labels = ["b", "a"] * 1000 + [late]
+    coded = factorize(Column("y", pl.Series(labels)))
+    assert [coded.levels[code] for code in coded.codes] == labels
+    assert coded.levels == list(dict.fromkeys(labels))

@@ -7,7 +7,14 @@ import pytest
 import xlsxwriter
 
 import beyondchance as bc
+from beyondchance.io.files.file_set import Files
 from tests.checks import refused
+from tests.test_package import modules_after
+
+
+def columns_of(path, encoding=None):
+    (table,) = Files((str(path),), encoding).sheets(["y", "p"])
+    return [series.to_list() for series in table.series.values()]
 
 
 def workbook(folder, **sheets):
@@ -64,3 +71,30 @@ def test_a_damaged_file_is_refused(tmp_path, name, content, fact):
     (path := tmp_path / name).write_bytes(content)
     with refused(name, fact):
         bc.evaluate("y", "p", data=path)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_the_text_that_decides_the_encoding_may_end_anywhere(tmp_path, monkeypatch, encoding, end):
+    text = "\ufeff" * (encoding != "utf-8") + "y,p\n" + "猫,🐕\n" * 20
+    (path := tmp_path / "t.csv").write_bytes(text.replace("\n", end).encode(encoding))
+    for size in range(20, 40, 2):
+        monkeypatch.setattr("beyondchance.io.files.formats._BYTES_TO_JUDGE", size)
+        assert columns_of(path) == [["猫"] * 20, ["🐕"] * 20]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le"])
+def test_a_byte_order_mark_is_dropped_under_a_named_encoding(tmp_path, encoding):
+    (path := tmp_path / "t.csv").write_bytes('\ufeff"y","p"\n"1",a,b\n'.encode(encoding))
+    assert columns_of(path, encoding) == [["a"], ["b"]]
+
+
+def test_reading_text_does_not_load_pandas(tmp_path):
+    (path := tmp_path / "t.csv").write_text('y, p\n0, "0"\n\n1,1\n')
+    loaded = modules_after(f"import beyondchance as bc\nbc.evaluate('y', 'p', data={str(path)!r})")
+    assert loaded & {"pandas", "pyarrow"} == {"pyarrow"}
+
+
+def test_rows_in_memory_do_not_wait_for_arrow():
+    code = "import beyondchance.cli, beyondchance as bc\nbc.evaluate([0, 1], [0, 1])"
+    assert "pyarrow" not in modules_after(code)

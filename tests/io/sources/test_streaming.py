@@ -81,8 +81,8 @@ def test_whole_batches_may_be_dropped(batches, name, kept):
     batches(900, kept)
     rows = ROWS.with_columns(ROWS["score"].clone().scatter([*range(40), 70, 119], None))
     found, expected = (
-        bc.evaluate("truth", data=own, drop_invalid=True, **USES["groups"]).to_dict()
-        for own in (saved(rows, name), rows)
+        bc.evaluate("truth", data=data, drop_invalid=True, **USES["groups"]).to_dict()
+        for data in (saved(rows, name), rows)
     )
     assert found["dropped"] == 42
     assert_same(found["metrics"], expected["metrics"])

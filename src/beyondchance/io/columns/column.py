@@ -1,6 +1,6 @@
 """One column of input, whichever library holds it, and where its rows came from."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
@@ -33,7 +33,8 @@ class Origin:
 
     def _place(self, row: int) -> str:
         number = self.first + row if self.numbers is None else self.numbers[row]
-        return f"{ {'position': 'at', 'line': 'on'}.get(self.unit, 'in') } {self.unit} {number}"
+        preposition = {"position": "at", "line": "on"}.get(self.unit, "in")
+        return f"{preposition} {self.unit} {number}"
 
     def keep(self, rows: Bools) -> "Origin":
         """The origin of the rows that are left after a filter."""
@@ -48,6 +49,8 @@ class Column:
     values: Any
     header: str | None = None
     origin: Origin = Origin()
+    # What 1,200 means may show only in another batch of a file. This reads `clues_to_marks` there.
+    clues: Callable[[], Sequence[str]] | None = None
 
 
 RawBatch: TypeAlias = Mapping[Role, tuple[Column, ...]]

@@ -121,16 +121,18 @@ def _from_ordered_arrow(values: Any) -> tuple[Ints, list[Any], list[Any] | None]
 def _from_polars(values: Any) -> tuple[Ints, list[Any], list[Any] | None]:
     import polars as pl
 
-    if (values.dtype.is_numeric() or values.dtype == pl.Boolean) and not values.has_nulls():
-        return *_from_array(values.to_numpy()), None
-    if values.dtype.is_float():
-        return *_from_array(values.to_numpy()), None  # a null becomes NaN
+    is_number = values.dtype.is_numeric() or values.dtype == pl.Boolean
+    if values.dtype.is_float() or (is_number and not values.has_nulls()):
+        return *_from_array(values.to_numpy()), None  # among floats, a null becomes NaN
     if values.dtype not in (pl.String, pl.Categorical, pl.Enum):
         return *_from_objects(values.to_list()), None
     order = values.dtype.categories.to_list() if values.dtype == pl.Enum else None
     text = values.cast(pl.String)
-    distinct = text.unique(maintain_order=True).drop_nulls()
-    codes = text.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).fill_null(len(distinct))
+    for sample in (text.head(1000), text):  # the first rows usually show every class
+        distinct = sample.unique(maintain_order=True).drop_nulls()
+        if (coded := text.cast(pl.Enum(distinct), strict=False)).count() == text.count():
+            break
+    codes = coded.to_physical().cast(pl.Int32).fill_null(len(distinct))
     return codes.to_numpy(), distinct.to_list() + [None] * text.has_nulls(), order
 
 

@@ -1,7 +1,7 @@
-"""Find the column that a user named."""
+"""Find the columns that a user named, and the row that names them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import join, listing, quote, suggestion
@@ -29,3 +29,23 @@ def find_header(name: str, headers: Sequence[str], source: str) -> int:
         f"{source} has no column {quote(name)}.{suggestion(name, named)} "
         f"Its columns are {listing(named, 40)}."
     )
+
+
+def positions_to_read(headers: Sequence[str], wanted: Sequence[str], everything: bool) -> list[int]:
+    """The positions of all columns that a wanted name could mean."""
+    forms = set(map(folded, wanted))
+    return [i for i, header in enumerate(headers) if everything or folded(header) in forms]
+
+
+def header_merit(cells: Sequence[str], wanted: Iterable[str]) -> tuple[int, int]:
+    """How well a row serves as the header: the wanted names in it, then its width.
+
+    Sniffing a dialect can drop rows without a word. The names that the user gave are evidence
+    that can be checked, so the first row to hold them all wins outright.
+    """
+    names = set(map(folded, wanted))
+    found = len(names & set(map(folded, cells)))
+    if found == len(names) > 1:
+        return found, 0
+    # The first cell may be an empty corner, as in a confusion table.
+    return found, sum(bool(cell.strip()) for cell in cells[1:])

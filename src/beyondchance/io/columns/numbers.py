@@ -1,7 +1,6 @@
 """Read a column of scores, weights or counts as floats."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,13 +23,6 @@ _DECIMAL_COMMA = r"^[+-]?\d*,\d+([eE].*)?$|" + _GROUPED.format(r"\.", ",")
 _DECIMAL_POINT = r"^[+-]?\d*\.\d+([eE].*)?$|" + _GROUPED.format(",", r"\.")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Excerpt(Column):
-    """One batch of a file's column. What 1,200 means may show only in another batch."""
-
-    clues: Callable[[], Sequence[str]]  # `clues_to_marks` of the whole column, read on demand
-
-
 def clues_to_marks(batches: Iterable[Any]) -> list[str]:
     """A few cells that say as much about the marks as a whole column of text does."""
     small: list[str] = []
@@ -39,7 +31,7 @@ def clues_to_marks(batches: Iterable[Any]) -> list[str]:
         text = _bare(values)
         clear = text.filter(~text.str.contains(_EITHER))
         marked = [clear.filter(clear.str.contains(x)) for x in (_DECIMAL_COMMA, _DECIMAL_POINT)]
-        if found := [own[0] for own in marked if len(own)]:
+        if found := [cells[0] for cells in marked if len(cells)]:
             return small + found
     return small
 
@@ -49,7 +41,7 @@ def _clues(column: Column) -> Any:
     import polars as pl
 
     values, found = column.values, list[str]()
-    if isinstance(column, Excerpt) and not values.head(100).str.contains(_SETTLED).any():
+    if column.clues and not values.head(100).str.contains(_SETTLED).any():
         in_doubt = values.str.contains(r"[1-9]\d{0,2}[.,]\d{3}").any()
         found += column.clues() if in_doubt else []
     return pl.Series(found, dtype=pl.String)
@@ -57,8 +49,8 @@ def _clues(column: Column) -> Any:
 
 def to_floats(column: Column) -> Floats:
     """The column as float64, with NaN where a value is missing. Text raises."""
-    values, is_text = _parse(column)
-    if is_text is not None and is_text.any():
+    values, is_text = floats_and_text(column)
+    if is_text.any():
         row = int(is_text.argmax())
         raise InputError(
             f"{column.name} must hold numbers, but has the text {quote(value_at(column, row))} "
@@ -69,28 +61,24 @@ def to_floats(column: Column) -> Floats:
 
 def floats_and_text(column: Column) -> tuple[Floats, Bools]:
     """As `to_floats`, but text gives NaN too, and is marked."""
-    values, is_text = _parse(column)
-    return values, np.zeros(len(values), bool) if is_text is None else is_text
-
-
-def _parse(column: Column) -> tuple[Floats, Bools | None]:
     values, source = column.values, library(column.values)
+    no_text = np.zeros(len(values), bool)
     if source == "polars":
         import polars as pl
 
         if values.dtype == pl.String and column.origin.file:
             return _from_text(column)
         if values.dtype.is_numeric() or values.dtype == pl.Boolean:
-            return values.cast(pl.Float64).to_numpy(), None
+            return values.cast(pl.Float64).to_numpy(), no_text
     elif source == "pyarrow":
         values = values.to_pylist()
     elif source and values.dtype.kind in "biuf":
         if source == "pandas":
-            return values.to_numpy(np.float64, na_value=np.nan), None
-        return np.ma.filled(values.astype(np.float64, copy=False), np.nan), None
+            return values.to_numpy(np.float64, na_value=np.nan), no_text
+        return np.ma.filled(values.astype(np.float64, copy=False), np.nan), no_text
     values = list(values)
     if set(map(type, values)) <= {float, int, bool, np.float64}:
-        return np.array(values, dtype=np.float64), None
+        return np.array(values, dtype=np.float64), no_text
     numbers = list(map(_from_object, values))
     return np.array(numbers, dtype=np.float64), np.array([x is None for x in numbers])
 
@@ -133,7 +121,7 @@ def _from_object(value: Any) -> float | None:
     return np.nan if number is None else float(number)
 
 
-def _from_text(column: Column) -> tuple[Floats, Bools | None]:
+def _from_text(column: Column) -> tuple[Floats, Bools]:
     import polars as pl
 
     check_points([column])
@@ -141,7 +129,7 @@ def _from_text(column: Column) -> tuple[Floats, Bools | None]:
     if numbers.null_count() == column.values.null_count() and not (
         column.origin.decimal_comma and _clues(column).str.contains(_DECIMAL_COMMA).any()
     ):
-        return numbers.to_numpy(), None
+        return numbers.to_numpy(), np.zeros(len(numbers), bool)
 
     text = column.values.str.strip_chars()
     blank = (text.is_null() | text.str.to_lowercase().is_in([*MISSING_WORDS, ""])).to_numpy()

@@ -9,16 +9,16 @@ from pyarrow.csv import ConvertOptions, ParseOptions, ReadOptions, read_csv
 
 
 def unpadded(text: str, separator: str) -> str:
-    """Without the spaces that open a field, after which Arrow would not honour a quote."""
+    """Text with quotes loses the spaces that open a field, after which Arrow honours no quote."""
     # A line of spaces stays where a CR and an LF would otherwise meet, and count as one break.
-    opening = f"(^\ufeff?|\r +\n|[{separator}\r\n])"
-    if " " not in text or not (whole := pl.Series([text])).str.contains(f"{opening} ").item():
+    opening = f"(\r +\n|[{separator}\r\n]|^\ufeff?)"
+    if '"' not in text or " " not in text or not pl.Series([text]).str.contains(f"{opening} ")[0]:
         return text
     # Quoted text is matched too, so that the spaces inside it are passed over.
-    return str(whole.str.replace_all(f'{opening} *((?:"[^"]*"?)*)', "$1$2").item())
+    return str(pl.Series([text]).str.replace_all(f'{opening} *((?:"[^"]*"?)*)', "$1$2")[0])
 
 
-def split_columns(
+def parse_columns(
     text: str, separator: str, width: int, positions: Sequence[int], on_misfit: Any = None
 ) -> pl.DataFrame:
     """The columns at `positions`. A record of another width raises ValueError, unless handled."""
@@ -32,10 +32,11 @@ def split_columns(
         ParseOptions(delimiter=separator, ignore_empty_lines=False, invalid_row_handler=on_misfit),
         ConvertOptions(include_columns=list(types), column_types=types, check_utf8=False),
     )
-    return pl.DataFrame(table)
+    frame, is_padded = pl.DataFrame(table), " " in text and '"' not in text
+    return frame.select(pl.all().str.strip_chars_start(" ")) if is_padded else frame
 
 
-def split_records(text: str, separator: str) -> list[tuple[str, int]]:
+def parse_records(text: str, separator: str) -> list[tuple[str, int]]:
     """The text and the width of each record. Arrow reports those wider than one field."""
     wider: dict[int, tuple[str, int]] = {}
 
@@ -43,6 +44,14 @@ def split_records(text: str, separator: str) -> list[tuple[str, int]]:
         wider[row.number - 1] = row.text, row.actual_columns
         return "skip"
 
-    cells = split_columns(text, separator, 1, [0], note).to_series().to_list()
+    cells = parse_columns(text, separator, 1, [0], note).to_series().to_list()
     narrow = (('"' + cell.replace('"', '""') + '"', 1) for cell in cells)
     return [wider.get(at) or next(narrow) for at in range(len(cells) + len(wider))]
+
+
+def parse_cells(text: str, separator: str) -> list[str]:
+    """The cells of the first record. They are read as one column, since columns cost memory."""
+    record, _ = parse_records(unpadded(text + "\n\n", separator), separator)[0]
+    swap = str.maketrans(separator + "\n", "\n" + separator)
+    column = parse_columns(record.translate(swap) + "\n", separator, 1, [0]).to_series()
+    return [cell.translate(swap) for cell in column]

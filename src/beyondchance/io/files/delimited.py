@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
-from typing import TextIO
+from typing import Any, TextIO
 
 import numpy as np
 import polars as pl
@@ -14,13 +14,9 @@ from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import plural, quote
 from beyondchance.data.spelling import folded
 from beyondchance.io.columns.column import Origin
-from beyondchance.io.files.csv_parser import split_columns, split_records, unpadded
-from beyondchance.io.files.raw_table import (
-    HEADER_SEARCH_ROWS,
-    RawTable,
-    header_merit,
-    positions_to_read,
-)
+from beyondchance.io.columns.headers import header_merit, positions_to_read
+from beyondchance.io.files.csv_parser import parse_cells, parse_columns, parse_records, unpadded
+from beyondchance.io.files.raw_table import HEADER_SEARCH_ROWS, RawTable
 
 CHARACTERS_PER_BATCH = 8_000_000
 LONGEST_LINE = 50_000_000
@@ -36,9 +32,9 @@ def read_delimited(
     lines = iter(lambda: _read_line(text, name), "")
     top = list(_up_to(islice(lines, HEADER_SEARCH_ROWS), LONGEST_LINE))
     header_line, separator = _find_header(top, wanted, name)
-    headers = _cells("".join(top[header_line - 1 :]), separator)
+    headers = parse_cells("".join(top[header_line - 1 :]), separator)
     header_end = header_line + sum(map(_line_breaks, headers))
-    if header_end > len(top) > 0:
+    if header_end > len(top) > 0:  # an open quote has swallowed every line break
         raise _unclosed_quote(name, header_line)
     below = top[header_end:]
     if below and _has_row_names(top[header_line - 1], below[:2], separator, len(headers)):
@@ -76,8 +72,7 @@ class _Layout:
             if (rows := self._a_row_per_line(chunk)) is not None:
                 line, unread = first + len(rows), ""
             else:
-                rows, starts, line = self._rows_among_clutter(chunk, first)
-                numbers = np.array(starts)
+                rows, numbers, line = self._rows_among_clutter(chunk, first)
                 unread = re.split(r"\r\n?|\n", chunk, maxsplit=line - first + 1)[-1][:-2]
             if unread and (not more or len(unread) > LONGEST_LINE):
                 raise _unclosed_quote(self.name, line)
@@ -88,7 +83,7 @@ class _Layout:
     def _a_row_per_line(self, chunk: str) -> pl.DataFrame | None:
         """The rows, if each line is a full row that is not blank, as in most files."""
         try:
-            rows = split_columns(chunk, self.separator, len(self.headers), self.positions)[1:-1]
+            rows = parse_columns(chunk, self.separator, len(self.headers), self.positions)[1:-1]
         except ValueError:
             return None
         if '"' in chunk and len(rows) + 2 != _line_breaks(chunk):
@@ -98,7 +93,7 @@ class _Layout:
         is_blank = pl.all_horizontal(pl.all().str.strip_chars(_BLANKS) == "")
         return None if len(doubtful) and len(doubtful.filter(is_blank)) else rows
 
-    def _rows_among_clutter(self, chunk: str, line: int) -> tuple[pl.DataFrame, list[int], int]:
+    def _rows_among_clutter(self, chunk: str, line: int) -> tuple[pl.DataFrame, Any, int]:
         """The rows, the line of each, and the first line that is not part of a whole record."""
         separator, width = self.separator, len(self.headers)
         blank = f'(?:"[{_BLANKS}]*")?[{_BLANKS.replace(separator, "")}]*'
@@ -106,14 +101,15 @@ class _Layout:
         # Empty columns at the end are often saved in the header alone.
         needed = max((at + 1 for at, name in enumerate(self.headers) if name.strip()), default=0)
         records, starts = ["\n"], []
-        for record, fields in split_records(chunk, separator)[1:-1]:
+        for record, fields in parse_records(chunk, separator)[1:-1]:
             if not is_blank(record):
                 if not needed <= fields <= width:
                     raise _wrong_width(self.name, line, fields, width, separator)
                 records.append(f"{record}{separator * (width - fields)}\n")
                 starts.append(line)
             line += 1 + _line_breaks(record)
-        return split_columns("".join(records), separator, width, self.positions)[1:], starts, line
+        rows = parse_columns("".join(records), separator, width, self.positions)[1:]
+        return rows, np.array(starts), line
 
 
 def _read_line(text: TextIO, name: str) -> str:
@@ -147,25 +143,16 @@ def _find_header(lines: Sequence[str], wanted: Sequence[str], name: str) -> tupl
         for separator in _SEPARATORS:
             if (mentioned, text.count(separator)) <= best:
                 continue  # it can't win, and a wide line is slow to parse
-            if (fields := _first_record(text, separator)[1]) > MOST_COLUMNS:
+            if len(cells := parse_cells(text, separator)) > MOST_COLUMNS:
                 raise InputError(
-                    f"On line {number} of {name} there are {fields:,} fields, and the limit is "
+                    f"On line {number} of {name} there are {len(cells):,} fields, and the limit is "
                     f"{MOST_COLUMNS:,}. Check that each row has a line of its own."
                 )
-            if (merit := header_merit(_cells(text, separator), wanted)) > best:
+            if (merit := header_merit(cells, wanted)) > best:
                 best, found = merit, (number, separator)
             if best[0] == len(names) > 1:
                 return found
     return found
-
-
-def _first_record(text: str, separator: str) -> tuple[str, int]:
-    return split_records(unpadded(text + "\n", separator), separator)[0]
-
-
-def _cells(text: str, separator: str) -> list[str]:
-    record, width = _first_record(text, separator)
-    return list(split_columns(record + "\n", separator, width, range(width)).row(0))
 
 
 def _has_row_names(header: str, lines: Sequence[str], separator: str, width: int) -> bool:
@@ -173,7 +160,7 @@ def _has_row_names(header: str, lines: Sequence[str], separator: str, width: int
     is_quoted = all(line.startswith('"') and line.count('"') % 2 == 0 for line in lines)
     if not (is_quoted and '"' in header.partition(separator)[0]):
         return False
-    rows = [_cells(line, separator) for line in lines]
+    rows = [parse_cells(line, separator) for line in lines]
     is_named = len({row[0] for row in rows}) == len(rows)
     return is_named and all(len(row) == width + 1 and row[-1] for row in rows)
 

@@ -3,26 +3,22 @@
 from collections.abc import Sequence
 from typing import Any
 
+import fastexcel
 import numpy as np
+import polars as pl
 
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import listing, option, quote, suggestion
 from beyondchance.data.spelling import folded
 from beyondchance.io.columns.column import Origin
-from beyondchance.io.files.raw_table import (
-    HEADER_SEARCH_ROWS,
-    RawTable,
-    header_merit,
-    positions_to_read,
-)
+from beyondchance.io.columns.headers import header_merit, positions_to_read
+from beyondchance.io.files.raw_table import HEADER_SEARCH_ROWS, RawTable
 
 
 def read_excel(
     content: bytes, name: str, wanted: Sequence[str], everything: bool, sheet: str | None
 ) -> RawTable:
     """Read the named worksheet, or the only one that has the `wanted` columns."""
-    import fastexcel
-
     try:
         book = fastexcel.read_excel(content)
         titles = [t for t in book.sheet_names if sheet is None or folded(t) == folded(sheet)]
@@ -54,8 +50,6 @@ def read_excel(
 
 
 def _cells(book: Any, title: str) -> Any:
-    import polars as pl
-
     text, numbers = (
         book.load_sheet(title, header_row=None, skip_rows=0, dtypes=dtype).to_polars()
         for dtype in ("string", "float")
@@ -76,8 +70,6 @@ def _find_header(grid: Any, wanted: Sequence[str]) -> tuple[int, int]:
 
 
 def _table(grid: Any, header: int, name: str, wanted: Sequence[str], everything: bool) -> RawTable:
-    import polars as pl
-
     filled = grid.select(pl.any_horizontal(pl.all().str.strip_chars() != "")).to_series()
     rows = np.flatnonzero(filled.to_numpy() & (np.arange(grid.height) > header))
     if not len(rows):

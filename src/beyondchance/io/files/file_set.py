@@ -63,20 +63,20 @@ def read_columns(file: File, wanted: Sequence[str]) -> Iterator[dict[str, Column
 
 
 def _columns(file: File, wanted: Sequence[str]) -> Iterator[dict[str, Column]]:
-    for sheet in file.batches(wanted, everything=False):
-        yield {name: sheet.column(find_header(name, sheet.headers, sheet.file)) for name in wanted}
+    for table in file.batches(wanted, everything=False):
+        yield {name: table.column(find_header(name, table.headers, table.file)) for name in wanted}
 
 
 def _like_the_header(columns: Mapping[str, Column]) -> Any:
     """Which rows have each column's own name in it. None where no row could be a header."""
-    if len(columns) < 2 or any(str(own.values.dtype) != "String" for own in columns.values()):
+    if len(columns) < 2 or {str(column.values.dtype) for column in columns.values()} != {"String"}:
         return None
-    return reduce(and_, ((own.values == own.header).fill_null(False) for own in columns.values()))
+    return reduce(and_, (column.values.eq_missing(column.header) for column in columns.values()))
 
 
 def _has_names_as_labels(columns: Mapping[str, Column]) -> bool:
-    others, names = ~_like_the_header(columns), [own.header for own in columns.values()]
-    return any(own.values.filter(others).is_in(names).any() for own in columns.values())
+    others, names = ~_like_the_header(columns), [column.header for column in columns.values()]
+    return any(column.values.filter(others).is_in(names).any() for column in columns.values())
 
 
 def _expand(pattern: str) -> list[Path]:

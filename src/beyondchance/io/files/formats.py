@@ -6,7 +6,7 @@ import math
 import sys
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -15,9 +15,9 @@ from typing import IO, Any
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import option
 from beyondchance.io.columns.column import Origin
+from beyondchance.io.columns.headers import positions_to_read
 from beyondchance.io.columns.numbers import clues_to_marks
-from beyondchance.io.files.excel import read_excel
-from beyondchance.io.files.raw_table import RawTable, positions_to_read
+from beyondchance.io.files.raw_table import RawTable
 
 VALUES_PER_BATCH = 4_000_000
 MOST_IN_MEMORY = 2 << 30  # bytes of a pipe, a workbook, or a Parquet file inside gzip
@@ -82,33 +82,31 @@ class File:
         import polars as pl
 
         with self._parquet() as table:
-            count, step = table.select(pl.len()).collect().item(), _rows_per_batch(columns)
+            count = table.select(pl.len()).collect().item()
+        step = max(VALUES_PER_BATCH // max(columns, 2), 1)
         return [replace(self, rows=range(at, at + step)) for at in range(0, count or 1, step)]
 
     def batches(self, wanted: Sequence[str], everything: bool) -> Iterator[RawTable]:
         """The `wanted` columns, or `everything`, in one or more runs of rows."""
+        read = File._read_parquet if self.kind == _PARQUET else File._read_stream
 
         @cache
         def clues(position: int) -> list[str]:
-            sheets = replace(self, rows=None)._read(wanted, everything)
-            return clues_to_marks(sheet.series[position] for sheet in sheets)
+            tables = read(replace(self, rows=None), wanted, everything)
+            return clues_to_marks(table.series[position] for table in tables)
 
-        return (replace(sheet, clues=clues) for sheet in self._read(wanted, everything))
+        return (replace(table, clues=clues) for table in read(self, wanted, everything))
 
-    def _read(self, wanted: Sequence[str], everything: bool) -> Iterator[RawTable]:
-        if self.kind == _PARQUET:
-            with self._parquet() as table:
-                headers = table.collect_schema().names()
-            positions = positions_to_read(headers, wanted, everything)
-            yield from (own._slice(headers, positions) for own in self.parts(len(positions)))
-            return
+    def _read_stream(self, wanted: Sequence[str], everything: bool) -> Iterator[RawTable]:
+        # Each reader is imported here, because its libraries are slow to load.
         with _plain_errors(self.name), _unpacked(self.source) as stream:
             if self.kind == _WORKBOOK:
-                yield read_excel(
-                    _whole(stream, self.name), self.name, wanted, everything, self.sheet
-                )
+                from beyondchance.io.files.excel import read_excel
+
+                content = _whole(stream, self.name)
+                yield read_excel(content, self.name, wanted, everything, self.sheet)
                 return
-            from beyondchance.io.files.delimited import read_delimited  # loads Arrow
+            from beyondchance.io.files.delimited import read_delimited
 
             encoding = self.encoding or _encoding(stream, self.name)
             stream.seek(0)
@@ -132,19 +130,17 @@ class File:
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
             raise _damaged(self.name, str(error).partition("\n")[0]) from None
 
-    def _slice(self, headers: list[str], positions: list[int]) -> RawTable:
+    def _read_parquet(self, wanted: Sequence[str], everything: bool) -> Iterator[RawTable]:
         import polars as pl
 
-        assert self.rows is not None
         with self._parquet() as table:
-            # By position, because Polars reads a name such as ^x$ or * as a pattern.
-            frame = table.select(pl.nth(positions)).slice(self.rows.start, len(self.rows)).collect()
-        series = dict(zip(positions, frame, strict=True))
-        return RawTable(headers, series, Origin(self.name, "row", first=self.rows.start + 1))
-
-
-def _rows_per_batch(columns: int) -> int:
-    return max(VALUES_PER_BATCH // max(columns, 2), 1)
+            headers = table.collect_schema().names()
+            positions = positions_to_read(headers, wanted, everything)
+            for rows in (part.rows for part in self.parts(len(positions)) if part.rows):
+                # By position, because Polars reads a name such as ^x$ or * as a pattern.
+                frame = table.select(pl.nth(positions)).slice(rows.start, len(rows)).collect()
+                series = dict(zip(positions, frame, strict=True))
+                yield RawTable(headers, series, Origin(self.name, "row", first=rows.start + 1))
 
 
 def _encoding(stream: IO[bytes], name: str) -> str:
@@ -172,13 +168,10 @@ def _encoding(stream: IO[bytes], name: str) -> str:
 
 @contextmanager
 def _unpacked(source: Path | bytes) -> Iterator[Any]:
-    with ExitStack() as stack:
-        stream = stack.enter_context(
-            io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
-        )
+    with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as stream:
         is_packed = _kind(stream.read(4)) == _GZIP
         stream.seek(0)
-        yield stack.enter_context(gzip.GzipFile(fileobj=stream)) if is_packed else stream
+        yield gzip.GzipFile(fileobj=stream) if is_packed else stream
 
 
 def _whole(stream: IO[bytes] | gzip.GzipFile, name: str) -> bytes:

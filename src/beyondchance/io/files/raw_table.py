@@ -1,6 +1,6 @@
-"""A table as read from a file, and how its header is found."""
+"""A table as read from a file."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -9,9 +9,8 @@ import numpy as np
 
 from beyondchance._utils.arrays import Ints
 from beyondchance._utils.messages import quote
-from beyondchance.data.spelling import folded, tidy
+from beyondchance.data.spelling import tidy
 from beyondchance.io.columns.column import Column, Origin
-from beyondchance.io.columns.numbers import Excerpt
 
 HEADER_SEARCH_ROWS = 200
 
@@ -23,7 +22,7 @@ class RawTable:
     headers: Sequence[str]
     series: Mapping[int, Any]
     origin: Origin
-    clues: Callable[[int], Sequence[str]] | None = None  # by position, as `Excerpt` takes them
+    clues: Callable[[int], Sequence[str]] | None = None  # by position, as `Column` takes them
 
     @classmethod
     def joined(cls, batches: Sequence["RawTable"]) -> "RawTable":
@@ -41,7 +40,7 @@ class RawTable:
         """The rows in runs of at most so many."""
         numbers = self.row_numbers()
         for start in range(0, len(numbers) or 1, most):
-            series = {at: own.slice(start, most) for at, own in self.series.items()}
+            series = {at: column.slice(start, most) for at, column in self.series.items()}
             origin = replace(self.origin, numbers=numbers[start : start + most])
             yield replace(self, series=series, origin=origin)
 
@@ -58,27 +57,5 @@ class RawTable:
     def column(self, position: int) -> Column:
         """The column at a position."""
         header = tidy(self.headers[position])
-        fields = f"column {quote(header)}", self.series[position], header, self.origin
-        if self.clues is None:
-            return Column(*fields)
-        return Excerpt(*fields, clues=partial(self.clues, position))
-
-
-def positions_to_read(headers: Sequence[str], wanted: Sequence[str], everything: bool) -> list[int]:
-    """The positions of all columns that a wanted name could mean."""
-    forms = set(map(folded, wanted))
-    return [i for i, header in enumerate(headers) if everything or folded(header) in forms]
-
-
-def header_merit(cells: Sequence[str], wanted: Iterable[str]) -> tuple[int, int]:
-    """How well a row serves as the header: the wanted names in it, then its width.
-
-    Sniffing a dialect can drop rows without a word. The names that the user gave are evidence
-    that can be checked, so the first row to hold them all wins outright.
-    """
-    names = set(map(folded, wanted))
-    found = len(names & set(map(folded, cells)))
-    if found == len(names) > 1:
-        return found, 0
-    # The first cell may be an empty corner, as in a confusion table.
-    return found, sum(bool(cell.strip()) for cell in cells[1:])
+        clues = partial(self.clues, position) if self.clues else None
+        return Column(f"column {quote(header)}", self.series[position], header, self.origin, clues)

@@ -54,13 +54,9 @@ class BatchSource:
             with closing(self.__iter__()) as batches:
                 return _sum_over(summarise, batches)
         with closing(summaries(self.cluster, self.pieces, partial(_sum_over, summarise))) as sums:
-            return total(sums)
-
-
-def total(parts: Iterable[Summary]) -> Summary:
-    """Add up one or more summaries, holding only two at a time."""
-    return reduce(add, parts)
+            return reduce(add, sums)
 
 
 def _sum_over(summarise: Callable[[RawBatch], Summary], batches: Iterable[RawBatch]) -> Summary:
-    return total(map(summarise, batches))
+    """Only two summaries are held at a time."""
+    return reduce(add, map(summarise, batches))
