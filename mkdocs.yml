@@ -52,6 +52,7 @@ nav:
   - Tasks:
       - training.md
       - comparing.md
+      - batches.md
   - Reference:
       - metrics.md
       - intervals.md

@@ -9,7 +9,7 @@ from multiprocessing import get_context
 import polars as pl
 from rich.progress import track
 
-from benchmarks.coverage import designs, labels, others, pairs, publish, scores
+from benchmarks.coverage import designs, labels, others, pairs, parameters, publish, scores
 from benchmarks.coverage.engine import Effort, Setting, measure
 
 PARTS: dict[str, tuple[Callable[[], Iterable[Setting]], Effort]] = {
@@ -19,6 +19,7 @@ PARTS: dict[str, tuple[Callable[[], Iterable[Setting]], Effort]] = {
     "weights": (designs.weighted, Effort(most=2_000)),
     "pairs": (pairs.unequal, Effort(most=1_000, rivals=100)),
     "others": (others.settings, Effort(most=1_000, rivals=100)),
+    "parameters": (parameters.settings, Effort(most=2_000, rivals=100)),
     "equal": (pairs.equal, Effort(fewest=2_000, most=2_000, rivals=100)),
 }
 

@@ -5,7 +5,7 @@ import zlib
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 from itertools import islice
 from typing import Any, ClassVar
 
@@ -58,7 +58,7 @@ def measure(setting: Setting, effort: Effort) -> list[dict[str, Any]]:
     random = np.random.default_rng(zlib.crc32(repr(setting).encode()))
     complete = float(np.mean([setting.sample(random) is not None for _ in range(_MOST_TRIES)]))
     if complete < 0.005:
-        return [{**asdict(setting), "complete": complete}]
+        return [{**_fields(setting), "complete": complete}]
     truth = setting.truth()
     limits: dict[tuple[str, str], list[tuple[float, float]]] = defaultdict(list)
     rejections = defaultdict(list)
@@ -78,11 +78,16 @@ def measure(setting: Setting, effort: Effort) -> list[dict[str, Any]]:
                             rejections[name].append(own.p < 0.05)
             done += 1
     return [
-        {**asdict(setting), "complete": complete, "metric": name}
+        {**_fields(setting), "complete": complete, "metric": name}
         | _summary(limits, name, true, setting.rivals)
         | ({"rejected": float(np.mean(rejections[name]))} if rejections else {})
         for name, true in truth.items()
     ]
+
+
+def _fields(setting: Setting) -> dict[str, Any]:
+    values = {field.name: getattr(setting, field.name) for field in fields(setting)}
+    return {name: repr(x) if isinstance(x, Setting) else x for name, x in values.items()}
 
 
 def coverage(limits: list[tuple[float, float]], true: float) -> float:

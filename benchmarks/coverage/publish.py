@@ -12,7 +12,10 @@ from beyondchance.metrics.declaration import METRICS
 from beyondchance.report.plots.palette import COLOURS
 
 RESULTS = Path(__file__).parent / "results"
-_TITLES = {metric.name: metric.title for metric in METRICS}
+_TITLES = {
+    metric.name: metric.title.replace("{:g}", metric.parameter.symbol if metric.parameter else "")
+    for metric in METRICS
+}
 _TITLES |= {"area": "Area of a rare class", "expected": "Kappa expected of a threshold"}
 _KINDS = {"auto": "Default", "classical": "Classical", "bootstrap": "Bootstrap"}
 _WIDEST = 1.15
@@ -92,6 +95,7 @@ def rewrite_docs() -> None:
         "weights": _coverage_table(_read("weights")),
         "pairs": _coverage_table(_read("pairs", "equal")),
         "others": _coverage_table(_read("others")),
+        "parameters": _coverage_table(_read("parameters")),
         "rejections": _rejections_table(_read("equal")),
     }
     for name, table in tables.items():

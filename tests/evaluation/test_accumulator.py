@@ -203,7 +203,7 @@ def test_labels_and_few_distinct_scores_take_no_room_for_their_rows():
 
 @pytest.mark.parametrize(
     ("use", "groups", "widest"),
-    [("probabilities", 2, 1.05), ("score in groups", 40, 1.05), ("score in groups", 9_000, 1.4)],
+    [("probabilities", 2, 1.05), ("score in groups", 40, 1.05), ("score in groups", 9_000, 1.25)],
 )
 def test_past_its_size_values_stay_exact_and_intervals_close(use, groups, widest, monkeypatch):
     monkeypatch.setattr(running_tally, "MOST_VALUES_KEPT", 700_000)

@@ -161,3 +161,13 @@ def test_evaluate_says_when_the_threshold_costs_much():
 def test_bad_input_is_refused(given, facts):
     with refused(*facts):
         bc.best_threshold(**{"y_true": [0, 1, 1], "y_score": [0.1, 0.6, 0.7]} | given)
+
+
+def test_segments_are_cut_where_all_rows_chose():
+    sample = Sample(200)
+    score, half = sample.score(1), np.arange(200) % 2
+    choice = bc.best_threshold(sample.truth, score, by=half)
+    assert choice.threshold == bc.best_threshold(sample.truth, score).threshold
+    odd = cohen_kappa_score(sample.truth[1::2], score[1::2] >= choice.threshold)
+    assert choice.evaluation.segments[1]["kappa"].value == pytest.approx(odd)
+    assert "Each segment" in repr(choice)

@@ -43,7 +43,7 @@ class Rows:
     @property
     def n(self) -> int:
         """The number of rows that the entries stand for."""
-        return len(self) if self.count is None else int(self.count.sum())
+        return len(self) if self.count is None else round(self.count.sum())
 
     @property
     def weights(self) -> Floats:
@@ -52,11 +52,8 @@ class Rows:
 
     def take(self, rows: Ints | Bools) -> "Rows":
         """Some of the rows."""
-        taken: dict[str, Any] = {
-            name: column[rows]
-            for name, column in vars(self).items()
-            if isinstance(column, np.ndarray)
-        }
+        arrays = {name: x for name, x in vars(self).items() if isinstance(x, np.ndarray)}
+        taken: dict[str, Any] = {name: column[rows] for name, column in arrays.items()}
         return replace(self, **taken)
 
 

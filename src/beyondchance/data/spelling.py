@@ -86,9 +86,8 @@ class Spelling:
         return int(number) if number == int(number) else float(number)
 
     def _with_point(self, text: str) -> str:
-        return (
-            text.replace(",", ".") if self.decimal_comma and _WITH_COMMA.fullmatch(text) else text
-        )
+        has_comma = self.decimal_comma and _WITH_COMMA.fullmatch(text)
+        return text.replace(",", ".") if has_comma else text
 
 
 def spelled_like(text: Label, labels: Sequence[Label]) -> Label:

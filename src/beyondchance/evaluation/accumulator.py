@@ -90,9 +90,7 @@ class Accumulator:
         if batch.summary.n + batch.summary.dropped:
             _check_fits(batch.summary, self._total, self._request)
             batch.summary = replace(batch.summary, source=None)
-            batch.batches = [
-                Batch.joined([x]) for x in batch.batches
-            ]  # a loop may reuse its arrays
+            batch.batches = [Batch.joined(batch.batches)]  # a copy: a loop may reuse its arrays
             self._total = batch if self._total is None else self._total + batch
 
     def __add__(self, other: "Accumulator") -> "Accumulator":
@@ -100,7 +98,7 @@ class Accumulator:
             return NotImplemented
         if differing := list(self._request.differences(other._request)):
             raise InputError(
-                f"These accumulators differ in {join(differing)}. Give both the same options."
+                f"The accumulators differ in {join(differing)}. Give both the same options."
             )
         totals = [side._total for side in (self, other) if side._total]
         if totals[1:]:
@@ -150,9 +148,8 @@ def _check_fits(new: ColumnSummary, total: RunningTally | None, request: Request
     if total and all(new.levels[role].keys() <= old.levels[role].keys() for role in roles):
         return
     both = new.copy(roles) + old
-    check_one_kind(
-        [level for role in roles for level in both.levels[role]], "With these rows, the input"
-    )
+    labels = [level for role in roles for level in both.levels[role]]
+    check_one_kind(labels, "With these rows, the input")
     if options.labels:
         check_declared(new, roles, new.spelling(roles), options.labels)
     if new.n and any(shapes[1].values()):  # the columns say which classes there can be

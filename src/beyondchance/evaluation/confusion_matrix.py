@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from beyondchance._utils.arrays import Label, sum_by
+from beyondchance._utils.arrays import Label
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.messages import join, listing, option, plural
 from beyondchance._utils.public import public
@@ -87,18 +87,15 @@ class ConfusionMatrix:
     @property
     def counts(self) -> NDArray[Any]:
         """A new dense array: integers, or sums of weights if the rows had any."""
-        dense = np.zeros(
-            len(self._classes) ** 2, dtype=np.float64 if is_weighted(self) else np.int64
-        )
+        dense = np.zeros(len(self._classes) ** 2, np.float64 if is_weighted(self) else np.int64)
         dense[self._cells.keys] = self._cells.weight
         return dense.reshape(len(self._classes), -1)
 
     def transpose(self) -> "ConfusionMatrix":
         """Swap truth and prediction, for a table that was written with the truth in columns."""
         rows, columns = np.divmod(self._cells.keys, len(self._classes))
-        return matrix_of(
-            self._classes, self._cells.rekeyed(columns * len(self._classes) + rows), self._n
-        )
+        cells = self._cells.rekeyed(columns * len(self._classes) + rows)
+        return matrix_of(self._classes, cells, self._n)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return np.asarray(self.counts, dtype=dtype)
@@ -107,9 +104,8 @@ class ConfusionMatrix:
         if not isinstance(other, ConfusionMatrix):
             return NotImplemented
         classes = _union(self._classes, other._classes)
-        return matrix_of(
-            classes, _recoded(self, classes) + _recoded(other, classes), self._n + other._n
-        )
+        cells = _recoded(self, classes) + _recoded(other, classes)
+        return matrix_of(classes, cells, self.n + other.n)
 
     def __radd__(self, other: int) -> "ConfusionMatrix":
         return self if other == 0 else NotImplemented  # so that sum() works
@@ -142,9 +138,7 @@ def matrix_from(rows: Rows, classes: Classes) -> ConfusionMatrix:
 def sample_of(matrix: ConfusionMatrix, problem: Problem) -> ModelSample:
     """The matrix as a model's sample, in which each cell is an entry that stands for its rows."""
     tally = ConfusionTally(cells := matrix._cells, problem)
-    count = sum_by(
-        np.zeros(1, int), np.array([matrix.n], float), len(cells)
-    )  # only the total is known, and needed
+    count = cells.weight * (matrix.n / cells.total)  # with weights, only the total is known
     rows = Rows(tally.operand.rows, weight=cells.weight, count=count, square=cells.square)
     return ModelSample(problem, Tallies({ConfusionTally: tally}), rows, rows)
 
@@ -165,10 +159,8 @@ def classes_of(matrix: ConfusionMatrix) -> Classes:
 
 def table_of(matrix: ConfusionMatrix) -> ConfusionCounts:
     """The matrix as formulas take it."""
-    rows, columns = np.divmod(matrix._cells.keys, len(matrix._classes))
-    return ConfusionCounts(
-        matrix._cells.weight, rows, columns, len(matrix._classes), matrix._classes.positive
-    )
+    rows, columns = np.divmod(matrix._cells.keys, len(classes := matrix._classes))
+    return ConfusionCounts(matrix._cells.weight, rows, columns, len(classes), classes.positive)
 
 
 def is_weighted(matrix: ConfusionMatrix) -> bool:
@@ -183,9 +175,7 @@ def as_whole_input(matrix: ConfusionMatrix, positive: Any) -> ConfusionMatrix:
     if not len(matrix._cells):
         raise InputError("The confusion table has no rows: every count is zero.")
     if not classes.declared and isinstance(classes.labels[0], str):
-        sides = (
-            [classes.labels[i] for i in np.unique(side)] for side in (table.rows, table.columns)
-        )
+        sides = ([classes.labels[i] for i in np.unique(x)] for x in (table.rows, table.columns))
         check_overlap(("The truth", "the predictions"), *sides)
     classes = classes.with_positive(one_label(positive, "positive"))
     return matrix_of(classes, _recoded(matrix, classes), matrix._n)

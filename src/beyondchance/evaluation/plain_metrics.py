@@ -5,12 +5,12 @@ They follow the same input rules as `evaluate`. An undefined value is NaN, with 
 
 import math
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
-from beyondchance._utils.arrays import Floats, Label
+from beyondchance._utils.arrays import Label
 from beyondchance._utils.errors import InputError, UndefinedMetricWarning
 from beyondchance._utils.messages import quote
 from beyondchance.data.classes import Classes
@@ -42,6 +42,7 @@ from beyondchance.validation.matrices.kappa_weights import to_penalties
 
 Average = Literal["binary", "macro", "weighted", "micro"]
 Labels = Sequence[Label] | None
+_OR_AVERAGE = ", or pass average='macro' for the mean over classes"
 
 
 def kappa(
@@ -100,9 +101,8 @@ def balanced_accuracy(
     >>> balanced_accuracy([0, 0, 0, 1], [0, 0, 0, 0])
     0.5
     """
-    return plain_value(
-        classwise.balanced_accuracy, *_table(y_true, y_pred, labels, None, sample_weight)
-    )
+    table, classes = _table(y_true, y_pred, labels, None, sample_weight)
+    return plain_value(classwise.balanced_accuracy, table, classes)
 
 
 def mcc(
@@ -284,7 +284,7 @@ def multinomial_kappa(
     columns = () if predicted is None else split_columns("predicted", predicted)
     role = Role("y_score" if len(columns) > 1 else "y_pred")
     options = InputOptions(labels=labels, infer_positive=False)
-    rows, classes = _rows(observed, role, predicted, sample_weight, options, may_be_mixed=True)
+    rows, classes = _rows(observed, role, predicted, sample_weight, options, mixed=True)
     return plain_value(multinomial.multinomial_kappa, ShareTally.count(rows, len(classes)), classes)
 
 
@@ -315,19 +315,13 @@ def _scores(
 
 
 def _rows(
-    y_true: Any,
-    role: Role,
-    output: Any,
-    weight: Any,
-    options: InputOptions,
-    may_be_mixed: bool = False,
+    y_true: Any, role: Role, output: Any, weight: Any, options: InputOptions, mixed: bool = False
 ) -> tuple[Rows, Classes]:
     if output is None:
         raise InputError(f"There is nothing to hold against the truth. Pass {role.keyword}.")
-    coder, rows = Dataset.read(
-        gather({TRUTH: y_true, role: output, WEIGHT: weight}), options
-    ).coded()
-    if rows.shares is not None and not may_be_mixed:
+    source = gather({TRUTH: y_true, role: output, WEIGHT: weight})
+    coder, rows = Dataset.read(source, options).coded()
+    if rows.shares is not None and not mixed:
         raise InputError(
             "y_true has several columns of shares, but this metric needs one class per row. Class "
             "probabilities go in y_score; for observed shares, use evaluate or multinomial_kappa."
@@ -336,15 +330,10 @@ def _rows(
 
 
 def _averaged(
-    binary: Metric,
-    by_class: Callable[[ConfusionCounts], Floats],
-    average: Average,
-    classes: Classes,
+    binary: Metric, by_class: classwise.ByClass, average: Average, classes: Classes
 ) -> Metric:
     if average == "binary":
-        classes.require_positive(
-            binary.title, ", or pass average='macro' for the mean over classes"
-        )
+        classes.require_positive(binary.title, _OR_AVERAGE)
         return replace(binary, formula=lambda table: by_class(table)[classes.positive])
     if average == "micro":
         return agreement.accuracy
@@ -360,13 +349,8 @@ def _averaged(
 
 def plain_value(metric: Metric, tally: Any, classes: Classes) -> float:
     """A metric as a float, with a warning if it is undefined or a convention applied."""
-    value = float(metric(tally))
-    if math.isnan(value):
-        message = f"{metric.title} is undefined: {metric.why_undefined(tally)}."
-    elif note := metric.convention(tally, classes.labels):
-        message = f"{metric.title}: {note}"
-    else:
-        message = ""
-    if message:
-        warnings.warn(message, UndefinedMetricWarning, stacklevel=3)
+    value, note = float(metric(tally)), metric.convention(tally, classes.labels)
+    if math.isnan(value) or note:
+        why = f" is undefined: {metric.why_undefined(tally)}." if math.isnan(value) else f": {note}"
+        warnings.warn(metric.title + why, UndefinedMetricWarning, stacklevel=3)
     return metric.in_range(value)

@@ -10,7 +10,7 @@ import numpy as np
 from beyondchance._utils.arrays import Floats, Label
 from beyondchance._utils.errors import InputError
 from beyondchance._utils.findings import Finding
-from beyondchance._utils.messages import in_sentence, option, quote, suggestion
+from beyondchance._utils.messages import in_sentence, option, quote
 from beyondchance.data.options import IntervalOptions
 from beyondchance.data.roles import Role
 from beyondchance.evaluation.accumulator import Accumulated, accumulate, columns_of
@@ -23,7 +23,8 @@ from beyondchance.intervals.estimate import Estimate, Limits, estimate, undefine
 from beyondchance.intervals.formulas import critical
 from beyondchance.intervals.samples.model import ModelSample
 from beyondchance.io.sources.arguments import batch_source
-from beyondchance.metrics.declaration import METRICS, ORDER, PENALTIES, Metric
+from beyondchance.metrics.declaration import ORDER, PENALTIES, Metric
+from beyondchance.metrics.registry import forms_of
 from beyondchance.tally.confusion_counts import ConfusionTally
 from beyondchance.tally.scores import Curve, ScoreTally
 
@@ -81,10 +82,9 @@ def best_threshold(
         at = int(sweep.best(values))
         threshold = curve.as_given(curve.scores[at])
         request = replace(request, input=replace(request.input, threshold=threshold))
+        total.options = request.input
         # Rows that were reduced can't be cut anew.
-        total = (
-            accumulate(source, request) if total.labels else replace(total, options=request.input)
-        )
+        total = accumulate(source, request) if total.labels else total
         evaluation = Accumulated(total, scale=scale).evaluation()
     cross_fitting, options = CrossFitting.of(sweep, model), request.intervals
     resampled = cross_fitting.resampled(np.random.default_rng(seed))
@@ -107,22 +107,18 @@ def best_threshold(
 
 
 def _label_metric(name: str, kappa_weights: Any) -> Metric:
-    usable = {
-        m.name: m for m in METRICS if m.tally is ConfusionTally and m.better and not m.parameter
-    }
-    if not isinstance(name, str) or name not in usable:
-        is_known = any(metric.name == name for metric in METRICS)
+    metric = forms_of(name, "metric")[0]
+    if metric.tally is not ConfusionTally or not metric.better:
         raise InputError(
             f"{option('metric')} must name a metric of labels that can be better or worse, such "
             f"as 'kappa', 'f1' or 'mcc', not {quote(name)}."
-            f"{'' if is_known else suggestion(name, usable)}"
         )
-    if (usable[name].needs is PENALTIES) != (kappa_weights is not None):
+    if (metric.needs is PENALTIES) != (kappa_weights is not None):
         raise InputError(
             f"{option('kappa_weights')} and {option('metric', 'kappa_weighted')} go together. "
             "Pass both or neither."
         )
-    return usable[name]
+    return metric
 
 
 def _swept(metric: Metric, model: ModelSample) -> tuple[Sweep, Curve, Floats]:

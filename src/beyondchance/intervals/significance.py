@@ -104,6 +104,5 @@ def across_folds(
         return Difference(value, level=options.level, note=note, p=p, test=test)
     reach = critical(options.tail, len(gaps)) * se
     limits = Limits(value - reach, value + reach, CORRECTED)
-    return difference(
-        statistic, value, limits, se, by_error(value, se, len(gaps), CORRECTED), options
-    )
+    outcome = by_error(value, se, len(gaps), CORRECTED)
+    return difference(statistic, value, limits, se, outcome, options)

@@ -117,14 +117,12 @@ class Metric(Statistic):
 METRICS: list[Metric] = []
 
 
-def metric(tally: type[Tally], title: str, *, interval: Method, **details: Any) -> Declarer:
-    """Declare the decorated formula as a metric, under the function's name."""
+def metric(tally: type[Tally], title: str, **details: Any) -> Declarer:
+    """Declare the decorated formula as a metric, under its name. `details` has its `interval`."""
 
     def declare(formula: Callable[..., Floats]) -> Metric:
         name = formula.__name__
-        made = Metric(
-            name=name, tally=tally, formula=formula, title=title, interval=interval, **details
-        )
+        made = Metric(name=name, tally=tally, formula=formula, title=title, **details)
         if not made.question.endswith("?"):
             raise TypeError(f"The docstring of {name} must open with the question that it answers.")
         if any((other.name, other.tally) == (name, tally) for other in METRICS):

@@ -21,7 +21,9 @@ _FIRST_KINDS = (ConfusionTally, ScoreTally, ProbabilityTally, ShareTally)
 
 def forms_of(name: object, keyword: str) -> list[Metric]:
     """The metric that a user named in the option `keyword`, once for each tally that it has."""
-    stem, at, text = str(name).partition("@")
+    if not isinstance(name, str):
+        raise InputError(f"{option(keyword)} must name a metric, such as 'kappa', not {name!r}.")
+    stem, at, text = name.partition("@")
     if not (forms := [metric for metric in METRICS if metric.name == stem]):
         raise InputError(
             f"{option(keyword)} names {quote(name)}, which is not a metric."
@@ -35,7 +37,7 @@ def forms_of(name: object, keyword: str) -> list[Metric]:
             f"{option(keyword)} names {quote(name)}, but {stem} must be followed by @ and "
             f"{parameter.meaning}, as in {stem}@{parameter.example}."
         )
-    return sorted((declared(str(name), form.tally) for form in forms), key=place_of)
+    return sorted((declared(name, form.tally) for form in forms), key=place_of)
 
 
 def place_of(metric: Metric) -> int:

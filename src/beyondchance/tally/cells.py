@@ -81,9 +81,8 @@ class Cells:
 
     def __getitem__(self, at: slice) -> "Cells":
         weight = self.weight[at]
-        return Cells(
-            self.keys[at], weight, weight if self.square is self.weight else self.square[at]
-        )
+        square = weight if self.square is self.weight else self.square[at]
+        return Cells(self.keys[at], weight, square)
 
     def rekeyed(self, keys: NDArray[Any]) -> "Cells":
         """The same weights under new keys, merged where those coincide."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -27,16 +27,14 @@ class ClassColumn:
     rounding: Rounding = EXACT
 
     @classmethod
-    def count(
-        cls, values: Floats, truth: Ints, weight: Floats, rounding: Rounding
-    ) -> "ClassColumn":
+    def count(cls, values: Floats, truth: Ints, weight: Floats, rounding: Rounding) -> Self:
         """Tally rows, or merge entries."""
         values = rounded_down(values, rounding.bits)
         order = np.argsort(values)
         values, truth, weight = values[order], truth[order], weight[order]
         column = cls._merged(values, truth, weight, rounding)
 
-        def coarser(bits: int) -> "ClassColumn":
+        def coarser(bits: int) -> Any:
             lower = rounded_down(column.values, bits)
             return cls._merged(lower, column.truth, column.weight, Rounding(rounding.limit, bits))
 
@@ -44,9 +42,7 @@ class ClassColumn:
         return column if fitted == rounding else coarser(fitted.bits)
 
     @classmethod
-    def _merged(
-        cls, ordered: Floats, truth: Ints, weight: Floats, rounding: Rounding
-    ) -> "ClassColumn":
+    def _merged(cls, ordered: Floats, truth: Ints, weight: Floats, rounding: Rounding) -> Self:
         is_new = np.diff(ordered, prepend=-1.0) > 0
         if is_new.all():
             return cls(ordered, truth, weight, rounding)
@@ -55,7 +51,7 @@ class ClassColumn:
         rank, truth = np.divmod(cells.keys, size)
         return cls(ordered[is_new][rank], truth, cells.weight, rounding)
 
-    def __add__(self, other: "ClassColumn") -> "ClassColumn":
+    def __add__(self, other: Self) -> Self:
         return self.count(
             np.concatenate([self.values, other.values]),
             np.concatenate([self.truth, other.truth]),

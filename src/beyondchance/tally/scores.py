@@ -227,8 +227,6 @@ class ScoreTally(Tally):
         """Both classes on one axis of scores."""
         scores, at_negative, at_positive = self._merged
         negatives, positives = np.zeros(len(scores)), np.zeros(len(scores))
-        negatives[at_negative], positives[at_positive] = (
-            self.negatives.weight,
-            self.positives.weight,
-        )
+        negatives[at_negative] = self.negatives.weight
+        positives[at_positive] = self.positives.weight
         return Curve(scores, positives, negatives, self.flipped)

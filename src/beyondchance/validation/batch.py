@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -83,10 +83,15 @@ class Batch:
         )
 
 
+def recoded(coded: Coded, code_of: Mapping[Any, int]) -> Ints:
+    """Each row's code, by its level."""
+    return coded.recoded([code_of[level] for level in coded.levels])
+
+
 def _joined(parts: Sequence[Coded]) -> Coded:
     levels = list(dict.fromkeys(level for part in parts for level in part.levels))
     code_of = {level: code for code, level in enumerate(levels)}
-    codes = [part.recoded([code_of[level] for level in part.levels]) for part in parts]
+    codes = [recoded(part, code_of) for part in parts]
     return Coded(np.concatenate(codes, dtype=np.int32, casting="unsafe"), levels)
 
 
@@ -118,9 +123,8 @@ def parse(raw: RawBatch, missing_words: MissingWords) -> Batch:
                 blank = "blank cell" if columns[0].origin.file else "missing value"
                 problems.append((role, columns[0], blank, coded.where({None})))
             for word in sorted(missing_words.get(role, ()), key=str):
-                problems.append(
-                    (role, columns[0], f"missing ({quote(word)}) value", coded.where({word}))
-                )
+                kind = f"missing ({quote(word)}) value"
+                problems.append((role, columns[0], kind, coded.where({word})))
     if WEIGHT in numbers:
         _check_weights(raw[WEIGHT][0], numbers[WEIGHT][0])
     origins = {role: columns[0].origin for role, columns in raw.items()}

@@ -14,7 +14,7 @@ from beyondchance.data.roles import STRATUM, TRUTH, WEIGHT, Role
 from beyondchance.data.rows import Rows, Scoring, most_likely
 from beyondchance.data.strata import Strata
 from beyondchance.io.columns.factorize import Coded
-from beyondchance.validation.batch import Batch
+from beyondchance.validation.batch import Batch, recoded
 from beyondchance.validation.column_summary import ColumnSummary
 from beyondchance.validation.labels.encoding import LabelEncoding, encode_labels
 from beyondchance.validation.sampling.groups_and_segments import Groups, Segments
@@ -62,7 +62,7 @@ class RowCoder:
         (weight,) = batch.numbers.get(WEIGHT, (batch.count,))
         square, stratum, scale = batch.square, None, np.asarray(self.weight_scale)
         if self.strata:
-            stratum = _recoded(batch.labels[STRATUM], self.stratum_of)
+            stratum = recoded(batch.labels[STRATUM], self.stratum_of)
             scale = self.strata.row_weights[stratum]
         if self.strata or self.weight_scale != 1:
             weight = scale * (1 if weight is None else weight)
@@ -79,7 +79,7 @@ class RowCoder:
 
     def _observed(self, batch: Batch) -> tuple[Ints, Floats | None]:
         if (order := self.encoding.share_columns) is None:
-            return _recoded(batch.labels[TRUTH], self.encoding.code_of), None
+            return recoded(batch.labels[TRUTH], self.encoding.code_of), None
         if TRUTH in batch.labels:
             return _decided(batch.labels[TRUTH]), None
         shares = np.array([batch.numbers[TRUTH][at] for at in order]).T
@@ -89,7 +89,7 @@ class RowCoder:
         """The rows with a model's predictions, score and probabilities."""
         rows = replace(rows, scoring=(scoring := self.encoding.scorings.get(model, Scoring())))
         given, role = batch.labels.get(Role("y_pred", model)), Role("y_score", model)
-        predicted = None if given is None else _recoded(given, self.encoding.code_of)
+        predicted = None if given is None else recoded(given, self.encoding.code_of)
         classes, columns = self.encoding.classes, batch.numbers.get(role)
         score = probabilities = passes = None
         if columns and scoring.columns is None:
@@ -110,10 +110,6 @@ class RowCoder:
         elif predicted is None and probabilities is not None:
             predicted = most_likely(probabilities)
         return replace(rows, predicted=predicted, score=score, probabilities=probabilities)
-
-
-def _recoded(coded: Coded, code_of: Mapping[Label, int]) -> Ints:
-    return coded.recoded([code_of[level] for level in coded.present])
 
 
 def _decided(coded: Coded) -> Ints:

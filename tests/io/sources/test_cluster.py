@@ -130,6 +130,12 @@ def test_files_give_the_local_result(address, folder, data, use):
     assert_same(found.to_dict(), bc.evaluate("truth", data=data, **USES[use]).to_dict())
 
 
+def test_a_threshold_is_chosen_as_it_is_locally(address, folder):
+    options = {"data": "part*.csv", "positive": "c", "groups": "site"}
+    found = bc.best_threshold("truth", "score", scheduler=address, **options)
+    assert_same(found.to_dict(), bc.best_threshold("truth", "score", **options).to_dict())
+
+
 def test_the_command_compares_as_it_does_locally(address, folder):
     arguments, compare = "part*.csv --truth truth --pred guess --pred rival", Command("compare")
     assert_same(compare.json(f"{arguments} --scheduler {address}"), compare.json(arguments))

@@ -50,9 +50,7 @@ def thinned(batch: Batch, most: int, pools_groups: bool) -> Batch:
     one drawn from each run stands for it. A rare class keeps all its rows.
     """
     batch = batch.take(batch.amounts[1] > 0)
-    codes = {
-        role: batch.labels[role].codes for role in (SEGMENT, GROUP, TRUTH) if role in batch.labels
-    }
+    codes = {role: x.codes for role, x in batch.labels.items() if role in (SEGMENT, GROUP, TRUTH)}
     if pools_groups:
         codes[GROUP] = hashed_pools(batch.labels[GROUP])
     cell, size = _cells(codes.values(), len(batch))
@@ -71,6 +69,5 @@ def thinned(batch: Batch, most: int, pools_groups: bool) -> Batch:
     drawn = np.random.default_rng(len(batch)).uniform(ends[first] - share[first], ends[last])
     run = np.empty(len(batch), np.intp)
     run[order] = np.cumsum(is_first) - 1
-    return _standing_for(
-        batch, order[np.searchsorted(ends, drawn).clip(first, last)], run, len(first)
-    )
+    chosen = order[np.searchsorted(ends, drawn).clip(first, last)]
+    return _standing_for(batch, chosen, run, len(first))

@@ -104,10 +104,8 @@ class RunningTally(Dataset):
     def reduce(self, thin: bool = True) -> None:
         """Count the recent batches, and let go of what that makes spare."""
         # The weights of strata, and the scale of extreme ones, are known only at the end.
-        is_resampled = self.request.intervals.interval == "bootstrap"
-        is_whole = STRATUM in self.summary.names or (
-            is_resampled and self.summary.n <= MOST_ROWS_RESAMPLED
-        )
+        most = MOST_ROWS_RESAMPLED if self.request.intervals.interval == "bootstrap" else 0
+        is_whole = STRATUM in self.summary.names or self.summary.n <= most
         if (self._numeric and is_whole) or weight_scale(self.summary) != 1 or self.is_in_memory:
             return
         if self.batches and len(batch := self.joined):
@@ -127,8 +125,8 @@ class RunningTally(Dataset):
             rows = Batch.joined(self.rows)
             self.is_thinned = True
             self.is_pooled |= len(self.summary.levels.get(GROUP, ())) > MAX_UNITS
-            most = len(rows) * MOST_VALUES_KEPT // (2 * _values([rows]))
-            self.rows = [thinned(rows, most, self.is_pooled)]
+            entries = len(rows) * MOST_VALUES_KEPT // (2 * _values([rows]))
+            self.rows = [thinned(rows, entries, self.is_pooled)]
         scores = (x.by_class.values() for x in self.numbers.values() if isinstance(x, RoundedCells))
         self._held = _values(self.labels + self.rows) + sum(map(len, chain(*scores)))
         self._added = 0
@@ -153,10 +151,8 @@ class RunningTally(Dataset):
                         code_of, positions_of(codes[at], len(code_of)), strict=True
                     )
                 }
-                self._keep(
-                    (segment, role.model, None),
-                    RoundedCells(cells, Rounding(MOST_DISTINCT)).bounded(),
-                )
+                counted = RoundedCells(cells, Rounding(MOST_DISTINCT)).bounded()
+                self._keep((segment, role.model, None), counted)
         return decisions
 
     def _count_matrices(self, batch: Batch) -> dict[Role, Ints]:

@@ -47,35 +47,25 @@ def model_samples(total: RunningTally, coder: RowCoder, problem: Problem) -> Sam
         tallies = Tallies({**tallies.by_kind, **earlier.by_kind})
         return ModelSample(problem, tallies, labels[segment][model], rows[segment][model])
 
-    return {
-        segment: {model: sample(segment, model) for model in coder.models} for segment in labels
-    }
+    return {segment: {x: sample(segment, x) for x in coder.models} for segment in labels}
 
 
 def _counted(total: RunningTally, coder: RowCoder) -> Iterator[tuple[tuple[Segment, str], Tallies]]:
     """The numbers that were counted on the way, under their segment and model."""
     encoding, segments = coder.encoding, coder.segments
+    segment_of: dict[Segment, Segment] = {}
+    if segments:
+        segment_of = {level: segments.names[code] for level, code in segments.code_of.items()}
     for (level, model, reading), counted in total.numbers.items():
-        key = (
-            segments.names[segments.code_of[level]] if segments and level is not None else None,
-            model,
-        )
+        key = segment_of.get(level), model
         if reading is None:
             positive = encoding.classes.positive or 0
             sides = dict.fromkeys((False, True), Cells.count(np.empty(0)))
             for label, cells in counted.by_class.items():
                 sides = added(sides, {encoding.code_of.get(label) == positive: cells})
             flipped = encoding.scorings[model].sign < 0
-            yield (
-                key,
-                Tallies(
-                    {
-                        ScoreTally: ScoreTally(
-                            RoundedCells(sides, counted.rounding), flipped, positive
-                        )
-                    }
-                ),
-            )
+            scores = ScoreTally(RoundedCells(sides, counted.rounding), flipped, positive)
+            yield key, Tallies({ScoreTally: scores})
         elif reading[0] != encoding.classes.labels:
             raise InputError(
                 "Later rows changed which class each column of probabilities is for. List the "

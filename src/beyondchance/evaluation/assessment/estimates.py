@@ -72,9 +72,7 @@ def estimate_metrics(
     for sample, defined in _samples(values, [model], options):
         errors |= sample.errors(defined)
         limits |= _limits({x: value for x, value in defined.items() if x not in stuck}, sample)
-    maybe_zero = {
-        statistic.name for statistic, ends in limits.items() if ends.low <= 0 <= ends.high
-    }
+    maybe_zero = {x.name for x, ends in limits.items() if ends.low <= 0 <= ends.high}
 
     def estimate_of(metric: Metric) -> Estimate:
         if metric not in errors:
@@ -135,15 +133,14 @@ def estimate_differences(
             outcome = statistic.interval.test(statistic, value, ends, sample)
             outcome = outcome or (ends.outcome if ends else Outcome())
             tested = difference(statistic, value, ends, errors[statistic], outcome, options)
-            differences[statistic.name] = (
-                tested if options.interval == "none" else _explained(tested)
-            )
+            differences[statistic.name] = _explained(tested, options)
     return differences
 
 
-def _explained(tested: Difference) -> Difference:
+def _explained(tested: Difference, options: IntervalOptions) -> Difference:
     parts = {"interval": tested.low, "test": tested.p}
-    if not (lacking := [name for name, number in parts.items() if math.isnan(number)]):
+    lacking = [name for name, number in parts.items() if math.isnan(number)]
+    if not lacking or options.interval == "none":
         return tested
     note = f"No {' or '.join(lacking)}: these rows don't show how much the difference varies."
     return replace(tested, note=note)

@@ -9,12 +9,12 @@ import numpy as np
 
 from beyondchance._utils.arrays import Bools, Floats, Ints, sum_by
 from beyondchance.data.rows import MAX_UNITS, Rows
-from beyondchance.intervals.designs.design import Concentration, Design, Parts, Spread
+from beyondchance.intervals.designs.design import Design, Parts, Sampling, Spread
 from beyondchance.tally.cells import Cells, effective_rows
 
 
 @dataclass(frozen=True)
-class ClusteredSampling:
+class ClusteredSampling(Sampling):
     """Rows with the unit, a group or a pool of groups, that each was sampled in."""
 
     rows: Rows
@@ -55,9 +55,7 @@ class Clustered(Design):
     def units(self) -> float:
         return effective_units(self.by_group.sum(axis=0))
 
-    def redraw(
-        self, random: np.random.Generator, draws: int, concentration: Concentration = 1
-    ) -> Floats:
+    def redraw(self, random: np.random.Generator, draws: int, concentration: Floats) -> Floats:
         # These weights understate a mean's variance by (n - 1) / (n + 1) unless they are widened.
         shape = round(max(1 - 2 / self.units, 0.2), 6)
         gammas = random.standard_gamma(shape, (self.by_group.shape[1], draws)) / shape

@@ -12,8 +12,6 @@ from beyondchance.tally.cells import effective_rows
 
 # Splits cell weights, with any leading axes, into hits and misses. It must be linear.
 Parts: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
-# Per cell, the share of a row that each row counts for. Under 1, redraws vary more.
-Concentration: TypeAlias = Floats | float
 
 
 @dataclass(frozen=True)
@@ -49,6 +47,7 @@ class Sampling(Protocol):
     @property
     def units(self) -> float:
         """The effective number of groups; infinite if the rows are in none."""
+        return math.inf
 
     def design(self, codes: Sequence[Ints | Bools], shape: Sequence[int]) -> "tuple[Ints, Design]":
         """Tally the rows by several codes: the keys of the cells, and their design."""
@@ -58,6 +57,7 @@ class Sampling(Protocol):
 
     def groups_by_class(self, size: int) -> Floats | None:
         """The effective number of groups behind each true class, if the rows are in groups."""
+        return None
 
 
 class Design(Protocol):
@@ -70,11 +70,13 @@ class Design(Protocol):
     @property
     def units(self) -> float:
         """How many units the variance is estimated from; infinite where that needs no care."""
+        return math.inf
 
-    def redraw(
-        self, random: np.random.Generator, draws: int, concentration: Concentration = 1
-    ) -> Floats:
-        """Plausible other contents of the cells, shaped (draws, cells): a Bayesian bootstrap."""
+    def redraw(self, random: np.random.Generator, draws: int, concentration: Floats) -> Floats:
+        """Plausible other contents of the cells, shaped (draws, cells): a Bayesian bootstrap.
+
+        In each cell, a row counts for `concentration` of a row. Under 1, redraws vary more.
+        """
 
     def resample(self, random: np.random.Generator, draws: int) -> Floats:
         """The ordinary bootstrap, in the same shape."""

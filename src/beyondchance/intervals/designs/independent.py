@@ -1,6 +1,5 @@
 """Rows that were sampled one by one, perhaps with unequal weights."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,19 +8,15 @@ import numpy as np
 
 from beyondchance._utils.arrays import Bools, Floats, Ints, ratio, sum_by
 from beyondchance.data.rows import Rows
-from beyondchance.intervals.designs.design import Concentration, Design, Parts, Spread
+from beyondchance.intervals.designs.design import Design, Parts, Sampling, Spread
 from beyondchance.tally.cells import Cells, effective_rows
 
 
 @dataclass(frozen=True)
-class IndependentSampling:
+class IndependentSampling(Sampling):
     """Rows that are each a unit."""
 
     rows: Rows
-
-    @property
-    def units(self) -> float:
-        return math.inf
 
     def design(self, codes: Sequence[Ints | Bools], shape: Sequence[int]) -> tuple[Ints, Design]:
         cells = Cells.joint(codes, shape, self.rows)
@@ -34,19 +29,12 @@ class IndependentSampling:
         variances = rows.square * influence**2
         return Spread(float(variances.sum()), float(variances @ (variances / rows.count)))
 
-    def groups_by_class(self, size: int) -> Floats | None:
-        return None
-
 
 @dataclass(frozen=True)
 class Independent(Design):
     """Cells of independent rows."""
 
     cells: Cells
-
-    @property
-    def units(self) -> float:
-        return math.inf
 
     @property
     def weight(self) -> Floats:
@@ -56,12 +44,9 @@ class Independent(Design):
     def _rows(self) -> Floats:
         return effective_rows(self.cells.weight, self.cells.square)
 
-    def redraw(
-        self, random: np.random.Generator, draws: int, concentration: Concentration = 1
-    ) -> Floats:
-        gammas = random.standard_gamma(
-            (self._rows * concentration)[:, None], (len(self.cells), draws)
-        )
+    def redraw(self, random: np.random.Generator, draws: int, concentration: Floats) -> Floats:
+        shapes = (self._rows * concentration)[:, None]
+        gammas = random.standard_gamma(shapes, (len(self.cells), draws))
         return gammas.T * (self.weight / self._rows / concentration)
 
     def resample(self, random: np.random.Generator, draws: int) -> Floats:
@@ -100,6 +85,5 @@ class Independent(Design):
 
     def _mean_weights(self, margin: Ints) -> Floats:
         classes, size = margin[: len(self.cells)], int(margin.max()) + 1
-        return ratio(
-            sum_by(classes, self.cells.square, size), sum_by(classes, self.weight, size), 0
-        )
+        square, weight = (sum_by(classes, x, size) for x in (self.cells.square, self.weight))
+        return ratio(square, weight, 0)

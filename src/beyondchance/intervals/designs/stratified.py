@@ -1,6 +1,5 @@
 """Rows that were drawn in fixed numbers from strata of known size (Stehman 2014)."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +8,7 @@ import numpy as np
 
 from beyondchance._utils.arrays import Bools, Floats, Ints, ratio, sum_by
 from beyondchance.data.strata import Strata
-from beyondchance.intervals.designs.design import Concentration, Design, Parts, Spread
+from beyondchance.intervals.designs.design import Design, Parts, Spread
 from beyondchance.intervals.designs.independent import Independent, IndependentSampling
 from beyondchance.tally.cells import Cells
 
@@ -60,10 +59,6 @@ class Stratified(Design):
     rows: Floats
     strata: Strata
 
-    @property
-    def units(self) -> float:
-        return math.inf
-
     @cached_property
     def weight(self) -> Floats:
         return self._by_cell(self.rows)
@@ -85,10 +80,8 @@ class Stratified(Design):
         reach = np.sqrt(self.strata.unsampled)[self.stratum]
         return self._by_cell(np.maximum(self.rows + (drawn * scale - self.rows) * reach, 0))
 
-    def redraw(
-        self, random: np.random.Generator, draws: int, concentration: Concentration = 1
-    ) -> Floats:
-        by_entry = np.broadcast_to(concentration, len(self.weight))[self.cell]
+    def redraw(self, random: np.random.Generator, draws: int, concentration: Floats) -> Floats:
+        by_entry = concentration[self.cell]
         drawn = random.standard_gamma(self.rows * by_entry, (draws, len(self.rows))) / by_entry
         elsewhere = random.standard_gamma(self._elsewhere, (draws, len(self._elsewhere)))
         return self._rescaled(drawn, elsewhere)
@@ -104,9 +97,8 @@ class Stratified(Design):
         return self._rescaled(drawn, elsewhere)
 
     def folds(self, random: np.random.Generator, count: int) -> Floats:
-        return self._by_cell(
-            Independent(Cells(self.cell, self.rows, self.rows)).folds(random, count)
-        )
+        entries = Independent(Cells(self.cell, self.rows, self.rows))
+        return self._by_cell(entries.folds(random, count))
 
     def spread(self, influence: Floats) -> Spread:
         moved = influence[self.cell] * self.strata.row_weights[self.stratum]

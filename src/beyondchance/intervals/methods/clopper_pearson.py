@@ -46,9 +46,8 @@ class ClopperPearson(Method):
             # `parts` only adds cells up, so a ratio of high powers stands in for their maximum.
             rows, columns = np.divmod(np.arange(table.size**2), table.size)
             unit, every = hidden.max(), replace(table, rows=rows, columns=columns)
-            powers = (
-                proportion.parts(every.holding((hidden[columns] / unit) ** n)) for n in (4, 3)
-            )
+            shares = hidden[columns] / unit
+            powers = (proportion.parts(every.holding(shares**n)) for n in (4, 3))
             heaviest = (unit * ratio(a, b, 0).clip(0, 1) for a, b in zip(*powers, strict=True))
             for_hit, for_miss = (ratio(weight, per_row, 0) for weight in heaviest)
             low = _lower_limit(hits, misses, for_miss, tail)

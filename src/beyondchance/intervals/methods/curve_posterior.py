@@ -40,7 +40,7 @@ class CurvePosterior(Posterior):
     def draws(self, values: Values, sample: RowSample) -> Iterator[Floats]:
         if CurvePosterior not in sample.shared:
             drawn = [x for x in sample.statistics if isinstance(x.interval, CurvePosterior)]
-            sample.shared[CurvePosterior] = _redrawn(drawn, sample)
+            sample.shared[CurvePosterior] = dict(zip(drawn, _redrawn(drawn, sample), strict=True))
         for statistic, value in values.items():
             centre, sides = sample.shared[CurvePosterior][statistic]
             # The draws move from the value on the bins to the exact one.
@@ -64,18 +64,12 @@ class PeakPosterior(CurvePosterior):
 CURVE_POSTERIOR, PEAK_POSTERIOR = CurvePosterior(), PeakPosterior()
 
 
-def _redrawn(
-    statistics: list[Statistic], sample: RowSample
-) -> dict[Statistic, tuple[float, Floats]]:
+def _redrawn(statistics: list[Statistic], sample: RowSample) -> Iterator[tuple[float, Floats]]:
     """Each value on the bins, and its draws under either prior and then under none."""
-    bins, random = (
-        [model.bins for model in sample.models],
-        np.random.default_rng(sample.options.seed),
-    )
+    bins, positive = [x.bins for x in sample.models], sample.models[0].problem.classes.positive
+    random = np.random.default_rng(sample.options.seed)
     keys, design = sample.binned(bins)
-    sizes = sample.class_sizes(statistics[0])[
-        :: 1 if sample.models[0].problem.classes.positive else -1
-    ]
+    sizes = sample.class_sizes(statistics[0])[:: 1 if positive else -1]
     seen, (side, *places) = len(keys), np.unravel_index(keys, (2, *map(len, bins)))
     concentration = _STRENGTH.concentration(sizes)[side]
 
@@ -111,7 +105,7 @@ def _redrawn(
         return np.concatenate([prior.both_ways(values_on, cells, random), plain], axis=1)
 
     draws = collect(draw, max(seen, 2 * sum(map(len, bins)), 31))
-    return dict(zip(statistics, zip(values_on(design.weight), draws, strict=True), strict=True))
+    return zip(values_on(design.weight), draws, strict=True)
 
 
 def _beyond_noise(gap: float, sizes: Floats, tail: float) -> float:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,10 @@ from scipy import special
 
 from beyondchance._utils.arrays import Floats
 from beyondchance.intervals.formulas import narrowed
-from beyondchance.intervals.methods.mover import VarianceMethod
+from beyondchance.intervals.methods.mover import Ends, VarianceMethod
 from beyondchance.intervals.protocol import Statistic
 from beyondchance.intervals.samples.rows import RowSample
-from beyondchance.tally.scores import ScoreTally
+from beyondchance.tally.scores import Curve, ScoreTally
 
 
 class GammaLoss(VarianceMethod):
@@ -25,7 +25,7 @@ class GammaLoss(VarianceMethod):
         "bad row that the sample may have missed"
     )
 
-    def ends(self, statistic: Statistic, value: float, sample: RowSample) -> tuple[float, float]:
+    def ends(self, statistic: Statistic, value: float, sample: RowSample) -> Ends:
         # Among n rows, a calibrated model's least likely outcome has a chance of about 1 / n.
         worst, rows = statistic.bounds[1], sample.class_sizes(statistic).sum()
         worst = worst if math.isfinite(worst) else value + math.log(rows + 1)
@@ -33,9 +33,7 @@ class GammaLoss(VarianceMethod):
             # A positive row with the lowest score that was seen, and a negative with the highest.
             curve = sample.models[0].operand(statistic)
             positives, negatives = np.array([[[1.0, 0], [0, 0]], [[0, 0], [0, 1]]])
-            ends = replace(
-                curve, scores=curve.scores[[0, -1]], positives=positives, negatives=negatives
-            )
+            ends = Curve(curve.scores[[0, -1]], positives, negatives, curve.flipped)
             worst = min(worst, float(statistic(ends).max()))
         return _mean_loss(statistic, value, worst, sample)
 
@@ -47,7 +45,7 @@ class GammaShortfall(GammaLoss):
     worst_row: Callable[[Any], Floats] | None = None  # its value there, if not its lower bound
     best: float | None = None  # if not its upper bound
 
-    def ends(self, statistic: Statistic, value: float, sample: RowSample) -> tuple[float, float]:
+    def ends(self, statistic: Statistic, value: float, sample: RowSample) -> Ends:
         worst, best = statistic.bounds[0], self.best or statistic.bounds[1]
         if self.worst_row:
             worst = float(self.worst_row(sample.models[0].operand(statistic)))
@@ -60,9 +58,7 @@ class GammaShortfall(GammaLoss):
 GAMMA_LOSS = GammaLoss()
 
 
-def _mean_loss(
-    statistic: Statistic, loss: float, worst: float, sample: RowSample
-) -> tuple[float, float]:
+def _mean_loss(statistic: Statistic, loss: float, worst: float, sample: RowSample) -> Ends:
     """For the upper limit, half a row with the `worst` loss joins the sample."""
     variance, rows = sample.spread(statistic).variance, sample.class_sizes(statistic).sum()
 

@@ -10,6 +10,12 @@ from beyondchance.intervals.protocol import Method, Statistic, Values
 from beyondchance.intervals.samples.rows import RowSample
 from beyondchance.intervals.significance import by_error
 
+Ends = tuple[float, float]
+
+
+def _combined(first: float, second: float, correlation: float) -> float:
+    return math.sqrt(max(first**2 + second**2 - 2 * correlation * first * second, 0))
+
 
 class Mover(Method):
     """The method of variance estimates recovery, which keeps the skew of each model's limits."""
@@ -26,13 +32,8 @@ class Mover(Method):
             shared = a.se**2 + b.se**2 - sample.spread(statistic).variance
             # A perfect model's error is 0 but for rounding, which would set the correlation.
             correlation = shared / (2 * a.se * b.se) if min(a.se, b.se) > 1e-12 else 0
-            down, up = (
-                math.sqrt(max(x**2 + y**2 - 2 * correlation * x * y, 0))
-                for x, y in (
-                    (a.value - a.low, b.high - b.value),
-                    (a.high - a.value, b.value - b.low),
-                )
-            )
+            down = _combined(a.value - a.low, b.high - b.value, correlation)
+            up = _combined(a.high - a.value, b.value - b.low, correlation)
             limits[statistic] = Limits(value - down, value + up, self.name)
         return limits
 
@@ -46,7 +47,7 @@ class VarianceMethod(Method):
     needs = ("influence",)
 
     @abstractmethod
-    def ends(self, statistic: Statistic, value: float, sample: RowSample) -> tuple[float, float]:
+    def ends(self, statistic: Statistic, value: float, sample: RowSample) -> Ends:
         """The lower and the upper limit."""
 
     def limits(self, values: Values, sample: RowSample) -> Mapping[Statistic, Limits]:

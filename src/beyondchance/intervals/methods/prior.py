@@ -19,9 +19,7 @@ from beyondchance.intervals.significance import by_draws
 class PriorStrength:
     """How much a family of metrics allows for small classes. The coverage study set the values."""
 
-    pseudo_count: (
-        float  # the rows of prior that go against the model for one limit, for it otherwise
-    )
+    pseudo_count: float  # rows that go against the model for one limit, and for it otherwise
     rarity: float  # a class of n rows gets a share of the prior in proportion to n ** -rarity
     shrinkage: float  # each of its rows counts as 1 - shrinkage / n ** fading
     fading: float = 1
@@ -109,12 +107,10 @@ class Posterior(Method):
         return self
 
     def limits(self, values: Values, sample: Any) -> Mapping[Statistic, Limits]:
-        limits, tail = {}, narrowed(sample.options.tail, sample.units)
+        limits, tail = {}, narrowed(sample.options.tail, units := sample.units)
         for statistic, sides in zip(values, self.draws(values, sample), strict=True):
             # Mistakes raise some metrics and lower others, so either prior may give either limit.
             lows, highs = zip(*(tails(side, tail) for side in sides), strict=True)
-            test = (
-                by_draws(sides, sample.units, "paired redraws") if sample.is_paired else Outcome()
-            )
+            test = by_draws(sides, units, "paired redraws") if sample.is_paired else Outcome()
             limits[statistic] = Limits(min(lows), max(highs), self.name, test)
         return limits

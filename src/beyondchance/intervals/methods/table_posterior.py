@@ -39,9 +39,8 @@ class TablePosterior(Posterior):
         table, random = sample.tables[0], np.random.default_rng(sample.options.seed)
         by_truth = weight_per_row(sample.design, RECALL.of_cells(table))
         sizes = ratio(table.actual, by_truth, 0)
-        wider, wrong, right = _with_prior_cells(
-            sample, by_truth, self.strength.shares(sizes), random
-        )
+        shares = self.strength.shares(sizes)
+        wider, wrong, right = _with_prior_cells(sample, by_truth, shares, random)
         prior, width = Prior(wrong, right, self.strength.pseudo_count), len(wider.tables[0].rows)
         concentration = self.strength.concentration(sizes)[table.rows]
 
@@ -60,9 +59,7 @@ class TablePosterior(Posterior):
         return (unbiased(x[:2], bias, multiples) for x, bias in zip(drawn, biases, strict=True))
 
 
-TABLE_POSTERIOR = TablePosterior(
-    PriorStrength(pseudo_count=0.75, rarity=0, shrinkage=0.5, fading=2)
-)
+TABLE_POSTERIOR = TablePosterior(PriorStrength(0.75, rarity=0, shrinkage=0.5, fading=2))
 # In a mean over classes, the smallest class counts as much as the largest.
 MACRO_POSTERIOR = TablePosterior(PriorStrength(pseudo_count=0.5, rarity=2, shrinkage=2), (0.6, 2.0))
 

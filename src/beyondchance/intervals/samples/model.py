@@ -44,9 +44,9 @@ class ModelSample:
         """How `labels` or `rows` were sampled."""
         if self.problem.strata and rows.stratum is not None:
             return StratifiedSampling(rows, rows.stratum, self.problem.strata)
-        return (
-            IndependentSampling(rows) if rows.unit is None else ClusteredSampling(rows, rows.unit)
-        )
+        if rows.unit is not None:
+            return ClusteredSampling(rows, rows.unit)
+        return IndependentSampling(rows)
 
     @cached_property
     def has_one_group(self) -> bool:

@@ -48,9 +48,8 @@ class RowSample:
 
     def errors(self, statistics: Iterable[Statistic]) -> Values:
         """Standard errors, of the statistics that declare an influence."""
-        return {
-            x: math.sqrt(self.spread(x).variance) if x.influence else math.nan for x in statistics
-        }
+        known = {x: math.sqrt(spread.variance) for x, (spread, _) in self._spreads.items()}
+        return {statistic: known.get(statistic, math.nan) for statistic in statistics}
 
     def spread(self, statistic: Statistic) -> Spread:
         """A statistic's variance under the design."""
@@ -66,10 +65,9 @@ class RowSample:
         sizes = effective_rows(*self.models[0].tallies[statistic.tally].class_totals)
         groups = self.sampling.groups_by_class(len(sizes))
         # A statistic with no influence takes the design effect of one on the same tally that has.
-        alike = (
-            x for x in (statistic, *self._spreads) if x.influence and x.tally is statistic.tally
-        )
-        if groups is None or (statistic := next(alike, statistic)) not in self._spreads:
+        alike = (x for x in self._spreads if x.tally is statistic.tally)
+        statistic = statistic if statistic.influence else next(alike, statistic)
+        if groups is None or statistic not in self._spreads:
             return sizes
         # As for proportions: the measured design effect, pulled towards the worst case.
         spread, by_row = self._spreads[statistic]
@@ -121,10 +119,8 @@ class RowSample:
         tally, total = self.models[0].tallies[ScoreTally], Spread(0, 0)
         influence, factors = statistic.influence(tally.curve), self._unbiasing(statistic)
         for is_positive, places in enumerate(tally.places):
-            cells, factor = (
-                tally.sides.by_class[is_positive],
-                factors[int(is_positive == tally.positive)],
-            )
+            cells = tally.sides.by_class[is_positive]
+            factor = factors[int(is_positive == tally.positive)]
             for at in blocks(len(cells)):
                 total += Independent(cells[at]).spread(influence(is_positive, places[at]) * factor)
         return total

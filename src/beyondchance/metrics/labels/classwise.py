@@ -12,6 +12,8 @@ from beyondchance.metrics.declaration import POSITIVE, label_metric
 from beyondchance.metrics.labels.agreement import CORRECT
 from beyondchance.tally.confusion_counts import PRECISION, RECALL, ConfusionCounts, Proportion
 
+ByClass = Callable[[ConfusionCounts], Floats]
+
 SPECIFICITY = Proportion(lambda t: (t.rejected, t.false_alarms))
 # F1 rises with the share of hits among the rows that either side puts in the class.
 F1 = Proportion(lambda t: (t.agreed, t.missed + t.false_alarms), lambda j: 2 * j / (1 + j))
@@ -53,10 +55,7 @@ def _name(labels: Sequence[Label], which: Bools) -> str:
 
 
 def average_note(
-    of: Callable[[ConfusionCounts], Floats],
-    is_macro: bool,
-    table: ConfusionCounts,
-    labels: Sequence[Label],
+    of: ByClass, is_macro: bool, table: ConfusionCounts, labels: Sequence[Label]
 ) -> str | None:
     """Say which classes an average left out or counted as 0."""
     notes, occurs = [], _occurs(table)

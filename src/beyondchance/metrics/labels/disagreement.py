@@ -21,10 +21,8 @@ def _allocation(table: ConfusionCounts) -> Floats:
 
 
 def _exchange(table: ConfusionCounts) -> Floats:
-    keys, mirrored = (
-        table.rows * table.size + table.columns,
-        table.columns * table.size + table.rows,
-    )
+    keys = table.rows * table.size + table.columns
+    mirrored = table.columns * table.size + table.rows
     _, cell, mirror = np.intersect1d(keys, mirrored, return_indices=True)
     cell, mirror = cell[cell != mirror], mirror[cell != mirror]
     swapped = np.minimum(table.cells[..., cell], table.cells[..., mirror])

@@ -44,9 +44,8 @@ class RankTally(Tally):
     @property
     def class_totals(self) -> tuple[Floats, Floats]:
         truth = self.cells.keys // self.size**2
-        return sum_by(truth, self.cells.weight, self.size), sum_by(
-            truth, self.cells.square, self.size
-        )
+        cells, truth = self.cells, self.cells.keys // self.size**2
+        return sum_by(truth, cells.weight, self.size), sum_by(truth, cells.square, self.size)
 
 
 def _credit(k: float, above: Ints, tied: Ints) -> Floats:

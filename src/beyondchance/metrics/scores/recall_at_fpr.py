@@ -43,9 +43,7 @@ class OperatingPoint(Method):
         # For each class, its cells at or above the cut-off and those below.
         is_flagged = place >= bins.locate(np.asarray(cutoff))
         hit, miss = (np.equal.outer(side, [0, 1]) & x[:, None] for x in (is_flagged, ~is_flagged))
-        per_negative, per_positive = weight_per_row(
-            design, lambda cells: (cells @ hit, cells @ miss)
-        )
+        per_negative, per_positive = weight_per_row(design, lambda x: (x @ hit, x @ miss))
 
         def recall_where(end: int) -> float:
             """At the loosest cut-off whose false-positive rate has this limit within `rate`."""
@@ -61,9 +59,8 @@ class OperatingPoint(Method):
         rows = curve.positive_total / per_positive
         low, high = clopper_pearson(value * rows, (1 - value) * rows, tail)
         down = math.hypot(value - low, value - recall_where(1))
-        return Limits(
-            value - down, value + math.hypot(high - value, recall_where(0) - value), self.name
-        )
+        up = math.hypot(high - value, recall_where(0) - value)
+        return Limits(value - down, value + up, self.name)
 
 
 @metric(

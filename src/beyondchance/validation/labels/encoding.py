@@ -1,6 +1,6 @@
 """Decide, once for the whole input, what its labels and scores mean."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from beyondchance._utils.arrays import Label
@@ -37,7 +37,7 @@ class LabelEncoding:
     classes: Classes
     code_of: Mapping[Label, int]
     scorings: Mapping[str, Scoring]
-    findings: tuple[Finding, ...]
+    findings: Sequence[Finding]
     share_columns: tuple[int, ...] | None = None  # if the truth is shares, the column of each class
     has_mixed_truth: bool = False
 
@@ -53,9 +53,7 @@ def encode_labels(summary: ColumnSummary, options: InputOptions) -> LabelEncodin
         spelling, observed = summary.spelling(roles, declared), None
         classes = find_classes(summary, roles, spelling, declared, options.whole)
     else:
-        classes, observed, spelling, matrices = _of_shares(
-            summary, roles, declared, matrices, bool(single)
-        )
+        classes, observed, spelling, matrices = _of_shares(summary, roles, declared, scores)
     findings = [*_dropped(summary), *label_findings(classes.labels, spelling)]
 
     matched = {}
@@ -82,7 +80,7 @@ def encode_labels(summary: ColumnSummary, options: InputOptions) -> LabelEncodin
         findings += _against_rest(classes)
         classes, index = _as_two_classes(classes)
 
-    _check_score_options(options, summary, list(single), list(matched), classes)
+    _check_score_options(options, summary, list(single), classes)
     scorings = {role.model: _single_score(summary, role, options) for role in single}
     for role, listed in matched.items():
         if set(listed) != set(classes.labels):
@@ -97,29 +95,25 @@ def encode_labels(summary: ColumnSummary, options: InputOptions) -> LabelEncodin
         raise InputError(summary.bad_shares)
     code_of = {x: index[spelling.read(x)] for role in roles for x in summary.levels[role]}
     shares = tuple(map(observed.index, classes.labels)) if observed else None
-    return LabelEncoding(
-        classes, code_of, scorings, tuple(findings), shares, summary.has_mixed_truth
-    )
+    return LabelEncoding(classes, code_of, scorings, findings, shares, summary.has_mixed_truth)
 
 
 def _of_shares(
     summary: ColumnSummary,
     roles: list[Role],
     declared: list[Label],
-    matrices: dict[Role, Headers],
-    single: bool,
+    matrices: Mapping[Role, Headers],
 ) -> tuple[Classes, list[Label], Spelling, dict[Role, Headers]]:
     """The classes, that of each column of the truth, and the headers to match probabilities by."""
-    if single:
+    if any(len(headers) == 1 for headers in matrices.values()):
         raise InputError(
             f"{option('y_true')} has a column per class, so {option('y_score')} needs that too."
         )
     known = declared or [level for role in roles for level in summary.levels[role]]
     headers = class_names(summary.headers[TRUTH], matrices.values(), known)
     spelling = summary.spelling(roles, declared or [header for header in headers if header])
-    classes, observed = classes_of_shares(
-        summary.names[TRUTH], headers, list(map(spelling.read, declared))
-    )
+    declared = list(map(spelling.read, declared))
+    classes, observed = classes_of_shares(summary.names[TRUTH], headers, declared)
     check_declared(summary, roles, spelling, classes.labels)
     named = {role: named_like(x, headers, observed) for role, x in matrices.items()}
     return classes, observed, spelling, named
@@ -158,25 +152,22 @@ def _as_two_classes(classes: Classes) -> tuple[Classes, dict[Label, int]]:
 
 
 def _check_score_options(
-    options: InputOptions,
-    summary: ColumnSummary,
-    single: list[Role],
-    matrices: list[Role],
-    classes: Classes,
+    options: InputOptions, summary: ColumnSummary, single: list[Role], classes: Classes
 ) -> None:
-    if options.lower_is_positive and (matrices or not single):
+    scores = [role for role in summary.headers if role.keyword == "y_score"]
+    if options.lower_is_positive and (scores != single or not single):
         raise InputError(
             f"{option('lower_is_positive')} applies to a single column of scores. Leave it out."
         )
     if options.threshold is None:
         return
-    if not (single or matrices) or len(classes) != 2:
+    if not scores or len(classes) != 2:
         raise InputError(
             f"{option('threshold')} cuts one score into two classes. Pass a single "
             f"{option('y_score')}, or leave it out."
         )
     classes.require_positive(option("threshold"))
-    if any(Role("y_pred", role.model) in summary.levels for role in single + matrices):
+    if any(Role("y_pred", role.model) in summary.levels for role in scores):
         raise InputError(
             f"{option('y_pred')} and {option('threshold')} both say what was predicted. "
             "Pass one of them."
@@ -187,10 +178,7 @@ def _dropped(summary: ColumnSummary) -> Iterator[Finding]:
     if summary.dropped:
         causes = join(f"{f.column} has {plural(f.count, f.kind)}" for f in summary.faults.values())
         given = plural(summary.n + summary.dropped, "row")
-        yield Finding(
-            "rows_dropped",
-            f"Left out {summary.dropped:,} of {given}: {causes}.",
-        )
+        yield Finding("rows_dropped", f"Left out {summary.dropped:,} of {given}: {causes}.")
 
 
 def _named_otherwise(named: set[Label | None], classes: Classes) -> Iterator[Finding]:

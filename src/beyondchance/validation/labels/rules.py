@@ -111,13 +111,11 @@ def check_declared(
     strays = {x: role for x, role in strays.items() if spelling.read(x) not in known}
     if strays:
         example, rows = next(iter(strays)), summary.locate(roles, strays)
-        where = (
-            f" This affects {plural(rows.count, 'row')}, the first {rows.first}." if rows else ""
-        )
+        where = rows and f" This affects {plural(rows.count, 'row')}, the first {rows.first}."
         raise InputError(
             f"{summary.names[strays[example]]} has {listing(strays)}, which is not among the "
-            f"declared labels {listing(declared)}.{where}{suggestion(example, declared)} Give "
-            f"every class in {option('labels')}, or correct those rows."
+            f"declared labels {listing(declared)}.{where or ''}{suggestion(example, declared)} "
+            f"Give every class in {option('labels')}, or correct those rows."
         )
 
 

@@ -62,9 +62,8 @@ def match_probabilities(
             len(set(by_column)) == width
             and len({isinstance(label, str) for label in by_column}) == 1
         ):
-            return replace(
-                classes, labels=labels if classes.declared else sort_labels(by_column)
-            ), by_column
+            everything = labels if classes.declared else sort_labels(by_column)
+            return replace(classes, labels=everything), by_column
 
     by_position: list[Label] = list(labels if by_order else range(width))
     fits = len(by_position) == width and set(labels) <= set(by_position)

@@ -151,9 +151,8 @@ def to_counts(source: Any, labels: Any = None) -> LabelledMatrix:
         if len(declared) != size:
             raise InputError(f"The table is {size}x{size}, but labels lists {len(declared)}.")
         return replace(square, labels=tuple(declared))
-    return reordered(
-        square, [x if x in square.labels else spelled_like(x, square.labels) for x in declared]
-    )
+    spelled = [x if x in square.labels else spelled_like(x, square.labels) for x in declared]
+    return reordered(square, spelled)
 
 
 def reordered(square: LabelledMatrix, labels: Sequence[Label]) -> LabelledMatrix:

@@ -14,7 +14,7 @@ from beyondchance.data.roles import GROUP, SEGMENT, Role
 from beyondchance.data.rows import MAX_UNITS
 from beyondchance.data.spelling import Spelling
 from beyondchance.io.columns.factorize import Coded
-from beyondchance.validation.batch import Batch
+from beyondchance.validation.batch import Batch, recoded
 from beyondchance.validation.column_summary import ColumnSummary
 
 
@@ -50,8 +50,7 @@ class Groups:
 
     def codes(self, batch: Batch) -> Ints:
         """The group of each row."""
-        coded = batch.labels[GROUP]
-        return coded.recoded([self.code_of[level] for level in coded.present])
+        return recoded(batch.labels[GROUP], self.code_of)
 
     def units(self, batch: Batch) -> Ints:
         """The unit of each row: its group or, past `MAX_UNITS` of them, a random pool of groups.
@@ -87,17 +86,13 @@ class Segments:
             return None
         read = _read_levels(summary, SEGMENT)
         order = summary.orders.get(SEGMENT, [])
-        names = tuple(
-            dict.fromkeys([*(x for x in order if x in read), *sort_labels(read.values())])
-        )
+        ordered = [*(x for x in order if x in read), *sort_labels(read.values())]
+        names = tuple(dict.fromkeys(ordered))
         return cls(names, {level: names.index(name) for level, name in read.items()})
 
     def split(self, batch: Batch) -> Iterator[tuple[Label, Ints]]:
         """Each segment that has rows in the batch, with their positions."""
-        coded = batch.labels[SEGMENT]
-        parts = positions_of(
-            coded.recoded([self.code_of[x] for x in coded.present]), len(self.names)
-        )
+        parts = positions_of(recoded(batch.labels[SEGMENT], self.code_of), len(self.names))
         return ((name, part) for name, part in zip(self.names, parts, strict=True) if len(part))
 
 
