@@ -159,6 +159,14 @@ FRAME = pd.DataFrame({"p_0": [0.8, 0.3], "p_1": [0.2, 0.7]})
         ({}, ([0, 1], None, FRAME), ([0, 1], None, FRAME[["p_1", "p_0"]]), ["same order"]),
         (
             {},
+            ([0, 1], [0, 1], None, None, [1, 2]),
+            ([0], [0], None, None, ["a"]),
+            ["groups", "text"],
+        ),
+        ({}, ([0, 1], None, FRAME["p_1"]), ([0, 1], None, FRAME["p_0"]), ["differ", "y_score"]),
+        ({}, (pd.Categorical(["a", "b"], ordered=True), ["a", "b"]), (["c"], ["a"]), ["y_true"]),
+        (
+            {},
             (pd.Categorical(["a", "b"], ordered=True), ["a", "b"]),
             (pd.Categorical(["a"], ["b", "a"], ordered=True), ["a"]),
             ["categories"],
@@ -186,6 +194,10 @@ def test_an_accumulator_needs_rows_and_a_sum_needs_the_same_options():
         bc.Accumulator().result()
     with refused("threshold", "same options"):
         bc.Accumulator(threshold=0.2) + bc.Accumulator()
+    costs = [pd.DataFrame([[0, 1], [9, 0]], list(x), list(x)) for x in ("ab", "ba")]
+    with refused("kappa_weights"):
+        bc.Accumulator(kappa_weights=costs[0]) + bc.Accumulator(kappa_weights=costs[1])
+    bc.Accumulator(require="kappa>0") + bc.Accumulator(require=["kappa > 0"])
     assert repr(bc.Accumulator(labels=range(3)) + bc.Accumulator(labels=[0, 1, 2])).endswith(
         "0 rows>"
     )
@@ -265,3 +277,39 @@ def test_an_unlikely_positive_class_may_come_last(monkeypatch):
     for part in np.split(np.arange(12), 3):
         total.update(truth[part], y_score=score.iloc[part])
     assert (total.result().positive, total.result()["roc_auc"].value) == (0, 1)
+
+
+@pytest.mark.usefixtures("either_way")
+@pytest.mark.parametrize(
+    ("later", "scores"),
+    [
+        ({"y": ["dog"] * 3}, {"a": ["p_Cat", "p_Dog"], "b": ["p_Cat", "p_Dog"]}),
+        ({"y": ["dog"] * 3, "s": [5, 0.1, 9]}, {"a": ["p_Cat", "p_Dog"], "b": "s"}),
+    ],
+    ids=["a class is spelled otherwise than its column", "a score turns out no probability"],
+)
+def test_files_whose_later_rows_change_what_the_columns_mean(tmp_path, later, scores):
+    first = {
+        "y": ["cat"] * 3,
+        "s": [0.2, 0.6, 0.3],
+        "p_Cat": [0.9, 0.5, 0.3],
+        "p_Dog": [0.1, 0.5, 0.7],
+    }
+    parts = [pl.DataFrame(x, strict=False) for x in (first, first, first | later)]
+    for at, part in enumerate(parts):
+        part.write_csv(tmp_path / f"{at}.csv")
+    found, expected = (
+        bc.compare("y", y_score=scores, data=data, positive="dog").to_dict()
+        for data in (tmp_path / "*.csv", pl.concat(parts))
+    )
+    assert_same(found, expected)
+
+
+def test_a_class_that_would_reorder_counted_columns_is_refused_in_time(monkeypatch):
+    monkeypatch.setattr(running_tally, "_VALUES_PER_BATCH", running_tally.MOST_VALUES_KEPT)
+    total, scores = bc.Accumulator(), {"p_Cat": [0.9], "p_Dog": [0.1]}
+    for _ in range(2):
+        total.update(["cat"], y_score=scores)
+    with refused("which class each column", "labels"):
+        total.update(["dog"], y_score=scores)
+    assert total.result().n == 2

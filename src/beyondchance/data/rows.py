@@ -50,7 +50,7 @@ class Rows:
         """Each entry's weight, which is 1 if none was given."""
         return np.ones(len(self)) if self.weight is None else self.weight
 
-    def take(self, rows: Ints | Bools) -> "Rows":
+    def take(self, rows: Ints | Bools | slice) -> "Rows":
         """Some of the rows."""
         arrays = {name: x for name, x in vars(self).items() if isinstance(x, np.ndarray)}
         taken: dict[str, Any] = {name: column[rows] for name, column in arrays.items()}

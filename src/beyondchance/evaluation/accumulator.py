@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +28,7 @@ from beyondchance.validation.batch import Batch
 from beyondchance.validation.column_summary import ColumnSummary
 from beyondchance.validation.labels.encoding import LabelEncoding, encode_labels
 from beyondchance.validation.labels.rules import check_declared
+from beyondchance.validation.labels.score_columns import class_of_single_score
 from beyondchance.validation.row_coder import RowCoder
 
 
@@ -40,6 +43,7 @@ class Accumulator:
     Labels are only counted. Scores and probabilities are exact up to 4,000,000 distinct numbers,
     and past that are rounded, with a finding. With groups or a probability per class, intervals
     need the rows too: up to 12,000,000 values are kept, and past that a weighted sample of them.
+    Scores with `strata` are all kept.
 
     Examples
     --------
@@ -88,7 +92,7 @@ class Accumulator:
         source = gather(columns_of(locals(), outputs_of(y_pred, y_score)))
         batch = RunningTally.read(source, self._request.input, request=self._request)
         if batch.summary.n + batch.summary.dropped:
-            _check_fits(batch.summary, self._total, self._request)
+            _check_fits(batch, self._total or batch)
             batch.summary = replace(batch.summary, source=None)
             batch.batches = [Batch.joined(batch.batches)]  # a copy: a loop may reuse its arrays
             self._total = batch if self._total is None else self._total + batch
@@ -100,11 +104,10 @@ class Accumulator:
             raise InputError(
                 f"The accumulators differ in {join(differing)}. Give both the same options."
             )
-        totals = [side._total for side in (self, other) if side._total]
-        if totals[1:]:
-            _check_fits(totals[1].summary, totals[0], self._request)
-        both = copy(self)
-        both._total = sum(totals[1:], both._total or totals[0].copy()) if totals else None
+        both = copy(self if self._total else other)
+        if self._total and other._total and both._total:
+            _check_fits(other._total, self._total)
+            both._total += other._total
         return both
 
     def __radd__(self, other: int) -> "Accumulator":
@@ -125,35 +128,42 @@ class Accumulator:
         return f"<Accumulator of {plural(self._total.summary.n if self._total else 0, 'row')}>"
 
 
-def _check_fits(new: ColumnSummary, total: RunningTally | None, request: Request) -> None:
-    """Refuse now what would make every later result fail, or pair the wrong columns."""
-    old, options = total.summary if total else new, request.input
-    shapes = [
-        {role.keyword: names if names[1:] else () for role, names in side.headers.items()}
-        for side in (old, new)
-    ]
-    if differing := [x for x in shapes[0] | shapes[1] if shapes[0].get(x) != shapes[1].get(x)]:
+def _check_fits(added: RunningTally, total: RunningTally) -> None:
+    """Refuse now what would pair the wrong columns, or make every later result fail."""
+    new, old, options = added.summary, total.summary, total.options
+    roles = [role for role in new.levels if role.keyword in ("y_true", "y_pred")]
+    classes = [level for x in (old, new) for role in roles for level in x.levels.get(role, ())]
+
+    def meaning(summary: ColumnSummary, role: Role) -> object:
+        headers = summary.headers.get(role, ())
+        if role.keyword == "y_score" and len(headers) == 1:
+            return [class_of_single_score(headers[0], classes)]
+        return headers if headers[1:] else len(headers), summary.orders.get(role)
+
+    if differing := [
+        x.keyword for x in {**old.names, **new.names} if meaning(old, x) != meaning(new, x)
+    ]:
         raise InputError(
             f"These rows differ from the earlier ones in {join(differing)}. Pass the same "
-            "arguments each time, with the same columns in the same order."
-        )
-    if reordered := [x for x, order in new.orders.items() if order != old.orders.get(x)]:
-        raise InputError(
-            f"{new.names[reordered[0]]} orders its categories otherwise than in the earlier rows. "
-            "Give every batch the same categories."
+            "arguments each time, with the same columns or ordered categories in the same order."
         )
     if new.bad_shares:
         raise InputError(new.bad_shares)
-    roles = [role for role in new.levels if role.keyword in ("y_true", "y_pred")]
-    if total and all(new.levels[role].keys() <= old.levels[role].keys() for role in roles):
+    for role, levels in new.levels.items():
+        known = classes if role in roles else [*islice(old.levels[role], 1), *levels]
+        check_one_kind(known, f"With these rows, {role.keyword}")
+    is_known = all(new.levels[role].keys() <= old.levels[role].keys() for role in roles)
+    if is_known and old.n and added is not total and not added.readings:
         return
-    both = new.copy(roles) + old
-    labels = [level for role in roles for level in both.levels[role]]
-    check_one_kind(labels, "With these rows, the input")
     if options.labels:
         check_declared(new, roles, new.spelling(roles), options.labels)
-    if new.n and any(shapes[1].values()):  # the columns say which classes there can be
-        encode_labels(both, replace(options, whole=False))
+    if new.n and any(headers[1:] for headers in new.headers.values()):
+        encoding = encode_labels(new.copy(roles) + old, replace(options, whole=False))
+        if (total.readings | added.readings) - {encoding.classes.labels}:
+            raise InputError(
+                "These rows change which class each column of probabilities is for. List the "
+                f"classes in {option('labels')}."
+            )
 
 
 def outputs_of(y_pred: Any, y_score: Any) -> dict[Role, Any]:
@@ -172,21 +182,27 @@ def columns_of(keywords: Mapping[str, Any], outputs: Mapping[Role, Any]) -> dict
     return {TRUTH: keywords["y_true"], **outputs, **{Role(name): x for name, x in shared.items()}}
 
 
-def accumulate(source: BatchSource, request: Request) -> RunningTally:
-    """What an accumulator holds after every batch of a source, which is read once."""
-    where = {"is_in_memory": source.in_memory, "is_eager": source.cluster is not None}
-    return RunningTally.read(source, request.input, request=request, **where)
+def accumulate(
+    source: BatchSource, request: Request, encoding: LabelEncoding | None = None
+) -> RunningTally:
+    """What an accumulator holds after every batch of a source."""
+    read = partial(RunningTally.read, source, request.input, request=request)
+    read = partial(read, is_in_memory=source.in_memory, is_eager=source.cluster is not None)
+    if (total := read(encoding=encoding)).readings:
+        total.summary.check_rows_left()
+        encoding = encode_labels(total.summary, request.input)
+        if total.readings != {encoding.classes.labels}:  # later rows changed what a column is for
+            total = read(total.summary.missing_words(request.input.labels or ()), encoding=encoding)
+    return total
 
 
 class Accumulated:
     """All the rows, once the rules that concern them all have been applied."""
 
-    def __init__(
-        self, total: RunningTally, encoding: LabelEncoding | None = None, **about: Any
-    ) -> None:
+    def __init__(self, total: RunningTally, **about: Any) -> None:
         """`about` sets fields of the problem."""
         summary, request, self.total = total.summary, total.request, total
-        self.coder = coder = RowCoder.of(summary, total.options, request.strata, encoding)
+        self.coder = coder = RowCoder.of(summary, total.options, request.strata, total.encoding)
         self.problem = replace(
             request.problem(
                 coder.encoding.classes,
@@ -204,6 +220,6 @@ class Accumulated:
     def evaluation(self, model: str = "") -> Evaluation:
         """One model's, with those of its segments."""
         segments = {name: x[model] for name, x in self.samples.items() if name is not None}
-        findings = [*self.coder.encoding.findings, *[THINNED] * self.total.is_thinned]
+        findings = [*self.coder.encoding.findings, *([THINNED] if self.total.is_thinned else [])]
         whole, requirements = self.samples[None][model], self.total.request.requirements
         return assess(whole, segments, requirements, findings, self.total.summary.dropped)

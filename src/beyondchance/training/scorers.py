@@ -51,7 +51,7 @@ def scorer(
     >>> cross_val_score(DecisionTreeClassifier(), X, y, cv=2, scoring=bc.scorer("kappa")).tolist()
     [1.0, 1.0]
     """
-    if (forms_of(name, "name")[0].needs is PENALTIES) != (kappa_weights is not None):
+    if (forms_of(name, "scorer")[0].needs is PENALTIES) != (kappa_weights is not None):
         raise InputError("kappa_weights and 'kappa_weighted' go together. Pass both or neither.")
     if caution := tuning_caution(name):
         warnings.warn(caution, stacklevel=2)
@@ -82,7 +82,7 @@ class Scorer:
     kappa_weights: Any
 
     def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
-        metric, trained = forms_of(self.name, "name")[0], declared_labels(estimator.classes_)
+        metric, trained = forms_of(self.name, "scorer")[0], declared_labels(estimator.classes_)
         labels = self.labels
         if labels is None and not getattr(getattr(y, "dtype", None), "ordered", False):
             # A fold may lack a class that the model knows, or have one that it doesn't.
@@ -102,7 +102,7 @@ class Scorer:
             classes.require_positive(metric.title)
 
         problem = request.problem(classes)
-        tallies = Tallies.of(rows, problem, (form.tally for form in forms_of(self.name, "name")))
+        tallies = Tallies.of(rows, problem, (form.tally for form in forms_of(self.name, "scorer")))
         if self.name not in (given := applicable(problem, tallies, rows.scoring)):
             raise InputError(
                 f"{metric.title} needs predict_proba, or for two classes and a metric of ranks, "

@@ -39,10 +39,16 @@ class Dataset:
         return cls(options, summary, [batch], **more)
 
     @classmethod
-    def read(cls, source: BatchSource, options: InputOptions, **more: Any) -> Self:
+    def read(
+        cls,
+        source: BatchSource,
+        options: InputOptions,
+        words: MissingWords | None = None,
+        **more: Any,
+    ) -> Self:
         """Of every batch. Raise if some rows are unusable, unless they may be dropped."""
         declared = declared_labels(options.labels)
-        whole = source.fold(partial(cls.of, options, None, **more))
+        whole = source.fold(partial(cls.of, options, words, **more))
         words, levels = whole.summary.missing_words(declared), whole.summary.levels
         # Whether NA is a label depends on its whole column, which a batch can misjudge.
         if whole.summary.words - _pairs(words) or any(

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import chain
 from typing import Any, Self
 
 import numpy as np
 
-from beyondchance._utils.arrays import Ints
+from beyondchance._utils.arrays import Ints, Label
 from beyondchance._utils.errors import InputError
 from beyondchance.data.options import InputOptions
 from beyondchance.data.problem import Problem
@@ -27,7 +26,7 @@ from beyondchance.tally.tallies import Tallies
 from beyondchance.validation.batch import Batch, MissingWords
 from beyondchance.validation.dataset import Dataset
 from beyondchance.validation.labels.declared import one_label
-from beyondchance.validation.labels.encoding import USUAL_THRESHOLD, encode_labels
+from beyondchance.validation.labels.encoding import USUAL_THRESHOLD, LabelEncoding, encode_labels
 from beyondchance.validation.row_coder import RowCoder, Segment, weight_scale
 from beyondchance.validation.sampling.groups_and_segments import positions_of
 
@@ -39,19 +38,23 @@ _VALUES_PER_BATCH = 250  # what a batch costs besides its rows
 
 @dataclass
 class RunningTally(Dataset):
-    """Recent batches as they are, and three reductions of the earlier ones.
+    """Recent batches as they are, and what the earlier ones were reduced to.
 
-    None rests on a decision that a later row could overturn, apart from the order of columns
-    that hold a number per class, which is checked at the end.
+    That rests on no decision which a later row could overturn, apart from the `readings`.
     """
 
     request: Request
     is_in_memory: bool = False  # the caller holds all the rows, so nothing is gained by reducing
     is_eager: bool = False  # each batch is reduced at once, as on a cluster's worker
+    encoding: LabelEncoding | None = None  # if it is known beforehand
     # Every combination of labels, with what the numbers decided. This is exact.
     labels: list[Batch] = field(default_factory=list)
-    # By segment, model and reading of the columns: one score's cells by label, or else Tallies.
-    numbers: dict[tuple[Segment, str, Any], Any] = field(default_factory=dict)
+    # By segment and model: a lone score, apart for each true label that may yet be positive.
+    scores: dict[tuple[Segment, str], RoundedCells] = field(default_factory=dict)
+    # By segment, model and whether the truth was taken for mixed: a number per class.
+    matrices: dict[tuple[Segment, str, bool], Tallies] = field(default_factory=dict)
+    # The classes that those were counted under. None, where the rows so far gave no reading.
+    readings: frozenset[tuple[Label, ...] | None] = frozenset()
     # The rows again, if intervals need to know which numbers go together.
     rows: list[Batch] = field(default_factory=list)
     is_thinned: bool = False
@@ -78,7 +81,9 @@ class RunningTally(Dataset):
         super().__add__(other)
         self.labels += other.labels
         self.rows += other.rows
-        self.numbers = added(self.numbers, other.numbers)
+        self.scores = added(self.scores, other.scores)
+        self.matrices = added(self.matrices, other.matrices)
+        self.readings |= other.readings
         self.is_thinned |= other.is_thinned
         self.is_pooled |= other.is_pooled
         self._added += other._added + other._held
@@ -109,75 +114,70 @@ class RunningTally(Dataset):
         if (self._numeric and is_whole) or weight_scale(self.summary) != 1 or self.is_in_memory:
             return
         if self.batches and len(batch := self.joined):
-            try:
-                decisions = self._count_matrices(batch) if self._has_matrix else self._count(batch)
-            except InputError:
-                if self._added > 4 * MOST_VALUES_KEPT or not thin:
-                    raise
-                return  # later rows may clear it up, or show a fault that comes first
+            decisions = self._count_matrices(batch) if self._has_matrix else {}
+            for role in (x for x in self._numeric if len(batch.numbers[x]) == 1):
+                decisions[role] = self._count_score(batch, role)
             coded = {role: factorize(Column("", codes)) for role, codes in decisions.items()}
             weights = {role: x for role, x in batch.numbers.items() if role == WEIGHT}
             self.labels.append(merged(Batch({**batch.labels, **coded}, weights)))
-            self.rows += [Batch(batch.labels, batch.numbers)] * self._needs_rows
+            if self._needs_rows:
+                self.rows.append(Batch(batch.labels, batch.numbers))
         self.batches = []
+        if None in self.readings:  # only the summary is of use now
+            self.labels, self.rows = [], []
         self.labels = [merged(Batch.joined(self.labels))] if self.labels[1:] else self.labels
         if thin and _values(self.rows) > MOST_VALUES_KEPT:
-            rows = Batch.joined(self.rows)
-            self.is_thinned = True
+            rows, self.is_thinned = Batch.joined(self.rows), True
             self.is_pooled |= len(self.summary.levels.get(GROUP, ())) > MAX_UNITS
             entries = len(rows) * MOST_VALUES_KEPT // (2 * _values([rows]))
             self.rows = [thinned(rows, entries, self.is_pooled)]
-        scores = (x.by_class.values() for x in self.numbers.values() if isinstance(x, RoundedCells))
-        self._held = _values(self.labels + self.rows) + sum(map(len, chain(*scores)))
-        self._added = 0
+        scores = sum(len(cells) for x in self.scores.values() for cells in x.by_class.values())
+        self._held, self._added = _values(self.labels + self.rows) + scores, 0
 
-    def _count(self, batch: Batch) -> dict[Role, Ints]:
-        """Count single scores apart for each true label that may yet be the positive one."""
-        decisions, options, truth = dict[Role, Ints](), self.options, batch.labels[TRUTH]
+    def _count_score(self, batch: Batch, role: Role) -> Ints:
+        """Count one model's score, and say of each row whether it passes the threshold."""
+        options, truth = self.options, batch.labels[TRUTH]
         read, positive = Spelling(True, True, True).read, one_label(options.positive, "positive")
         keys = [x if positive is None or read(x) == read(positive) else None for x in truth.present]
         code_of = {key: code for code, key in enumerate(dict.fromkeys(keys))}
-        codes = truth.recoded([code_of[key] for key in keys]) if self._numeric else truth.codes
+        codes = truth.recoded([code_of[key] for key in keys])
         sign, (weight,) = -1 if options.lower_is_positive else 1, batch.numbers.get(WEIGHT, [None])
+        score, counted = sign * batch.numbers[role][0], {}
+        for segment, at in _segments(batch):
+            scores, weights = score[at], None if weight is None else weight[at]
+            cells = {
+                key: Cells.count(scores[rows], None if weights is None else weights[rows])
+                for key, rows in zip(code_of, positions_of(codes[at], len(code_of)), strict=True)
+            }
+            counted[segment, role.model] = RoundedCells(cells, Rounding(MOST_DISTINCT)).bounded()
+        self.scores = added(self.scores, counted)
         threshold = USUAL_THRESHOLD if options.threshold is None else options.threshold
-        for role in self._numeric:
-            score = sign * batch.numbers[role][0]
-            decisions[role] = (score >= sign * threshold).view(np.uint8)
-            for segment, at in _segments(batch):
-                scores, weights = score[at], None if weight is None else weight[at]
-                cells = {
-                    key: Cells.count(scores[rows], None if weights is None else weights[rows])
-                    for key, rows in zip(
-                        code_of, positions_of(codes[at], len(code_of)), strict=True
-                    )
-                }
-                counted = RoundedCells(cells, Rounding(MOST_DISTINCT)).bounded()
-                self._keep((segment, role.model, None), counted)
-        return decisions
+        return (score >= sign * threshold).view(np.uint8)
 
     def _count_matrices(self, batch: Batch) -> dict[Role, Ints]:
-        """Columns of shares say which classes there are, so the rows so far settle the codes."""
-        encoding = encode_labels(self.summary, replace(self.options, whole=False))
+        """Count the columns that hold a number per class, and say which class each row gets."""
+        try:
+            # Such columns say which classes there are, so the rows so far nearly always settle it.
+            options = replace(self.options, whole=False)
+            encoding = self.encoding or encode_labels(self.summary, options)
+        except InputError:
+            self.readings |= {None}
+            return {}
+        self.readings |= {encoding.classes.labels}
         problem = Problem(encoding.classes, wanted=self.request.wanted, most_distinct=MOST_DISTINCT)
         kinds = [kind for kind in tally_kinds(problem) if kind is not ConfusionTally]
-        # Observed shares that are all 0 or 1 so far may turn out to be mixed.
-        for is_mixed in {encoding.has_mixed_truth, encoding.share_columns is not None}:
+        has_shares, decisions, counted = TRUTH in self._numeric, dict[Role, Ints](), {}
+        # Observed shares that are all 0 or 1 so far are counted both ways: they may yet be mixed.
+        for is_mixed in {encoding.has_mixed_truth, has_shares}:
             coder = RowCoder(replace(encoding, has_mixed_truth=is_mixed), self.summary.models)
-            models = coder.rows(batch)
-            for segment, at in _segments(batch):
-                for model, rows in models.items():
-                    part = rows if isinstance(at, slice) else rows.take(at)
-                    key = segment, model, (encoding.classes.labels, is_mixed)
-                    self._keep(key, Tallies.of(part, problem, kinds))
-        decisions = {TRUTH: rows.truth} if TRUTH in self._numeric else {}
-        for model, scoring in encoding.scorings.items():
-            if (predicted := models[model].predicted) is not None:
-                passes = (predicted == encoding.classes.positive).view(np.uint8)
-                decisions[Role("y_score", model)] = predicted if scoring.columns else passes
+            for model, rows in coder.rows(batch).items():
+                decisions |= {TRUTH: rows.truth} if has_shares else {}
+                if rows.scoring.columns and rows.predicted is not None:
+                    decisions[Role("y_score", model)] = rows.predicted
+                for segment, at in _segments(batch) if has_shares or rows.scoring.columns else ():
+                    counted[segment, model, is_mixed] = Tallies.of(rows.take(at), problem, kinds)
+        self.matrices = added(self.matrices, counted)
         return decisions
-
-    def _keep(self, key: tuple[Segment, str, Any], counted: Any) -> None:
-        self.numbers[key] = self.numbers[key] + counted if key in self.numbers else counted
 
 
 def _values(batches: list[Batch]) -> int:

@@ -56,20 +56,13 @@ def _counted(total: RunningTally, coder: RowCoder) -> Iterator[tuple[tuple[Segme
     segment_of: dict[Segment, Segment] = {}
     if segments:
         segment_of = {level: segments.names[code] for level, code in segments.code_of.items()}
-    for (level, model, reading), counted in total.numbers.items():
-        key = segment_of.get(level), model
-        if reading is None:
-            positive = encoding.classes.positive or 0
-            sides = dict.fromkeys((False, True), Cells.count(np.empty(0)))
-            for label, cells in counted.by_class.items():
-                sides = added(sides, {encoding.code_of.get(label) == positive: cells})
-            flipped = encoding.scorings[model].sign < 0
-            scores = ScoreTally(RoundedCells(sides, counted.rounding), flipped, positive)
-            yield key, Tallies({ScoreTally: scores})
-        elif reading[0] != encoding.classes.labels:
-            raise InputError(
-                "Later rows changed which class each column of probabilities is for. List the "
-                f"classes in {option('labels')}."
-            )
-        elif reading[1] == encoding.has_mixed_truth:
-            yield key, counted
+    for (level, model), scores in total.scores.items():
+        sides = dict.fromkeys((False, True), Cells.count(np.empty(0)))
+        positive, flipped = encoding.classes.positive or 0, encoding.scorings[model].sign < 0
+        for label, cells in scores.by_class.items():
+            sides = added(sides, {encoding.code_of.get(label) == positive: cells})
+        tally = ScoreTally(RoundedCells(sides, scores.rounding), flipped, positive)
+        yield (segment_of.get(level), model), Tallies({ScoreTally: tally})
+    for (level, model, is_mixed), tallies in total.matrices.items():
+        if is_mixed == encoding.has_mixed_truth:
+            yield (segment_of.get(level), model), tallies

@@ -38,6 +38,7 @@ class Request:
             metrics = replace(metrics, ordinal=True)
         requirements = tuple(parse_requirement(x, intervals) for x in _listed(metrics.require))
         options = InputOptions.of(keywords, labels=declared_labels(keywords.get("labels")) or None)
+        metrics = replace(metrics, metrics=leading, require=tuple(map(str, requirements)))
         strata = StrataSizes.of(StrataOptions.of(keywords))
         return cls(options, intervals, metrics, strata, leading, requirements)
 
@@ -52,7 +53,7 @@ class Request:
             {**vars(x.input), **vars(x.intervals), **vars(x.metrics), "strata_sizes": x.strata}
             for x in (self, other)
         )
-        return (name for name in mine if not np.array_equal(mine[name], theirs[name]))
+        return (name for name in mine if _contents(mine[name]) != _contents(theirs[name]))
 
     def problem(self, classes: Classes, **about_rows: Any) -> Problem:
         """Check the options for weighted kappa against the classes."""
@@ -62,6 +63,11 @@ class Request:
         return Problem(
             classes, self.intervals, scale, penalties, self.wanted, self.leading, **about_rows
         )
+
+
+def _contents(option: Any) -> Any:
+    """An option in a form that can be compared, with the labels of a frame."""
+    return np.asarray(option, object).tolist(), [list(x) for x in getattr(option, "axes", ())]
 
 
 def _listed(given: Any) -> list[Any]:

@@ -5,15 +5,18 @@ from bisect import bisect_left
 from collections.abc import Mapping
 
 import numpy as np
+from scipy import special
 
 from beyondchance._utils.arrays import Floats, ratio
 from beyondchance.intervals.designs.design import weight_per_row
 from beyondchance.intervals.estimate import Limits
-from beyondchance.intervals.formulas import clopper_pearson, narrowed
+from beyondchance.intervals.formulas import clopper_pearson, critical
 from beyondchance.intervals.protocol import Method, Statistic, Values
 from beyondchance.intervals.samples.rows import RowSample
 from beyondchance.metrics.declaration import ONE_SIDED, Parameter, metric
 from beyondchance.tally.scores import Curve, ScoreTally
+
+_ANGLES = np.linspace(0, np.pi / 2, 7)
 
 
 def _is_allowed(rate: float, curve: Curve) -> np.ndarray:
@@ -24,20 +27,20 @@ def _is_allowed(rate: float, curve: Curve) -> np.ndarray:
 class OperatingPoint(Method):
     """It reads the exact curve, because one bin can hold all the doubt about the cut-off."""
 
-    name = "order statistics"
+    name = "joint binomial"
     description = (
-        "binomial limits for the recall at the cut-off, combined (Zou and Donner 2008) with its "
-        "range over all cut-offs whose own binomial limits allow that false-positive rate"
+        "the lowest and highest recall within a joint region of binomial limits for a cut-off's "
+        "recall and its false-positive rate"
     )
     tallies = (ScoreTally,)
     needs = ("parameter",)
 
     def limits(self, values: Values, sample: RowSample) -> Mapping[Statistic, Limits]:
-        return {x: self._around(value, x.argument or 0, sample) for x, value in values.items()}
+        return {x: self._at_rate(x.argument or 0, sample) for x in values}
 
-    def _around(self, value: float, rate: float, sample: RowSample) -> Limits:
+    def _at_rate(self, rate: float, sample: RowSample) -> Limits:
         curve, bins = sample.models[0].tallies[ScoreTally].curve, sample.models[0].bins
-        (keys, design), tail = sample.binned([bins]), narrowed(sample.options.tail, sample.units)
+        (keys, design), z = sample.binned([bins]), critical(sample.options.tail, sample.units)
         side, place = np.divmod(keys, len(bins))
         cutoff = curve.scores.take(np.count_nonzero(~_is_allowed(rate, curve)), mode="clip")
         # For each class, its cells at or above the cut-off and those below.
@@ -45,22 +48,24 @@ class OperatingPoint(Method):
         hit, miss = (np.equal.outer(side, [0, 1]) & x[:, None] for x in (is_flagged, ~is_flagged))
         per_negative, per_positive = weight_per_row(design, lambda x: (x @ hit, x @ miss))
 
-        def recall_where(end: int) -> float:
-            """At the loosest cut-off whose false-positive rate has this limit within `rate`."""
+        def recall_limit(end: int, angle: float) -> float:
+            """The lower or upper one, where `angle` divides the doubt between the two classes."""
+            of_rate, of_recall = special.ndtr(-z * np.array([math.sin(angle), math.cos(angle)]))
 
             def fits(at: int) -> bool:
-                false = curve.negatives_from[at] / per_negative
-                spared = curve.negative_total / per_negative - false
-                return bool(clopper_pearson(false, spared, tail)[end] <= rate)
+                false, total = curve.negatives_from[at], curve.negative_total
+                ends = clopper_pearson(
+                    false / per_negative, (total - false) / per_negative, of_rate
+                )
+                return bool(ends[1 - end] <= rate)
 
-            at = bisect_left(range(len(curve.scores)), True, key=fits)
-            return float(curve.positives[at:].sum() / curve.positive_total)
+            at, total = bisect_left(range(len(curve.scores)), True, key=fits), curve.positive_total
+            found = curve.positives_from[at : at + 1].sum()
+            ends = clopper_pearson(found / per_positive, (total - found) / per_positive, of_recall)
+            return float(ends[end])
 
-        rows = curve.positive_total / per_positive
-        low, high = clopper_pearson(value * rows, (1 - value) * rows, tail)
-        down = math.hypot(value - low, value - recall_where(1))
-        up = math.hypot(high - value, recall_where(0) - value)
-        return Limits(value - down, value + up, self.name)
+        lows, highs = ([recall_limit(end, angle) for angle in _ANGLES] for end in (0, 1))
+        return Limits(min(lows), max(highs), self.name)
 
 
 @metric(
