@@ -8,6 +8,7 @@ from beyondchance.data.classes import Classes
 from beyondchance.data.problem import Problem
 from beyondchance.data.rows import Rows
 from beyondchance.evaluation.findings.rounding import with_rounding_notes
+from beyondchance.metrics.declaration import declared
 from beyondchance.metrics.scores.ranking import ks, roc_auc
 from beyondchance.tally.probabilities import ProbabilityTally
 from beyondchance.tally.rounding import rounded_down
@@ -61,9 +62,10 @@ def test_a_bounded_score_tally_is_the_same_for_any_batching(seed):
 def test_the_stated_bounds_on_auc_and_ks_hold(seed, limit):
     rows = scored(seed)
     exact, bounded = score_tally(rows, None), score_tally(rows, limit)
-    estimates = dict.fromkeys(["roc_auc", "ks", "gini"], bc.Estimate(0.5))
-    noted, _ = with_rounding_notes(estimates, Tallies({ScoreTally: bounded}))
-    for metric in (roc_auc, ks):
+    metrics = {x.name: x for x in (roc_auc, ks, declared("recall_at_fpr@0.1", ScoreTally))}
+    estimates = dict.fromkeys(metrics, bc.Estimate(0.5))
+    noted, _ = with_rounding_notes(estimates, metrics, Tallies({ScoreTally: bounded}))
+    for metric in metrics.values():
         assert (
             abs(metric(bounded.curve) - metric(exact.curve))
             <= stated_bound(noted[metric.name]) + 1e-12
@@ -113,3 +115,16 @@ def test_a_large_map_states_how_far_rounding_may_have_moved_it(
     assert "numbers_rounded" in codes(result)
     assert 0 < abs(result[name].value - exact.value) <= stated_bound(result[name]) < 0.01
     assert result[name].se == pytest.approx(exact.se, rel=0.25)
+
+
+def test_an_interval_allows_for_saturated_scores_that_rounding_ties(monkeypatch):
+    monkeypatch.setattr("beyondchance.evaluation.accumulation.running_tally.MOST_DISTINCT", 3000)
+    random, name = np.random.default_rng(0), "recall_at_fpr@0.001"
+    truth = random.random(20_000) < 0.1
+    score = 1 / (1 + np.exp(-random.normal(33 * truth, 8 - 7 * truth)))
+    total = bc.Accumulator(metrics=name)
+    total.update(truth, y_score=score)
+    exact = bc.evaluate(truth, y_score=score, metrics=name)
+    for key in (name, "roc_auc", "ks"):
+        assert total.result()[key].low <= exact[key].value <= total.result()[key].high
+    assert total.result()[name].value < 0.5 < exact[name].value

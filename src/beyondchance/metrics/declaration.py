@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial, wraps
+from types import FunctionType
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from beyondchance._utils.arrays import Floats, Ints, Label
@@ -40,8 +41,8 @@ PROBABILITY = Need(" that lies in 0 to 1", lambda _, scoring: scoring.is_probabi
 class Parameter(NamedTuple):
     """The number after the @ in a metric's name.
 
-    The formula, the influence and any function for `chance` or `note` take it before the tally,
-    and the title may show it through a field such as {:g}.
+    Every function in the declaration takes it before the tally, and the title may show it
+    through a field such as {:g}.
     """
 
     symbol: str
@@ -63,6 +64,7 @@ class Metric(Statistic):
     symmetric: bool = False  # with two classes, it is the same whichever is positive
     chance: float | Callable[..., Floats] = math.nan  # what unrelated predictions would get
     note: Callable[..., str | None] | None = None  # of the tally and labels: a convention used
+    rounding_error: Callable[..., Any] | None = None  # the most that rounding can have moved it
     divided_by: str | None = None  # a metric; while that may be 0, this one has no interval
 
     def __post_init__(self) -> None:
@@ -146,7 +148,9 @@ def declared(name: str, tally: type[Tally]) -> Metric:
     (general,) = (metric for metric in METRICS if (metric.name, metric.tally) == (stem, tally))
     if not text:
         return general
-    functions = {key: getattr(general, key) for key in ("formula", "influence", "chance", "note")}
+    functions = {
+        key: x for key, x in vars(general).items() if isinstance(x, FunctionType | partial)
+    }
     value = float(text)
-    bound: Any = {key: wraps(x)(partial(x, value)) for key, x in functions.items() if callable(x)}
+    bound: Any = {key: wraps(x)(partial(x, value)) for key, x in functions.items()}
     return replace(general, name=name, title=general.title.format(value), argument=value, **bound)

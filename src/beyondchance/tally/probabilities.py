@@ -109,6 +109,10 @@ class ProbabilityTally(Tally):
     def class_totals(self) -> tuple[Floats, Floats]:
         return self.actual, self.square
 
+    @property
+    def is_rounded(self) -> bool:
+        return any(column.rounding.bits for column in self.columns)
+
     def curve(self, code: int) -> Curve:
         """One class against the rest."""
         column = self.columns[code]

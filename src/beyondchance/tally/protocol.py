@@ -33,6 +33,11 @@ class Tally(ABC):
         """What the formulas take."""
         return self
 
+    @property
+    def is_rounded(self) -> bool:
+        """Did it drop digits to keep to its size?"""
+        return False
+
     def influences(self, declared: Sequence[Callable[..., Any]], rows: Rows) -> Iterator[Floats]:
         """For each metric's declared influence, its change per unit of each row's weight."""
         return (influence(self, rows) for influence in declared)

@@ -178,6 +178,10 @@ class ScoreTally(Tally):
     def operand(self) -> Curve:
         return self.curve
 
+    @property
+    def is_rounded(self) -> bool:
+        return bool(self.sides.rounding.bits)
+
     def influences(self, declared: Sequence[Callable[..., Any]], rows: Rows) -> Iterator[Floats]:
         assert rows.score is not None
         places, is_positive = self.curve.locate(rows.score), rows.truth == self.positive

@@ -114,6 +114,10 @@ class ShareTally(Tally):
         return Overlaps._make([*ratio(self.sums, self.total), pe, majority, variance])
 
     @property
+    def is_rounded(self) -> bool:
+        return self.pe_error > 0
+
+    @property
     def pe_error(self) -> float:
         """The most by which rounding the observed shares can have moved pe."""
         errors = [shares.rounding.relative_error for shares in self.by_class]

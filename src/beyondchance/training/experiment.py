@@ -123,8 +123,9 @@ class Experiment:
         scoring = replace(rows.scoring, threshold=threshold, columns=columns)
         # The classes were settled on all rows, and a test part may lack some or have one group.
         encoding = LabelEncoding(problem.classes, {x: x for x in codes}, {"": scoring}, findings)
-        total = accumulate(source, replace(self.request, input=InputOptions(lone_group=True)))
-        evaluation = Accumulated(total, encoding, source=problem.source).evaluation()
+        request = replace(self.request, input=InputOptions(lone_group=True))
+        total = accumulate(source, request, encoding)
+        evaluation = Accumulated(total, source=problem.source).evaluation()
         fold = np.repeat(np.arange(1, len(tests) + 1), list(map(len, tests)))
         return HeldOutEvaluation(
             **fields_of(replace(evaluation, dropped=training_set.dropped)),

@@ -64,7 +64,7 @@ def _evaluation(model: ModelSample) -> Evaluation:
     if options != problem.intervals:
         note = "No interval: all these {}s are in one {}.".format(*problem.nouns)
         estimates = {name: replace(x, note=x.note or note) for name, x in estimates.items()}
-    estimates, rounded = with_rounding_notes(estimates, tallies)
+    estimates, rounded = with_rounding_notes(estimates, metrics, tallies)
     ks_threshold, gains = None, []
     if tallies.scores and not math.isnan(estimates["ks"].value):
         curve = tallies.scores.curve

@@ -10,6 +10,7 @@ from beyondchance.data.rows import Rows
 from beyondchance.intervals.methods.newcombe_delong import NEWCOMBE_DELONG
 from beyondchance.metrics.declaration import metric
 from beyondchance.metrics.labels.classwise import absent_note
+from beyondchance.metrics.scores.ranking import area_error
 from beyondchance.tally.probabilities import ClassColumn, ProbabilityTally
 
 
@@ -58,6 +59,12 @@ def _influence(pooled: bool, tally: ProbabilityTally, rows: Rows) -> Floats:
     return total / np.count_nonzero(tally.actual)
 
 
+def _rounding_error(tally: ProbabilityTally) -> float:
+    return float(
+        np.mean([area_error(tally.curve(x)) for x in np.flatnonzero(tally.actual).tolist()])
+    )
+
+
 _auc = partial(
     metric,
     ProbabilityTally,
@@ -69,7 +76,7 @@ _auc = partial(
 )
 
 
-@_auc("One-vs-rest AUC", influence=partial(_influence, True))
+@_auc("One-vs-rest AUC", influence=partial(_influence, True), rounding_error=_rounding_error)
 def roc_auc_ovr(tally: ProbabilityTally) -> Floats:
     """How well does the average class's probability rank it above the rest?
 

@@ -93,7 +93,12 @@ def multinomial_po(means: Overlaps) -> Floats:
     return np.asarray(means.po)
 
 
-@_of_overlaps("Overlap by chance (pe)", better=None, interval=GammaShortfall())
+@_of_overlaps(
+    "Overlap by chance (pe)",
+    better=None,
+    interval=GammaShortfall(),
+    rounding_error=lambda x: x.pe_error,
+)
 def multinomial_pe(means: Overlaps) -> Floats:
     """How far do the observations of two random rows overlap?
 

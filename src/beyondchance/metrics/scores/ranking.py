@@ -25,10 +25,30 @@ def _auc_influence(curve: Curve, scale: float = 1) -> Influence:
     return influence
 
 
+def area_error(curve: Curve) -> float:
+    """Each pair of rows that is now tied counts half, and may truly count 0 or 1."""
+    tied = curve.positives @ curve.negatives
+    return float(tied / curve.positive_total / curve.negative_total / 2)
+
+
+def _ks_error(curve: Curve) -> float:
+    """Within a tie, all of one class may truly lie above all of the other."""
+    gaps = curve.separation / (curve.positive_total * curve.negative_total)
+    highest = (gaps + curve.negatives / curve.negative_total).max()
+    lowest = (gaps - curve.positives / curve.positive_total).min()
+    return float(max(highest, -lowest) - ks(curve))
+
+
 _ranking = partial(metric, ScoreTally, undefined_when=ONE_SIDED, headline=True, symmetric=True)
 
 
-@_ranking("ROC AUC", chance=0.5, interval=NEWCOMBE_DELONG, influence=_auc_influence)
+@_ranking(
+    "ROC AUC",
+    chance=0.5,
+    interval=NEWCOMBE_DELONG,
+    influence=_auc_influence,
+    rounding_error=area_error,
+)
 def roc_auc(curve: Curve) -> Floats:
     """How often does a positive row score above a negative one?
 
@@ -57,6 +77,7 @@ def area_of(tally: ScoreTally) -> float:
     chance=0,
     interval=NEWCOMBE_DELONG,
     influence=partial(_auc_influence, scale=2),
+    rounding_error=lambda curve: 2 * area_error(curve),
 )
 def gini(curve: Curve) -> Floats:
     """How much of the way from chance to a perfect ranking was covered?
@@ -66,7 +87,7 @@ def gini(curve: Curve) -> Floats:
     return 2 * roc_auc(curve) - 1
 
 
-@_ranking("KS", chance=0, interval=PEAK_POSTERIOR)
+@_ranking("KS", chance=0, interval=PEAK_POSTERIOR, rounding_error=_ks_error)
 def ks(curve: Curve) -> Floats:
     """How far apart are the two classes' score distributions at their widest?
 

@@ -68,6 +68,11 @@ class OperatingPoint(Method):
         return Limits(min(lows), max(highs), self.name)
 
 
+def _rounding_error(rate: float, curve: Curve) -> float:
+    """The positives that now tie with the first negatives too many may truly lie above them."""
+    return float(curve.positives[~_is_allowed(rate, curve)][-1:].sum() / curve.positive_total)
+
+
 @metric(
     ScoreTally,
     "Recall at FPR {:g}",
@@ -75,6 +80,7 @@ class OperatingPoint(Method):
     interval=OperatingPoint(),
     undefined_when=ONE_SIDED,
     chance=lambda rate, _: rate,
+    rounding_error=_rounding_error,
 )
 def recall_at_fpr(rate: float, curve: Curve) -> Floats:
     """What share of the positives is found, if at most a share x of the negatives may be flagged?
