@@ -6,6 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from beyondchance._utils.lazy import pl
+
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
@@ -27,8 +29,6 @@ def ascending(values: NDArray[Any]) -> NDArray[Any]:
     """A sorted copy."""
     if len(values) < _LONG or values.dtype.kind != "f":
         return np.sort(values)
-    import polars as pl
-
     # On some AMD processors NumPy's sort takes three times as long as this one.
     return pl.Series(values).sort().to_numpy()
 

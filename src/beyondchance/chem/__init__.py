@@ -1,6 +1,6 @@
 """Learning from SMILES: fingerprints, and folds that keep a scaffold on one side."""
 
-from beyondchance._utils.extras import need
+from beyondchance._utils import need
 
 need("rdkit")
 

@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from beyondchance._utils import Finding, percent, plural, quote
 from beyondchance._utils.arrays import Ints
-from beyondchance._utils.findings import Finding
-from beyondchance._utils.messages import percent, plural, quote
 from beyondchance.chem.structures import Structures, identities
 
 

@@ -11,8 +11,8 @@ from rdkit import Chem, rdBase
 from rdkit.Chem import rdFingerprintGenerator
 from scipy import sparse
 
+from beyondchance._utils import InputError
 from beyondchance._utils.arrays import Bools, Ints
-from beyondchance._utils.errors import InputError
 from beyondchance._utils.progress import progress
 from beyondchance.io.columns.column import Column, split_columns
 from beyondchance.io.columns.factorize import factorize

@@ -14,16 +14,14 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from beyondchance._utils.errors import InputError
+from beyondchance._utils import InputError, pl, printable
 from beyondchance._utils.extras import MissingExtraError
-from beyondchance._utils.messages import command_line_terms, printable
+from beyondchance._utils.messages import command_line_terms
 from beyondchance.cli.options import Output, Reading
 from beyondchance.io.output.atomic import check_destinations, replacing
 from beyondchance.io.output.tables import check_table_name, write_table
 
 if TYPE_CHECKING:
-    import polars as pl
-
     from beyondchance.evaluation.results.evaluation import Evaluation
     from beyondchance.evaluation.results.result import Result
     from beyondchance.io.files.file_set import Files

@@ -7,7 +7,8 @@ from functools import wraps
 from inspect import Parameter, Signature, signature
 from typing import Annotated, Any, get_args, get_type_hints
 
-from beyondchance._utils.messages import command_line_terms, option
+from beyondchance._utils import option
+from beyondchance._utils.messages import command_line_terms
 from beyondchance.cli.options import ClusterOptions, Output, Reading, TrainingOptions, flag
 from beyondchance.cli.running import Run, as_command
 from beyondchance.data import options as library

@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from beyondchance._utils import InputError, join, listing, option, quote, suggestion
 from beyondchance._utils.arrays import Floats, Label
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import join, listing, option, quote, suggestion
 
 POWERS = {"linear": 1, "quadratic": 2}
 MAX_ORDERED_CLASSES = 2_000  # weighted kappa holds a weight for every pair of classes

@@ -4,9 +4,8 @@ from numbers import Integral
 
 import numpy as np
 
+from beyondchance._utils import InputError, option, plural, quote
 from beyondchance._utils.arrays import Ints
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import option, plural, quote
 
 
 def check_fold_count(folds: int, available: int, noun: str) -> None:

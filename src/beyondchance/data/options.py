@@ -10,8 +10,7 @@ from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any, ClassVar, Literal, NamedTuple, Self, get_args
 
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import listing, option, quote
+from beyondchance._utils import InputError, listing, option, quote
 
 IntervalKind = Literal["auto", "classical", "bootstrap", "none"]
 # The headings of a help page, in its order: the most needed first.

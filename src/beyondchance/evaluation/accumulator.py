@@ -8,9 +8,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from beyondchance._utils import InputError, join, option, plural
 from beyondchance._utils.arrays import Label
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import join, option, plural
 from beyondchance._utils.public import public
 from beyondchance.data.classes import check_one_kind
 from beyondchance.data.options import ColumnOptions, IntervalKind

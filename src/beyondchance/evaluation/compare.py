@@ -5,9 +5,8 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
+from beyondchance._utils import InputError, option, quote
 from beyondchance._utils.arrays import Label
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import option, quote
 from beyondchance.data.options import IntervalKind
 from beyondchance.data.roles import Keyword, Role
 from beyondchance.evaluation.accumulator import Accumulated, accumulate, columns_of

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from beyondchance._utils import InputError, join, listing, option, plural
 from beyondchance._utils.arrays import Label
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import join, listing, option, plural
 from beyondchance._utils.public import public
 from beyondchance.data.classes import Classes, check_one_kind, sort_labels
 from beyondchance.data.options import InputOptions

@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from beyondchance._utils import InputError, option
 from beyondchance._utils.arrays import Label
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import option
 from beyondchance.data.options import ColumnOptions, IntervalKind
 from beyondchance.evaluation.accumulation.small_integers import count_if_plain
 from beyondchance.evaluation.accumulator import Accumulated, accumulate, columns_of, outputs_of

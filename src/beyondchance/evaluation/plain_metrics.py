@@ -10,9 +10,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
+from beyondchance._utils import InputError, quote
 from beyondchance._utils.arrays import Label
-from beyondchance._utils.errors import InputError, UndefinedMetricWarning
-from beyondchance._utils.messages import quote
+from beyondchance._utils.errors import UndefinedMetricWarning
 from beyondchance.data.classes import Classes
 from beyondchance.data.options import InputOptions
 from beyondchance.data.problem import Problem

@@ -7,10 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from beyondchance._utils import Finding, InputError, in_sentence, option, quote
 from beyondchance._utils.arrays import Floats, Label
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.findings import Finding
-from beyondchance._utils.messages import in_sentence, option, quote
 from beyondchance.data.options import IntervalOptions
 from beyondchance.data.roles import Role
 from beyondchance.evaluation.accumulator import Accumulated, accumulate, columns_of

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from beyondchance._utils.messages import p_value
+from beyondchance._utils import p_value
 from beyondchance._utils.public import public
 
 

@@ -6,10 +6,8 @@ from typing import Any
 
 from rasterio.windows import Window
 
+from beyondchance._utils import Finding, InputError, join, listing, option, quote
 from beyondchance._utils.arrays import Label
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.findings import Finding
-from beyondchance._utils.messages import join, listing, option, quote
 from beyondchance.data.options import InputOptions
 from beyondchance.data.spelling import Spelling
 from beyondchance.maps.raster_pair import RasterPair

@@ -6,11 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from beyondchance._utils import Finding, InputError, need, option, percent, plural, quote
 from beyondchance._utils.arrays import Label
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.extras import need
-from beyondchance._utils.findings import Finding
-from beyondchance._utils.messages import option, percent, plural, quote
 from beyondchance.data.options import IntervalKind
 from beyondchance.data.roles import TRUTH, Role
 from beyondchance.evaluation.accumulator import Accumulated, accumulate

@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 from rasterio.windows import Window
 
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import option, quote
+from beyondchance._utils import InputError, option, quote
 from beyondchance.data.roles import GROUP, TRUTH, Role
 from beyondchance.io.columns.column import Column, RawBatch
 from beyondchance.io.columns.factorize import Coded

@@ -13,9 +13,8 @@ from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.windows import Window
 
+from beyondchance._utils import InputError, listing, option
 from beyondchance._utils.arrays import Bools, Floats, Label
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import listing, option
 from beyondchance.io.columns.column import Column, Origin
 from beyondchance.io.columns.factorize import Coded, factorize
 

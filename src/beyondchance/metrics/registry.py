@@ -2,8 +2,7 @@
 
 import re
 
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import option, quote, suggestion
+from beyondchance._utils import InputError, option, quote, suggestion
 from beyondchance.data.problem import Problem
 from beyondchance.data.rows import Scoring
 from beyondchance.metrics.declaration import METRICS, Metric, declared

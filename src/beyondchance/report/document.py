@@ -5,9 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.findings import Finding
-from beyondchance._utils.messages import listing, quote, suggestion
+from beyondchance._utils import Finding, InputError, listing, quote, suggestion
 from beyondchance.evaluation.verdicts.against_chance import Verdict
 
 if TYPE_CHECKING:

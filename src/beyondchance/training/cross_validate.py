@@ -6,9 +6,8 @@ from functools import partial
 from itertools import combinations
 from typing import Any, Literal, overload
 
+from beyondchance._utils import InputError, option, quote
 from beyondchance._utils.arrays import Label
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import option, quote
 from beyondchance._utils.progress import progress
 from beyondchance.data.options import IntervalOptions
 from beyondchance.data.problem import Problem

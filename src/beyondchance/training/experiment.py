@@ -10,8 +10,7 @@ from sklearn.base import is_regressor
 from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.findings import Finding
+from beyondchance._utils import Finding, InputError
 from beyondchance.data.options import InputOptions
 from beyondchance.data.problem import Problem
 from beyondchance.data.roles import GROUP, TRUTH, Role

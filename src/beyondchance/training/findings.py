@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from beyondchance._utils import Finding, in_sentence, listing, option, percent, plural
 from beyondchance._utils.arrays import Ints
-from beyondchance._utils.findings import Finding
-from beyondchance._utils.messages import in_sentence, listing, option, percent, plural
 from beyondchance.data.problem import Problem
 from beyondchance.data.rows import Rows
 from beyondchance.evaluation.results.evaluation import basis_of

@@ -8,11 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from beyondchance._utils import Finding, InputError, join, need, option, quote
 from beyondchance._utils.arrays import Label
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.extras import need
-from beyondchance._utils.findings import Finding
-from beyondchance._utils.messages import join, option, quote
 from beyondchance._utils.progress import progress
 from beyondchance.evaluation.assessment.request import Request
 from beyondchance.metrics.declaration import POSITIVE, Metric

@@ -6,9 +6,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from beyondchance._utils import InputError, option, plural, quote
 from beyondchance._utils.arrays import Bools, Floats, Ints, Label
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import option, plural, quote
 from beyondchance.data.roles import TRUTH, WEIGHT, Role
 from beyondchance.io.columns.column import Column, Origin, RawBatch
 from beyondchance.io.columns.factorize import Coded, factorize

@@ -8,9 +8,8 @@ from itertools import chain, islice
 
 import numpy as np
 
+from beyondchance._utils import InputError, listing, option
 from beyondchance._utils.arrays import Label
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import listing, option
 from beyondchance.data.roles import STRATUM, TRUTH, Role
 from beyondchance.data.spelling import Spelling
 from beyondchance.io.columns.column import Column, RawBatch

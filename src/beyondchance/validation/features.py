@@ -6,10 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from beyondchance._utils import Finding, InputError, option, plural, quote
 from beyondchance._utils.arrays import Floats
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.findings import Finding
-from beyondchance._utils.messages import option, plural, quote
 from beyondchance.data.spelling import Spelling
 from beyondchance.io.columns.column import Column, library, value_at
 from beyondchance.io.columns.factorize import factorize

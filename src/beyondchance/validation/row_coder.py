@@ -7,8 +7,8 @@ from typing import TypeAlias
 
 import numpy as np
 
+from beyondchance._utils import InputError
 from beyondchance._utils.arrays import Floats, Ints, Label
-from beyondchance._utils.errors import InputError
 from beyondchance.data.options import InputOptions
 from beyondchance.data.roles import STRATUM, TRUTH, WEIGHT, Role
 from beyondchance.data.rows import Rows, Scoring, most_likely

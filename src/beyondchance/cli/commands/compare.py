@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from typing import Annotated
 
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import quote
+from beyondchance._utils import InputError, quote
 from beyondchance.cli.options import TRUTH, Tables, flag
 from beyondchance.cli.running import Run
 from beyondchance.cli.shared_flags import SHARED, command, split_list

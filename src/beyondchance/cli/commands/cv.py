@@ -2,6 +2,7 @@
 
 from typing import Annotated, Literal
 
+from beyondchance._utils import pl
 from beyondchance.cli.options import Family, Predictions, Tables, Target, flag
 from beyondchance.cli.running import Run, save_table
 from beyondchance.cli.shared_flags import training_command
@@ -25,8 +26,6 @@ def cv(
     beyondchance cv loans.csv --target Class --model logistic --model forest
     beyondchance cv assay.csv --target active --smiles smiles --split scaffold
     """
-    import polars as pl
-
     from beyondchance.training.cross_validate import cross_validate
 
     names = list(dict.fromkeys(family.value for family in model or [Family.logistic]))

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from beyondchance._utils.errors import InputError
+from beyondchance._utils import InputError
 from beyondchance.cli.options import TRUTH, Tables, flag
 from beyondchance.cli.running import Run, enforce
 from beyondchance.cli.shared_flags import SHARED, command

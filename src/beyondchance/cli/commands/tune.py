@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from beyondchance._utils.extras import need
+from beyondchance._utils import need
 from beyondchance.cli.options import Family, MetricName, Predictions, Tables, Target, flag
 from beyondchance.cli.running import Run, save_table, tell
 from beyondchance.cli.shared_flags import training_command

@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from beyondchance._utils import InputError
 from beyondchance._utils.arrays import Ints, Label
-from beyondchance._utils.errors import InputError
 from beyondchance.data.options import InputOptions
 from beyondchance.data.problem import Problem
 from beyondchance.data.roles import GROUP, SEGMENT, STRATUM, TRUTH, WEIGHT, Role

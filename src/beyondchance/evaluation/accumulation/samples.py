@@ -6,8 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import option
+from beyondchance._utils import InputError, option
 from beyondchance.data.problem import Problem
 from beyondchance.evaluation.accumulation.running_tally import RunningTally
 from beyondchance.intervals.samples.model import ModelSample

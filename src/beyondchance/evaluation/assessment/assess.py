@@ -4,10 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from beyondchance._utils import Finding, InputError, option
 from beyondchance._utils.arrays import Label
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.findings import Finding
-from beyondchance._utils.messages import option
 from beyondchance.evaluation.assessment.estimates import estimate_metrics
 from beyondchance.evaluation.assessment.gains import gains_table
 from beyondchance.evaluation.assessment.per_class import class_areas, per_class

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from beyondchance._utils.messages import quote
+from beyondchance._utils import quote
 from beyondchance.data.options import IntervalOptions
 from beyondchance.intervals.estimate import (
     Difference,

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from beyondchance._utils import Finding, class_name, join, listing, option, percent, plural
 from beyondchance._utils.arrays import Bools, Floats, Label, chosen, largest
-from beyondchance._utils.findings import Finding
-from beyondchance._utils.messages import class_name, join, listing, option, percent, plural
 from beyondchance.data.strata import Strata
 from beyondchance.evaluation.cutoffs.cross_fitting import FINE_BINS_PER_CLASS, CrossFitting
 from beyondchance.evaluation.cutoffs.sweep import Sweep

@@ -4,8 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 
-from beyondchance._utils.findings import Finding
-from beyondchance._utils.messages import join
+from beyondchance._utils import Finding, join
 from beyondchance.intervals.estimate import Estimate
 from beyondchance.metrics.declaration import Metric
 from beyondchance.tally.tallies import Tallies

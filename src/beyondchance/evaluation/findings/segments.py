@@ -5,9 +5,8 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from beyondchance._utils import Finding, join, quote
 from beyondchance._utils.arrays import Label
-from beyondchance._utils.findings import Finding
-from beyondchance._utils.messages import join, quote
 from beyondchance.evaluation.results.evaluation import Evaluation, basis_of, has_two_classes
 from beyondchance.evaluation.verdicts.against_chance import deciding_metrics
 from beyondchance.intervals.formulas import critical

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
+from beyondchance._utils import Finding, listing, pl, suggestion
 from beyondchance._utils.arrays import Label
-from beyondchance._utils.findings import Finding
-from beyondchance._utils.messages import listing, suggestion
 from beyondchance._utils.public import public
 from beyondchance.evaluation.results.evaluation import Evaluation, basis_of, has_two_classes, lookup
 from beyondchance.evaluation.results.result import SCHEMA, Result, estimates_frame, json_fields
@@ -20,8 +19,6 @@ from beyondchance.intervals.significance import holm
 from beyondchance.metrics.declaration import Metric
 
 if TYPE_CHECKING:
-    import polars as pl
-
     from beyondchance.report.document import Document
 
 

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from beyondchance._utils import Finding, pl, suggestion
 from beyondchance._utils.arrays import Label
-from beyondchance._utils.findings import Finding
-from beyondchance._utils.messages import suggestion
 from beyondchance._utils.public import public
 from beyondchance.data.problem import Problem
 from beyondchance.evaluation.confusion_matrix import ConfusionMatrix, is_weighted, table_of
@@ -20,8 +19,6 @@ from beyondchance.metrics.declaration import Metric
 from beyondchance.tally.tallies import Tallies
 
 if TYPE_CHECKING:
-    import polars as pl
-
     from beyondchance.report.document import Document
 
 MAX_DENSE_CLASSES = 1_000

@@ -7,12 +7,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from beyondchance._utils.findings import Finding
+from beyondchance._utils import Finding, pl
 from beyondchance.intervals.estimate import json_value
 from beyondchance.io.output.atomic import write_atomically
 
 if TYPE_CHECKING:
-    import polars as pl
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
@@ -92,7 +91,5 @@ def json_fields(owner: object, *names: str) -> dict[str, Any]:
 
 def estimates_frame(rows: list[dict[str, Any]]) -> "pl.DataFrame":
     """A frame whose column types don't depend on which values happen to be undefined."""
-    import polars as pl
-
     text = {"segment", "metric", "method", "note", "a", "b", "test"}
     return pl.DataFrame(rows, {name: pl.String if name in text else pl.Float64 for name in rows[0]})

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from beyondchance._utils import Finding, class_name, in_sentence, pl
 from beyondchance._utils.arrays import Floats, Ints
-from beyondchance._utils.findings import Finding
-from beyondchance._utils.messages import class_name, in_sentence
 from beyondchance._utils.public import public
 from beyondchance.evaluation.results.evaluation import Evaluation, basis_of
 from beyondchance.evaluation.results.result import SCHEMA, Result, json_fields
@@ -17,8 +16,6 @@ from beyondchance.intervals.estimate import Estimate, json_value
 from beyondchance.tally.scores import Curve
 
 if TYPE_CHECKING:
-    import polars as pl
-
     from beyondchance.report.document import Document
 
 _MOST_POINTS = 500
@@ -121,7 +118,5 @@ class ThresholdChoice(Result):
 
     def to_frame(self) -> "pl.DataFrame":
         """The whole sweep: each distinct score as a `threshold`, and the metric's `value` there."""
-        import polars as pl
-
         thresholds, values = self._sweep()
         return pl.DataFrame({"threshold": thresholds, "value": values}, nan_to_null=True)

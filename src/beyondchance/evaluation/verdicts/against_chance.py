@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
+from beyondchance._utils import class_name, percent
 from beyondchance._utils.arrays import Label, largest
-from beyondchance._utils.messages import class_name, percent
 from beyondchance.intervals.estimate import Estimate
 from beyondchance.metrics.declaration import Metric
 from beyondchance.tally.confusion_counts import ConfusionCounts

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from beyondchance._utils.messages import in_sentence, join, listing, p_value, quote
+from beyondchance._utils import in_sentence, join, listing, p_value, quote
 from beyondchance.evaluation.verdicts.against_chance import Verdict
 from beyondchance.intervals.estimate import Difference, Estimate
 from beyondchance.intervals.significance import CORRECTED

@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from beyondchance._utils import InputError, option
 from beyondchance._utils.arrays import Floats, sum_by
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import option
 from beyondchance.data.problem import Problem
 from beyondchance.data.rows import Rows
 from beyondchance.intervals.designs.clustered import ClusteredSampling

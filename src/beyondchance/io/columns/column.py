@@ -6,9 +6,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from beyondchance._utils import InputError, pl, quote
 from beyondchance._utils.arrays import Bools, Ints, blocks
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import quote
 from beyondchance.data.roles import Role
 
 
@@ -157,8 +156,6 @@ def _as_array(name: str, values: Any) -> Any:
 
 
 def _from_arrow(values: Any) -> Any:
-    import polars as pl
-
     # Polars would drop the order of a dictionary.
     return values if getattr(values.type, "ordered", False) else _as_array("", pl.Series(values))
 

@@ -9,9 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from beyondchance._utils import InputError, pl, quote
 from beyondchance._utils.arrays import Bools, Ints, Label, blocks
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import quote
 from beyondchance.io.columns.column import Column, library
 
 _DENSE_RANGE = 1 << 20
@@ -111,16 +110,12 @@ def _from_pandas(values: Any) -> tuple[Ints, list[Any], list[Any] | None]:
 
 
 def _from_ordered_arrow(values: Any) -> tuple[Ints, list[Any], list[Any] | None]:
-    import polars as pl
-
     whole = values.combine_chunks() if hasattr(values, "combine_chunks") else values
     codes, levels, _ = _from_polars(pl.Series(whole.dictionary_decode()))
     return codes, levels, whole.dictionary.to_pylist()
 
 
 def _from_polars(values: Any) -> tuple[Ints, list[Any], list[Any] | None]:
-    import polars as pl
-
     is_number = values.dtype.is_numeric() or values.dtype == pl.Boolean
     if values.dtype.is_float() or (is_number and not values.has_nulls()):
         return *_from_array(values.to_numpy()), None  # among floats, a null becomes NaN

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import join, listing, quote, suggestion
+from beyondchance._utils import InputError, join, listing, quote, suggestion
 from beyondchance.data.spelling import folded, tidy
 
 

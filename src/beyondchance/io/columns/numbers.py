@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from beyondchance._utils import InputError, pl, quote
 from beyondchance._utils.arrays import Bools, Floats
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import quote
 from beyondchance.data.spelling import MISSING_WORDS
 from beyondchance.io.columns.column import Column, library, value_at
 from beyondchance.io.columns.factorize import plain_label
@@ -38,8 +37,6 @@ def clues_to_marks(batches: Iterable[Any]) -> list[str]:
 
 def _clues(column: Column) -> Any:
     """Clues from the other batches, if this one has a mark in doubt and none to settle it."""
-    import polars as pl
-
     values, found = column.values, list[str]()
     if column.clues and not values.head(100).str.contains(_SETTLED).any():
         in_doubt = values.str.contains(r"[1-9]\d{0,2}[.,]\d{3}").any()
@@ -64,8 +61,6 @@ def floats_and_text(column: Column) -> tuple[Floats, Bools]:
     values, source = column.values, library(column.values)
     no_text = np.zeros(len(values), bool)
     if source == "polars":
-        import polars as pl
-
         if values.dtype == pl.String and column.origin.file:
             return _from_text(column)
         if values.dtype.is_numeric() or values.dtype == pl.Boolean:
@@ -122,8 +117,6 @@ def _from_object(value: Any) -> float | None:
 
 
 def _from_text(column: Column) -> tuple[Floats, Bools]:
-    import polars as pl
-
     check_points([column])
     numbers = column.values.cast(pl.Float64, strict=False)
     if numbers.null_count() == column.values.null_count() and not (

@@ -10,8 +10,7 @@ from typing import Any, TextIO
 import numpy as np
 import polars as pl
 
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import plural, quote
+from beyondchance._utils import InputError, plural, quote
 from beyondchance.data.spelling import folded
 from beyondchance.io.columns.column import Origin
 from beyondchance.io.columns.headers import header_merit, positions_to_read

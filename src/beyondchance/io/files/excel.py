@@ -7,8 +7,7 @@ import fastexcel
 import numpy as np
 import polars as pl
 
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import listing, option, quote, suggestion
+from beyondchance._utils import InputError, listing, option, quote, suggestion
 from beyondchance.data.spelling import folded
 from beyondchance.io.columns.column import Origin
 from beyondchance.io.columns.headers import header_merit, positions_to_read

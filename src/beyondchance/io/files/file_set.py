@@ -9,8 +9,7 @@ from operator import and_
 from pathlib import Path
 from typing import Any
 
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import quote, suggestion
+from beyondchance._utils import InputError, quote, suggestion
 from beyondchance.io.columns.column import Column
 from beyondchance.io.columns.headers import find_header
 from beyondchance.io.files.formats import File

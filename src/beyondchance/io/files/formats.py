@@ -12,8 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import IO, Any
 
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import option
+from beyondchance._utils import InputError, option, pl
 from beyondchance.io.columns.column import Origin
 from beyondchance.io.columns.headers import positions_to_read
 from beyondchance.io.columns.numbers import clues_to_marks
@@ -79,8 +78,6 @@ class File:
         """Runs of rows that can be read apart from one another. Only Parquet has several."""
         if self.kind != _PARQUET or self.rows is not None:
             return [self]
-        import polars as pl
-
         with self._parquet() as table:
             count = table.select(pl.len()).collect().item()
         step = max(VALUES_PER_BATCH // max(columns, 2), 1)
@@ -122,8 +119,6 @@ class File:
 
     @contextmanager
     def _parquet(self) -> Iterator[Any]:
-        import polars as pl
-
         source = io.BytesIO(self.source) if isinstance(self.source, bytes) else self.source
         try:
             yield pl.scan_parquet(source, glob=False, hive_partitioning=False)
@@ -131,8 +126,6 @@ class File:
             raise _damaged(self.name, str(error).partition("\n")[0]) from None
 
     def _read_parquet(self, wanted: Sequence[str], everything: bool) -> Iterator[RawTable]:
-        import polars as pl
-
         with self._parquet() as table:
             headers = table.collect_schema().names()
             positions = positions_to_read(headers, wanted, everything)

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from beyondchance._utils import pl, quote
 from beyondchance._utils.arrays import Ints
-from beyondchance._utils.messages import quote
 from beyondchance.data.spelling import tidy
 from beyondchance.io.columns.column import Column, Origin
 
@@ -30,8 +30,6 @@ class RawTable:
         first = batches[0]
         if len(batches) == 1 or not first.series:
             return first
-        import polars as pl
-
         numbers = np.concatenate([batch.row_numbers() for batch in batches])
         series = {at: pl.concat([batch.series[at] for batch in batches]) for at in first.series}
         return cls(first.headers, series, replace(first.origin, numbers=numbers))

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import quote
+from beyondchance._utils import InputError, quote
 
 
 def check_destination(path: Path, inputs: Iterable[Path] = ()) -> None:

@@ -3,13 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import quote
-
-if TYPE_CHECKING:
-    import polars as pl
+from beyondchance._utils import InputError, pl, quote
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 # A spreadsheet runs what starts like this, unless it is a plain number or only signs.
@@ -25,8 +20,6 @@ def check_table_name(path: Path) -> None:
 
 def write_table(frames: Iterable["pl.DataFrame"], destination: Path, suffix: str) -> None:
     """Write frames one under the other, holding only one at a time. Their columns may differ."""
-    import polars as pl
-
     is_text = suffix.lower() in _SEPARATORS
     with TemporaryDirectory(dir=destination.parent, prefix=".") as folder:
         parts, names = [], list[str]()
@@ -61,7 +54,6 @@ def _merged(names: list[str], more: list[str]) -> list[str]:
 
 def _defused(frame: "pl.DataFrame") -> "pl.DataFrame":
     """With an apostrophe before any text that a spreadsheet would take for a formula."""
-    import polars as pl
 
     def safe(text: pl.Series) -> pl.Series:
         is_formula = text.str.contains(_FORMULA) & ~text.str.contains(_HARMLESS)

@@ -8,8 +8,7 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import option, quote
+from beyondchance._utils import InputError, option, quote
 from beyondchance.data.roles import TRUTH, Role
 from beyondchance.io.columns.column import (
     Column,

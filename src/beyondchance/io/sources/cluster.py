@@ -8,9 +8,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
 
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.extras import need
-from beyondchance._utils.messages import command_line_terms, is_on_command_line, option, quote
+from beyondchance._utils import InputError, need, option, quote
+from beyondchance._utils.messages import command_line_terms, is_on_command_line
 from beyondchance._utils.progress import progress
 from beyondchance.io.columns.column import Origin, RawBatch
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from beyondchance._utils.errors import InputError
+from beyondchance._utils import InputError
 from beyondchance.data.roles import Role
 from beyondchance.io.columns.column import RawBatch
 from beyondchance.io.sources.cluster import Partition

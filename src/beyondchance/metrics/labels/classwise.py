@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
+from beyondchance._utils import listing
 from beyondchance._utils.arrays import Bools, Floats, Label, chosen, ratio
-from beyondchance._utils.messages import listing
 from beyondchance.intervals.methods.table_posterior import MACRO_POSTERIOR
 from beyondchance.metrics.declaration import POSITIVE, label_metric
 from beyondchance.metrics.labels.agreement import CORRECT

@@ -6,8 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
-from beyondchance._utils.findings import Finding
-from beyondchance._utils.messages import p_value, quote
+from beyondchance._utils import Finding, p_value, quote
 from beyondchance.evaluation.results.comparison import Comparison, Pair, shared_deciding_metrics
 from beyondchance.evaluation.results.evaluation import Basis, basis_of
 from beyondchance.evaluation.verdicts.against_chance import Verdict

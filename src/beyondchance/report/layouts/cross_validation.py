@@ -4,8 +4,8 @@ import math
 from dataclasses import replace
 from functools import partial
 
+from beyondchance._utils import in_sentence
 from beyondchance._utils.arrays import Ints
-from beyondchance._utils.messages import in_sentence
 from beyondchance.evaluation.results.evaluation import Basis
 from beyondchance.evaluation.verdicts.against_chance import deciding_metrics
 from beyondchance.report.document import Cell, Document, Plot, ReportTable, Section

@@ -2,8 +2,8 @@
 
 from functools import partial
 
+from beyondchance._utils import plural, printable
 from beyondchance._utils.arrays import Ints
-from beyondchance._utils.messages import plural, printable
 from beyondchance.evaluation.verdicts.against_chance import Verdict
 from beyondchance.report.document import Document, Plot, ReportTable, Section
 from beyondchance.report.plots import training as plots

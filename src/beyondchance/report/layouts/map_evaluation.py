@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from beyondchance._utils.messages import plural
+from beyondchance._utils import plural
 from beyondchance.evaluation.confusion_matrix import table_of
 from beyondchance.evaluation.results.evaluation import Basis
 from beyondchance.maps.map_evaluation import MapEvaluation, Pictures

@@ -2,8 +2,8 @@
 
 from functools import partial
 
+from beyondchance._utils import in_sentence
 from beyondchance._utils.arrays import Floats
-from beyondchance._utils.messages import in_sentence
 from beyondchance.evaluation.cutoffs.cross_fitting import FOLDS, REPEATS
 from beyondchance.evaluation.cutoffs.sweep import Sweep
 from beyondchance.evaluation.results.evaluation import basis_of

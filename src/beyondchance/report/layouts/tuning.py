@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from beyondchance._utils.messages import in_sentence, join, plural, printable
+from beyondchance._utils import in_sentence, join, plural, printable
 from beyondchance.evaluation.results.evaluation import Basis
 from beyondchance.metrics.declaration import Metric
 from beyondchance.report.document import Document, Plot, ReportTable, Section

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from beyondchance._utils.messages import printable
+from beyondchance._utils import printable
 from beyondchance.report.document import Axes
 
 INK, MUTED, FAINT = "#1c2530", "#566270", "#e9ecf0"

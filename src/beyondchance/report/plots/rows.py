@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from beyondchance._utils import printable
 from beyondchance._utils.arrays import Floats, ratio
-from beyondchance._utils.messages import printable
 from beyondchance.intervals.estimate import Estimate
 from beyondchance.report.document import Axes
 from beyondchance.report.plots import palette

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from beyondchance._utils.messages import printable
+from beyondchance._utils import printable
 from beyondchance.report.document import Bar, Document, Plot, Text
 
 

@@ -11,7 +11,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text as Styled
 
-from beyondchance._utils.messages import in_sentence, join, printable
+from beyondchance._utils import in_sentence, join, printable
 from beyondchance.report.document import Bar, Cell, Document, ReportTable, Section, Text
 
 _TONES = {"good": "bold blue", "unsure": "bold yellow", "bad": "bold red"}

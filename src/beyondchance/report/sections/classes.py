@@ -6,8 +6,8 @@ from string import ascii_lowercase
 
 import numpy as np
 
+from beyondchance._utils import percent, printable
 from beyondchance._utils.arrays import Floats, Ints
-from beyondchance._utils.messages import percent, printable
 from beyondchance.data.problem import Problem
 from beyondchance.evaluation.confusion_matrix import table_of
 from beyondchance.evaluation.results.evaluation import Evaluation

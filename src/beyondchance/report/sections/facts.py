@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from beyondchance._utils.findings import Finding
-from beyondchance._utils.messages import listing, plural, quote
+from beyondchance._utils import Finding, listing, plural, quote
 from beyondchance.evaluation.results.evaluation import Basis, Evaluation
 from beyondchance.report.document import Section
 

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from beyondchance._utils.messages import percent, printable
+from beyondchance._utils import percent, printable
 from beyondchance.data.problem import Problem
 from beyondchance.evaluation.confusion_matrix import table_of
 from beyondchance.evaluation.results.evaluation import Basis, Evaluation

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from beyondchance._utils.messages import in_sentence, join
+from beyondchance._utils import in_sentence, join
 from beyondchance.data.problem import Problem
 from beyondchance.intervals.estimate import Difference, Estimate
 from beyondchance.intervals.protocol import DESCRIPTIONS

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from beyondchance._utils.messages import join
+from beyondchance._utils import join
 from beyondchance.evaluation.results.evaluation import Basis, Evaluation
 from beyondchance.intervals.estimate import Estimate
 from beyondchance.metrics.declaration import Metric

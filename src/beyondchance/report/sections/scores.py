@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from beyondchance._utils.messages import class_name, percent
+from beyondchance._utils import class_name, percent
 from beyondchance.evaluation.cutoffs.sweep import Sweep
 from beyondchance.evaluation.results.evaluation import Basis, Evaluation
 from beyondchance.metrics.labels.agreement import kappa

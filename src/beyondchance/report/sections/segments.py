@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
+from beyondchance._utils import listing, printable
 from beyondchance._utils.arrays import Label
-from beyondchance._utils.messages import listing, printable
 from beyondchance.evaluation.results.evaluation import Evaluation
 from beyondchance.evaluation.verdicts.against_chance import deciding_metrics
 from beyondchance.metrics.declaration import Metric

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
+from beyondchance._utils import need
 from beyondchance._utils.arrays import Bools, Floats, Ints
-from beyondchance._utils.extras import need
 from beyondchance.io.columns.column import Column
 from beyondchance.io.columns.factorize import factorize
 from beyondchance.validation.features import Feature, Flaw

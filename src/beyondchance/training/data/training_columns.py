@@ -7,8 +7,7 @@ from typing import Any
 
 from scipy import sparse
 
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import option, quote
+from beyondchance._utils import InputError, option, quote
 from beyondchance.data.roles import GROUP, TRUTH, Role
 from beyondchance.data.spelling import tidy
 from beyondchance.io.columns.column import (

@@ -9,10 +9,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from beyondchance._utils import Finding, InputError, class_name, join, pl, plural, quote
 from beyondchance._utils.arrays import Bools, Ints
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.findings import Finding
-from beyondchance._utils.messages import class_name, join, plural, quote
 from beyondchance.data.classes import Classes
 from beyondchance.data.options import InputOptions
 from beyondchance.data.roles import TRUTH
@@ -77,8 +75,6 @@ class TrainingSet:
         """The caller's X, or else the columns as a frame, for a pipeline that reads them itself."""
         if self.X is not None:
             return self.X
-        import polars as pl
-
         return pl.DataFrame(self.layout.columns(self.matrix, self.raw_values), strict=False)
 
 

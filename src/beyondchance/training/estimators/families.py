@@ -8,9 +8,7 @@ from typing import Any
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.extras import need
-from beyondchance._utils.messages import listing, option, quote, suggestion
+from beyondchance._utils import InputError, listing, need, option, quote, suggestion
 from beyondchance.training.estimators.feature_encoding import Encoding
 from beyondchance.training.estimators.learners import Learner
 

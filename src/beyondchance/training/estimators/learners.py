@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 
+from beyondchance._utils import pl
 from beyondchance._utils.arrays import Floats, Ints, Label
 from beyondchance.data.classes import Classes
 from beyondchance.data.problem import Problem
@@ -50,8 +51,6 @@ class Predictions:
 
     def columns(self, labels: Sequence[Label]) -> dict[str, Any]:
         """`prediction`, and `p_<label>` for each class, for a Polars frame."""
-        import polars as pl
-
         columns = {"prediction": pl.Series(labels, strict=False).gather(self.predicted)}
         if self.probabilities is not None:
             columns |= {f"p_{x}": p for x, p in zip(labels, self.probabilities.T, strict=True)}

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from beyondchance._utils import Finding, class_name, join, option, percent, pl, plural
 from beyondchance._utils.arrays import Bools, Ints, Label
-from beyondchance._utils.findings import Finding
-from beyondchance._utils.messages import class_name, join, option, percent, plural
 from beyondchance._utils.public import public
 from beyondchance.data.options import InputOptions
 from beyondchance.data.roles import GROUP, TRUTH
@@ -19,8 +18,6 @@ from beyondchance.training.data.training_set import Targets
 from beyondchance.training.model_selection.folds import Split, Splitting
 
 if TYPE_CHECKING:
-    import polars as pl
-
     from beyondchance.report.document import Document
 
 
@@ -88,8 +85,6 @@ class FoldInspection(Result):
 
     def to_frame(self) -> "pl.DataFrame":
         """One row per fold and class, with its numbers of `train` and `test` rows."""
-        import polars as pl
-
         folds, classes = self.test_counts.shape
         fold = np.repeat(np.arange(1, folds + 1), classes)
         label = pl.Series(self.labels * folds, strict=False)

@@ -10,9 +10,8 @@ from typing import Any, Literal, TypeAlias, get_args
 import numpy as np
 from sklearn.model_selection import KFold, StratifiedKFold
 
+from beyondchance._utils import InputError, listing, option, quote
 from beyondchance._utils.arrays import Ints
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import listing, option, quote
 from beyondchance.data.group_assignment import assign_groups, check_fold_count, connected_groups
 from beyondchance.training.data.training_set import Targets, TrainingSet, take_rows
 

@@ -13,8 +13,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import command_line_terms, is_on_command_line, option, quote
+from beyondchance._utils import InputError, option, quote
+from beyondchance._utils.messages import command_line_terms, is_on_command_line
 from beyondchance.io.sources.cluster import connected, plain_failures
 
 _WORTH_WORKERS = 1_000  # rows; with fewer, starting the workers takes longer than training

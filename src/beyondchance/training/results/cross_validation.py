@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from beyondchance._utils import pl
 from beyondchance._utils.arrays import Floats, Ints, Label
 from beyondchance._utils.public import public
 from beyondchance.evaluation.results.evaluation import Evaluation
@@ -15,8 +16,6 @@ from beyondchance.training.estimators.learners import Predictions
 from beyondchance.training.model_selection.fold_inspection import FoldInspection
 
 if TYPE_CHECKING:
-    import polars as pl
-
     from beyondchance.report.document import Document
 
 
@@ -59,8 +58,6 @@ class HeldOutEvaluation(Evaluation):
     @property
     def predictions(self) -> "pl.DataFrame":
         """The predictions for rows that their model never saw, in the order of the rows."""
-        import polars as pl
-
         tested = self._tested
         truth = pl.Series(self.labels, strict=False).gather(tested.truth)
         columns = {"row": tested.positions, "fold": tested.fold, "truth": truth}

@@ -8,8 +8,7 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.extras import need
+from beyondchance._utils import InputError, need
 from beyondchance.io.output.atomic import write_atomically
 from beyondchance.training.saved_model.trust import load_trusted
 

@@ -8,8 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from scipy import sparse
 
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import listing, plural
+from beyondchance._utils import InputError, listing, plural
 from beyondchance.data.spelling import Spelling
 from beyondchance.io.columns.column import is_frame, library
 from beyondchance.io.files.file_set import Files

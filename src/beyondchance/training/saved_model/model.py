@@ -7,23 +7,19 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from beyondchance._utils import InputError, listing, pl, plural
 from beyondchance._utils.arrays import Floats, Label
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import listing, plural
 from beyondchance._utils.public import public
 from beyondchance.data.classes import Classes
 from beyondchance.intervals.estimate import Estimate
 from beyondchance.training.estimators.learners import Fitted, Predictions
 from beyondchance.training.saved_model.archive import write_archive
 from beyondchance.training.saved_model.input_schema import InputSchema
-
-if TYPE_CHECKING:
-    import polars as pl
 
 REASON = "prediction_reason"
 _LIBRARIES = (
@@ -99,8 +95,6 @@ class Model:
 
         An unusable row has nulls and a reason; the others have no reason.
         """
-        import polars as pl
-
         rows, count, flaws = self._schema.read(X, self._fitted.encoder is not None)
         reasons: list[str | None] = [None] * count
         for row, flaw in flaws.items():

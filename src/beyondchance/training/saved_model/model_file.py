@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import quote
+from beyondchance._utils import InputError, quote
 from beyondchance.data.classes import Classes
 from beyondchance.intervals.estimate import Estimate
 from beyondchance.training.data.feature_layout import Layout

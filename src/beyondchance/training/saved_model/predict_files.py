@@ -7,8 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import polars as pl
 
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import listing, plural, quote
+from beyondchance._utils import InputError, listing, plural, quote
 from beyondchance._utils.progress import progress
 from beyondchance.data.spelling import tidy
 from beyondchance.io.columns.column import value_at

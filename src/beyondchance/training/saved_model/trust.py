@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import InconsistentVersionWarning
 
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import join, option
+from beyondchance._utils import InputError, join, option
 
 _TREE = "sklearn.tree._tree.Tree"
 _PREDICTOR = "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor"

@@ -9,8 +9,7 @@ from typing import Any, TypeAlias
 
 from sklearn.base import clone
 
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import quote, suggestion
+from beyondchance._utils import InputError, quote, suggestion
 from beyondchance.training.estimators.families import FAMILIES, family
 from beyondchance.training.estimators.learners import Learner
 from beyondchance.training.experiment import Experiment, check_classifier

@@ -12,8 +12,7 @@ import numpy as np
 import optuna
 from optuna.storages.journal import JournalFileBackend, JournalFileOpenLock, JournalStorage
 
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import option, quote
+from beyondchance._utils import InputError, option, quote
 from beyondchance.io.output.atomic import check_destination
 
 _START = b'{"op_code"'

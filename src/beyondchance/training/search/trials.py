@@ -13,9 +13,8 @@ from optuna.importance import PedAnovaImportanceEvaluator, get_param_importances
 from optuna.samplers import TPESampler
 from optuna.trial import FixedTrial, TrialState, create_trial
 
+from beyondchance._utils import InputError, in_sentence, plural
 from beyondchance._utils.arrays import Ints
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import in_sentence, plural
 from beyondchance.evaluation.cutoffs.sweep import Sweep
 from beyondchance.metrics.declaration import Metric
 from beyondchance.metrics.labels.agreement import kappa

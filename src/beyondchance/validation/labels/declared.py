@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from beyondchance._utils import InputError, option, quote
 from beyondchance._utils.arrays import Label
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import option, quote
 from beyondchance.io.columns.column import split_columns
 from beyondchance.io.columns.factorize import factorize, plain_label
 

@@ -3,10 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from beyondchance._utils import Finding, InputError, join, listing, option, plural, quote
 from beyondchance._utils.arrays import Label
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.findings import Finding
-from beyondchance._utils.messages import join, listing, option, plural, quote
 from beyondchance.data.classes import Classes
 from beyondchance.data.options import InputOptions
 from beyondchance.data.roles import TRUTH, Role

@@ -4,10 +4,17 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
+from beyondchance._utils import (
+    Finding,
+    InputError,
+    join,
+    listing,
+    option,
+    plural,
+    quote,
+    suggestion,
+)
 from beyondchance._utils.arrays import Label
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.findings import Finding
-from beyondchance._utils.messages import join, listing, option, plural, quote, suggestion
 from beyondchance.data.classes import Classes, check_distinct, check_one_kind, sort_labels
 from beyondchance.data.roles import TRUTH, Role
 from beyondchance.data.spelling import MISSING_WORDS, TOTAL_WORDS, Spelling, folded

@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from beyondchance._utils import InputError, listing, option, quote
 from beyondchance._utils.arrays import Label
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import listing, option, quote
 from beyondchance.data.classes import Classes, sort_labels
 from beyondchance.data.spelling import Spelling, folded, spelled_like, tidy
 

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
+from beyondchance._utils import InputError, option
 from beyondchance._utils.arrays import Label
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import option
 from beyondchance.data.classes import Classes, check_distinct
 from beyondchance.data.spelling import Spelling, folded
 from beyondchance.validation.labels.score_columns import match_probabilities

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from beyondchance._utils import InputError, listing, option, quote
 from beyondchance._utils.arrays import Floats
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import listing, option, quote
 from beyondchance.data.classes import POWERS, Classes, distance_penalties
 from beyondchance.validation.matrices.labelled_matrix import to_labelled_matrix
 

@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from beyondchance._utils import InputError, listing, option, quote
 from beyondchance._utils.arrays import Floats, Label
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import listing, option, quote
 from beyondchance.data.classes import check_distinct
 from beyondchance.data.spelling import TOTAL_WORDS, Spelling, folded, spelled_like
 from beyondchance.io.columns.column import Column, is_frame, library, split_columns

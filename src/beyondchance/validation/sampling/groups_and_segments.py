@@ -6,9 +6,8 @@ from hashlib import blake2s
 
 import numpy as np
 
+from beyondchance._utils import InputError, option
 from beyondchance._utils.arrays import Ints, Label
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import option
 from beyondchance.data.classes import check_one_kind, sort_labels
 from beyondchance.data.roles import GROUP, SEGMENT, Role
 from beyondchance.data.rows import MAX_UNITS

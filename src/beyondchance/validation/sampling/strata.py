@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from beyondchance._utils import InputError, listing, option, plural, quote, suggestion
 from beyondchance._utils.arrays import Label
-from beyondchance._utils.errors import InputError
-from beyondchance._utils.messages import listing, option, plural, quote, suggestion
 from beyondchance.data.classes import check_distinct
 from beyondchance.data.options import StrataOptions
 from beyondchance.data.roles import GROUP, STRATUM, WEIGHT
