@@ -6,7 +6,7 @@ from importlib import import_module
 from pkgutil import get_data
 from typing import Any
 
-from beyondchance._utils.moved import MovedModules
+from beyondchance._utils.pickling import MovedModules
 
 sys.meta_path.append(MovedModules())
 

@@ -17,3 +17,4 @@ from beyondchance._utils.messages import (
     quote,
     suggestion,
 )
+from beyondchance._utils.pickling import public

@@ -1,6 +1,6 @@
 """What the package raises and warns."""
 
-from beyondchance._utils.public import public
+from beyondchance._utils.pickling import public
 
 
 @public

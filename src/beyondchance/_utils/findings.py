@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from beyondchance._utils.public import public
+from beyondchance._utils.pickling import public
 
 Code = Literal[
     "rows_dropped",

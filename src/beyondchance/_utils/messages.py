@@ -32,7 +32,6 @@ def command_line_terms() -> Iterator[None]:
 
 
 def is_on_command_line() -> bool:
-    """Do messages name flags?"""
     return _ON_COMMAND_LINE.get()
 
 

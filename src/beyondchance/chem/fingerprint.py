@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from beyondchance._utils import InputError
-from beyondchance._utils.public import public
+from beyondchance._utils import InputError, public
 from beyondchance.chem.structures import structures_or_error
 
 

@@ -6,8 +6,8 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.model_selection import BaseCrossValidator
 
+from beyondchance._utils import public
 from beyondchance._utils.arrays import Ints
-from beyondchance._utils.public import public
 from beyondchance.chem.structures import structures_or_error
 from beyondchance.data.group_assignment import assign_groups, connected_groups
 from beyondchance.io.columns.column import check_aligned, split_columns

@@ -31,7 +31,6 @@ class Structures:
     scaffolds: np.ndarray  # as text, if they were asked for
 
     def take(self, rows: Ints | Bools) -> "Structures":
-        """Some of the rows."""
         return Structures(self.smiles[rows], self.counts[rows], self.scaffolds[rows])
 
     def __add__(self, other: "Structures") -> "Structures":

@@ -39,5 +39,4 @@ def _root(version: Annotated[bool, _VERSION] = False) -> None:
 
 
 def main() -> None:
-    """Run the command."""
     app(prog_name="beyondchance")

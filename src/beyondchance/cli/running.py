@@ -79,7 +79,6 @@ def as_command() -> Iterator[None]:
 
 
 def tell(message: str) -> None:
-    """Say something on standard error."""
     print(printable(message), file=sys.stderr)
 
 

@@ -47,7 +47,6 @@ class Classes:
         )
 
     def require_positive(self, purpose: str, otherwise: str = "") -> None:
-        """Raise unless there is a positive class."""
         if self.positive is None:
             examples = join((option("positive", label) for label in self.labels), 3, "or")
             raise InputError(

@@ -51,7 +51,6 @@ class Rows:
         return np.ones(len(self)) if self.weight is None else self.weight
 
     def take(self, rows: Ints | Bools | slice) -> "Rows":
-        """Some of the rows."""
         arrays = {name: x for name, x in vars(self).items() if isinstance(x, np.ndarray)}
         taken: dict[str, Any] = {name: column[rows] for name, column in arrays.items()}
         return replace(self, **taken)

@@ -8,9 +8,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from beyondchance._utils import InputError, join, option, plural
+from beyondchance._utils import InputError, join, option, plural, public
 from beyondchance._utils.arrays import Label
-from beyondchance._utils.public import public
 from beyondchance.data.classes import check_one_kind
 from beyondchance.data.options import ColumnOptions, IntervalKind
 from beyondchance.data.roles import TRUTH, WEIGHT, Role
@@ -166,7 +165,6 @@ def _check_fits(added: RunningTally, total: RunningTally) -> None:
 
 
 def outputs_of(y_pred: Any, y_score: Any) -> dict[Role, Any]:
-    """A lone model's columns."""
     if y_pred is None and y_score is None:
         raise InputError(
             f"There is nothing to hold against the truth. Pass predictions as {option('y_pred')}, "

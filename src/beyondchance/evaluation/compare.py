@@ -16,7 +16,7 @@ from beyondchance.evaluation.results.comparison import Comparison, Pair, shared_
 from beyondchance.evaluation.results.evaluation import Evaluation, basis_of
 from beyondchance.evaluation.verdicts.against_chance import deciding_metrics
 from beyondchance.intervals.samples.model import ModelSample
-from beyondchance.io.columns.column import frame_column, frame_headers, is_frame
+from beyondchance.io.columns.frames import column_at, headers_of, is_table
 from beyondchance.io.sources.arguments import batch_source
 from beyondchance.metrics.registry import applicable
 
@@ -108,10 +108,8 @@ def _comparison(samples: Mapping[str, ModelSample], models: Mapping[str, Evaluat
 def _by_model(keyword: Keyword, given: Any, data: Any) -> dict[Role, Any]:
     if given is None:
         named = []
-    elif isinstance(given, Mapping):
-        named = list(given.items())
-    elif is_frame(given):
-        named = [(name, frame_column(given, i)) for i, name in enumerate(frame_headers(given))]
+    elif is_table(given):
+        named = [(name, column_at(given, i)) for i, name in enumerate(headers_of(given))]
     elif data is not None and isinstance(given, list | tuple):
         named = [(name, name) for name in given]
     else:

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from beyondchance._utils import InputError, join, listing, option, plural
+from beyondchance._utils import InputError, join, listing, option, plural, public
 from beyondchance._utils.arrays import Label
-from beyondchance._utils.public import public
 from beyondchance.data.classes import Classes, check_one_kind, sort_labels
 from beyondchance.data.options import InputOptions
 from beyondchance.data.problem import Problem
@@ -128,7 +127,6 @@ class ConfusionMatrix:
 
 
 def matrix_from(rows: Rows, classes: Classes) -> ConfusionMatrix:
-    """Tally coded rows that have predictions."""
     assert rows.predicted is not None
     cells = Cells.joint((rows.truth, rows.predicted), (len(classes),) * 2, rows)
     return matrix_of(classes, cells, len(rows))
@@ -152,7 +150,6 @@ def refuse_for_counts(**options: Any) -> None:
 
 
 def classes_of(matrix: ConfusionMatrix) -> Classes:
-    """The classes of the rows and columns."""
     return matrix._classes
 
 

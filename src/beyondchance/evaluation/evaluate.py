@@ -9,19 +9,12 @@ import numpy as np
 from beyondchance._utils import InputError, option
 from beyondchance._utils.arrays import Label
 from beyondchance.data.options import ColumnOptions, IntervalKind
+from beyondchance.evaluation import confusion_matrix as matrices
 from beyondchance.evaluation.accumulation.small_integers import count_if_plain
 from beyondchance.evaluation.accumulator import Accumulated, accumulate, columns_of, outputs_of
 from beyondchance.evaluation.assessment.assess import assess
 from beyondchance.evaluation.assessment.request import Request
-from beyondchance.evaluation.confusion_matrix import (
-    ConfusionMatrix,
-    as_whole_input,
-    classes_of,
-    is_weighted,
-    refuse_for_counts,
-    sample_of,
-    table_of,
-)
+from beyondchance.evaluation.confusion_matrix import ConfusionMatrix
 from beyondchance.evaluation.results.evaluation import Evaluation
 from beyondchance.io.sources.arguments import batch_source
 
@@ -136,9 +129,9 @@ def evaluate(
     about_rows = {name: keywords[name] for name in _ABOUT_ROWS}
     about_rows["lower_is_positive"] = lower_is_positive or None
     if isinstance(y_true, ConfusionMatrix):
-        refuse_for_counts(y_pred=y_pred, **about_rows)
+        matrices.refuse_for_counts(y_pred=y_pred, **about_rows)
         if request.strata is None:
-            matrix = as_whole_input(y_true, positive)
+            matrix = matrices.as_whole_input(y_true, positive)
         else:
             request = replace(request, input=replace(request.input, labels=y_true.labels))
             keywords["y_true"], y_pred = _sample_behind(y_true)
@@ -146,19 +139,20 @@ def evaluate(
     elif request.strata is None and all(value is None for value in about_rows.values()):
         matrix = count_if_plain(y_true, y_pred, positive)
     if matrix is not None:
-        problem = request.problem(classes_of(matrix), weighted=is_weighted(matrix))
-        return assess(sample_of(matrix, problem), {}, request.requirements)
+        classes, weighted = matrices.classes_of(matrix), matrices.is_weighted(matrix)
+        problem = request.problem(classes, weighted=weighted)
+        return assess(matrices.sample_of(matrix, problem), {}, request.requirements)
     with batch_source(columns_of(keywords, outputs_of(y_pred, y_score)), data, scheduler) as source:
         return Accumulated(accumulate(source, request)).evaluation()
 
 
 def _sample_behind(matrix: ConfusionMatrix) -> tuple[Any, Any]:
     """The true and the predicted class of each row that was counted."""
-    if is_weighted(matrix) or matrix.n > _LARGEST_SAMPLE:
+    if matrices.is_weighted(matrix) or matrix.n > _LARGEST_SAMPLE:
         raise InputError(
             f"With {option('strata_sizes')}, a confusion table must count the rows of a sample: "
             f"unweighted, and at most {_LARGEST_SAMPLE:,}."
         )
-    table, labels = table_of(matrix), np.array(matrix.labels, object)
+    table, labels = matrices.table_of(matrix), np.array(matrix.labels, object)
     truth, predicted = (np.repeat(x, table.cells.astype(int)) for x in (table.rows, table.columns))
     return labels[truth], labels[predicted]

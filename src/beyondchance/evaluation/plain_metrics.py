@@ -18,15 +18,9 @@ from beyondchance.data.options import InputOptions
 from beyondchance.data.problem import Problem
 from beyondchance.data.roles import TRUTH, WEIGHT, Role
 from beyondchance.data.rows import Rows
+from beyondchance.evaluation import confusion_matrix as matrices
 from beyondchance.evaluation.accumulation.small_integers import count_if_plain
-from beyondchance.evaluation.confusion_matrix import (
-    ConfusionMatrix,
-    as_whole_input,
-    classes_of,
-    matrix_from,
-    refuse_for_counts,
-    table_of,
-)
+from beyondchance.evaluation.confusion_matrix import ConfusionMatrix
 from beyondchance.io.columns.column import split_columns
 from beyondchance.io.sources.arguments import gather
 from beyondchance.metrics.declaration import Metric
@@ -292,8 +286,8 @@ def _table(
     y_true: Any, y_pred: Any, labels: Labels, positive: Label | None, sample_weight: Any
 ) -> tuple[ConfusionCounts, Classes]:
     if isinstance(y_true, ConfusionMatrix):
-        refuse_for_counts(y_pred=y_pred, labels=labels, sample_weight=sample_weight)
-        matrix = as_whole_input(y_true, positive)
+        matrices.refuse_for_counts(y_pred=y_pred, labels=labels, sample_weight=sample_weight)
+        matrix = matrices.as_whole_input(y_true, positive)
     elif (
         labels is None
         and sample_weight is None
@@ -302,8 +296,9 @@ def _table(
         matrix = plain
     else:
         options = InputOptions(labels=labels, positive=positive)
-        matrix = matrix_from(*_rows(y_true, Role("y_pred"), y_pred, sample_weight, options))
-    return table_of(matrix), classes_of(matrix)
+        rows, classes = _rows(y_true, Role("y_pred"), y_pred, sample_weight, options)
+        matrix = matrices.matrix_from(rows, classes)
+    return matrices.table_of(matrix), matrices.classes_of(matrix)
 
 
 def _scores(

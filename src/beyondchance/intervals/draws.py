@@ -38,3 +38,13 @@ def scatter(draws: Floats) -> float:
     """The standard deviation of the draws in which the statistic was defined."""
     defined = draws[~np.isnan(draws)]
     return float(defined.std(ddof=1)) if len(defined) > 1 else np.nan
+
+
+def unbiased(sides: Floats, bias: float, multiples: tuple[float, float]) -> Floats:
+    """Move draws against the `bias` that redrawing showed, by each limit's safer multiple.
+
+    A sample is biased from its population much as redraws are from the sample, so up to twice
+    the bias is due; but few rows measure it badly.
+    """
+    moves = sorted((bias * multiple for multiple in multiples), reverse=True)
+    return sides - np.nan_to_num(moves)[:, None]

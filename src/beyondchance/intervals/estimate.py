@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from beyondchance._utils import p_value
-from beyondchance._utils.public import public
+from beyondchance._utils import p_value, public
 
 
 @public
@@ -130,5 +129,4 @@ def estimate(
 
 
 def undefined(reason: str, level: float) -> Estimate:
-    """An estimate that does not exist, and why."""
     return Estimate(math.nan, level=level, note=f"Undefined: {reason}.")

@@ -1,14 +1,12 @@
 """The result of comparing two maps."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
+from beyondchance._utils import public
 from beyondchance._utils.arrays import Floats
-from beyondchance._utils.public import public
 from beyondchance.evaluation.results.evaluation import Evaluation
-
-if TYPE_CHECKING:
-    from beyondchance.report.document import Document
+from beyondchance.evaluation.results.result import Document
 
 
 class Pictures(NamedTuple):
@@ -38,7 +36,7 @@ class MapEvaluation(Evaluation):
     blocks: int | None = None
     _pictures: Pictures | None = None
 
-    def _lay_out(self) -> "Document":
+    def _lay_out(self) -> Document:
         from beyondchance.report.layouts.map_evaluation import lay_out
 
         return lay_out(self, self._basis, self._pictures)

@@ -58,11 +58,9 @@ class RasterPair:
 
     @property
     def windows(self) -> list[Window]:
-        """The windows in which the grid is read."""
         return windows(self.observed, self.predicted)
 
     def batch_source(self, cluster: Any = None) -> BatchSource:
-        """Every cell, a window at a time."""
         return BatchSource([partial(self._batches, x) for x in self.windows], cluster=cluster)
 
     def _batches(self, window: Window) -> Iterator[RawBatch]:

@@ -94,7 +94,6 @@ class Metric(Statistic):
 
     @property
     def question(self) -> str:
-        """The plain question that the metric answers."""
         return (self.formula.__doc__ or "").partition("\n")[0]
 
     def by_chance(self, operand: Any) -> float:
@@ -110,7 +109,6 @@ class Metric(Statistic):
         return float(min(max(value, self.bounds[0]), self.bounds[1]))
 
     def why_undefined(self, operand: Any) -> str:
-        """The reason that holds for this tally."""
         if self.undefined_when == ONE_SIDED:
             return f"there are no {'negative' if operand.positives.any() else 'positive'} rows"
         return self.undefined_when

@@ -90,7 +90,6 @@ class Cells:
 
     @cached_property
     def total(self) -> float:
-        """The weight of all rows."""
         return float(self.weight.sum())
 
 
@@ -114,7 +113,6 @@ def _runs(ordered: NDArray[Any]) -> tuple[NDArray[Any], Floats]:
 
 
 def run_starts(ordered: NDArray[Any]) -> Ints:
-    """Where each distinct value first stands."""
     is_new = np.ones(len(ordered), dtype=bool)
     np.not_equal(ordered[1:], ordered[:-1], out=is_new[1:])
     return np.flatnonzero(is_new)

@@ -41,7 +41,6 @@ class ConfusionCounts:
 
     @cached_property
     def predicted(self) -> Floats:
-        """How much of each class was predicted."""
         return sum_by(self.columns, self.cells, self.size)
 
     @cached_property
@@ -52,7 +51,6 @@ class ConfusionCounts:
 
     @cached_property
     def total(self) -> Floats:
-        """The weight of all rows."""
         return self.actual.sum(axis=-1)  # type: ignore[no-any-return]
 
     @property

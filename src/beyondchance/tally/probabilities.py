@@ -28,7 +28,6 @@ class ClassColumn:
 
     @classmethod
     def count(cls, values: Floats, truth: Ints, weight: Floats, rounding: Rounding) -> Self:
-        """Tally rows, or merge entries."""
         values = rounded_down(values, rounding.bits)
         order = np.argsort(values)
         values, truth, weight = values[order], truth[order], weight[order]

@@ -45,11 +45,9 @@ class ScoreBins:
         return len(self.lowest)
 
     def locate(self, score: Floats) -> Ints:
-        """The bin of each row."""
         return (np.searchsorted(self.lowest, score, side="right") - 1).clip(min=0)
 
     def cells(self, tally: ScoreTally) -> Cells:
-        """The weight in each cell."""
         keys, weights, squares = [], [], []
         for offset, side in ((0, tally.negatives), (len(self), tally.positives)):
             starts = np.searchsorted(side.keys, self.lowest)

@@ -54,12 +54,10 @@ class Curve:
 
     @property
     def positive_total(self) -> Floats:
-        """The weight of all positives."""
         return self.positives_from[..., 0]
 
     @property
     def negative_total(self) -> Floats:
-        """The weight of all negatives."""
         return self.negatives_from[..., 0]
 
     @property
@@ -161,12 +159,10 @@ class ScoreTally(Tally):
 
     @property
     def negatives(self) -> Cells:
-        """Keyed by score."""
         return self.sides.by_class[False]
 
     @property
     def positives(self) -> Cells:
-        """Keyed by score."""
         return self.sides.by_class[True]
 
     @cached_property

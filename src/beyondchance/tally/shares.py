@@ -99,7 +99,6 @@ class ShareTally(Tally):
 
     @property
     def mean_shares(self) -> Floats:
-        """How much of each class was observed."""
         return ratio(self.observed, self.total)
 
     @cached_property

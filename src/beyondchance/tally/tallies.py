@@ -24,7 +24,6 @@ class Tallies:
 
     @classmethod
     def of(cls, rows: Rows, problem: Problem, kinds: Iterable[type[Tally]]) -> "Tallies":
-        """Reduce a batch of rows."""
         return cls({kind: tally for kind in kinds if (tally := kind.of(rows, problem))})
 
     def __add__(self, other: "Tallies") -> "Tallies":
@@ -40,7 +39,6 @@ class Tallies:
 
     @property
     def confusion(self) -> ConfusionTally | None:
-        """There if there are predictions."""
         return self.by_kind.get(ConfusionTally)
 
     @property

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils.metadata_routing import MetadataRequest
 
-from beyondchance._utils import InputError, listing
+from beyondchance._utils import InputError, listing, public
 from beyondchance._utils.arrays import Label
-from beyondchance._utils.public import public
 from beyondchance.data.classes import Classes, sort_labels
 from beyondchance.data.roles import TRUTH, WEIGHT, Role
 from beyondchance.data.rows import Rows, Scoring

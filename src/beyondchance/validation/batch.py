@@ -73,7 +73,6 @@ class Batch:
         return count, weight, weight**2 if self.square is None else self.square
 
     def take(self, rows: Ints | Bools) -> "Batch":
-        """Some of the entries."""
         return Batch(
             {role: coded.keep(rows) for role, coded in self.labels.items()},  # type: ignore[arg-type]
             {role: tuple(x[rows] for x in columns) for role, columns in self.numbers.items()},
@@ -83,7 +82,6 @@ class Batch:
 
 
 def recoded(coded: Coded, code_of: Mapping[Any, int]) -> Ints:
-    """Each row's code, by its level."""
     return coded.recoded([code_of[level] for level in coded.levels])
 
 

@@ -51,7 +51,6 @@ class ColumnSummary:
 
     @classmethod
     def of(cls, raw: RawBatch, batch: Batch) -> "ColumnSummary":
-        """Of one batch."""
         names = {role: _name(role, columns, raw) for role, columns in raw.items()}
         levels = {role: dict.fromkeys(coded.present) for role, coded in batch.labels.items()}
         for role, found in levels.items():
@@ -136,7 +135,6 @@ class ColumnSummary:
             raise next(iter(self.faults.values())).error()
 
     def check_rows_left(self) -> None:
-        """Raise if there is no row to evaluate."""
         if self.faults and not self.n:
             raise InputError(
                 f"There are no rows left after {option('drop_invalid')}: every row has a missing "

@@ -67,7 +67,6 @@ class Dataset:
 
     @property
     def joined(self) -> Batch:
-        """All the batches as one."""
         return Batch.joined(self.batches) if self.batches[1:] else self.batches[0]
 
     def coded(self) -> tuple[RowCoder, Rows]:

@@ -9,8 +9,9 @@ import numpy as np
 from beyondchance._utils import Finding, InputError, option, plural, quote
 from beyondchance._utils.arrays import Floats
 from beyondchance.data.spelling import Spelling
-from beyondchance.io.columns.column import Column, library, value_at
+from beyondchance.io.columns.column import Column, value_at
 from beyondchance.io.columns.factorize import factorize
+from beyondchance.io.columns.frames import library
 from beyondchance.io.columns.numbers import floats_and_text
 
 MAX_CATEGORIES = 200  # rarer ones are lumped together
@@ -28,7 +29,6 @@ class Flaw:
 
     @property
     def place(self) -> str:
-        """Where the value stands."""
         origin = self.column.origin
         return (origin if origin.file else replace(origin, unit="row")).place(self.row)
 

@@ -57,7 +57,6 @@ class RowCoder:
         return cls(encoding, summary.models, weight_scale(summary), groups, segments, *strata)
 
     def rows(self, batch: Batch) -> dict[str, Rows]:
-        """All of a batch's rows."""
         truth, shares = self._observed(batch)
         (weight,) = batch.numbers.get(WEIGHT, (batch.count,))
         square, stratum, scale = batch.square, None, np.asarray(self.weight_scale)

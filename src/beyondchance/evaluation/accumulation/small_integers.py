@@ -10,7 +10,7 @@ import numpy as np
 from beyondchance._utils.arrays import Ints, Label
 from beyondchance.data.classes import Classes
 from beyondchance.evaluation.confusion_matrix import ConfusionMatrix, matrix_of
-from beyondchance.io.columns.column import library
+from beyondchance.io.columns.frames import library
 from beyondchance.tally.cells import Cells
 from beyondchance.validation.labels.declared import one_label
 

@@ -17,9 +17,8 @@ from beyondchance.intervals.estimate import (
     undefined,
 )
 from beyondchance.intervals.formulas import critical
-from beyondchance.intervals.methods.bootstrap import BOOTSTRAP
 from beyondchance.intervals.methods.clopper_pearson import CLOPPER_PEARSON
-from beyondchance.intervals.methods.wald import WALD
+from beyondchance.intervals.methods.wald_and_bootstrap import BOOTSTRAP, WALD
 from beyondchance.intervals.protocol import Statistic, Values, by_method
 from beyondchance.intervals.samples.model import ModelSample
 from beyondchance.intervals.samples.rows import RowSample

@@ -44,11 +44,9 @@ class Request:
 
     @property
     def wanted(self) -> tuple[str, ...]:
-        """Every metric that was named."""
         return (*self.leading, *(requirement.metric for requirement in self.requirements))
 
     def differences(self, other: "Request") -> Iterator[str]:
-        """The options that two requests don't share."""
         mine, theirs = (
             {**vars(x.input), **vars(x.intervals), **vars(x.metrics), "strata_sizes": x.strata}
             for x in (self, other)

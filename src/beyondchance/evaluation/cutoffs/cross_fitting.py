@@ -40,7 +40,6 @@ class CrossFitting:
         return self.sweep.best(self.sweep(self._curve(cells)))
 
     def best(self) -> float:
-        """The best value on all rows."""
         values = self.sweep(self._curve(self.design.weight))
         return float(values[self.sweep.best(values)])
 

@@ -23,7 +23,6 @@ class Sweep:
 
     @classmethod
     def for_problem(cls, metric: Metric, problem: Problem) -> "Sweep":
-        """For a problem that has a positive class."""
         assert problem.classes.positive is not None
         return cls(metric, problem.classes.positive, problem.penalties)
 

@@ -3,23 +3,19 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, overload
 
 import numpy as np
 
-from beyondchance._utils import Finding, listing, pl, suggestion
+from beyondchance._utils import Finding, listing, pl, public, suggestion
 from beyondchance._utils.arrays import Label
-from beyondchance._utils.public import public
 from beyondchance.evaluation.results.evaluation import Evaluation, basis_of, has_two_classes, lookup
-from beyondchance.evaluation.results.result import SCHEMA, Result, estimates_frame, json_fields
+from beyondchance.evaluation.results.result import Document, Result, json_fields, tidy_frame
 from beyondchance.evaluation.verdicts.against_chance import Verdict, deciding_metrics
 from beyondchance.evaluation.verdicts.between_models import ONE_CLASS, judge_models
 from beyondchance.intervals.estimate import Difference
 from beyondchance.intervals.significance import holm
 from beyondchance.metrics.declaration import Metric
-
-if TYPE_CHECKING:
-    from beyondchance.report.document import Document
 
 
 @public
@@ -87,11 +83,6 @@ class Comparison(Result):
         return self._first.dropped
 
     @property
-    def verdict(self) -> str:
-        """The conclusion, in a few plain sentences."""
-        return str(self._verdict)
-
-    @property
     def _first(self) -> Evaluation:
         return next(iter(self.models.values()))
 
@@ -125,15 +116,14 @@ class Comparison(Result):
     def __iter__(self) -> Iterator[str]:
         return iter(self.models)
 
-    def _lay_out(self) -> "Document":
+    def _lay_out(self) -> Document:
         from beyondchance.report.layouts.comparison import lay_out
 
         return lay_out(self, self._verdict, [part._verdict for part in self.segments.values()])
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            "schema": SCHEMA,
-            **json_fields(self, "verdict", "n", "dropped"),
+            **self._json_head("n", "dropped"),
             **json_fields(self._first, "labels", "positive"),
             **json_fields(self, "models", "pairs", "findings"),
             **(json_fields(self, "segments") if self.segments else {}),
@@ -148,7 +138,7 @@ class Comparison(Result):
             for pair in comparison.pairs
             for name, difference in pair.differences.items()
         ]
-        return estimates_frame(rows).drop([] if self.segments else "segment")
+        return tidy_frame(rows).drop([] if self.segments else "segment")
 
 
 def shared_deciding_metrics(comparison: Comparison) -> list[Metric]:

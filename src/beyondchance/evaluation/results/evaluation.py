@@ -2,24 +2,20 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
-from beyondchance._utils import Finding, pl, suggestion
+from beyondchance._utils import Finding, pl, public, suggestion
 from beyondchance._utils.arrays import Label
-from beyondchance._utils.public import public
 from beyondchance.data.problem import Problem
 from beyondchance.evaluation.confusion_matrix import ConfusionMatrix, is_weighted, table_of
-from beyondchance.evaluation.results.result import SCHEMA, Result, estimates_frame, json_fields
+from beyondchance.evaluation.results.result import Document, Result, json_fields, tidy_frame
 from beyondchance.evaluation.verdicts.against_chance import Verdict
 from beyondchance.evaluation.verdicts.requirements import Requirement
 from beyondchance.intervals.estimate import Estimate
 from beyondchance.metrics.declaration import Metric
 from beyondchance.tally.tallies import Tallies
-
-if TYPE_CHECKING:
-    from beyondchance.report.document import Document
 
 MAX_DENSE_CLASSES = 1_000
 AnyEstimate = TypeVar("AnyEstimate", bound=Estimate)
@@ -89,9 +85,8 @@ class Evaluation(Result):
     _basis: Basis
 
     @property
-    def verdict(self) -> str:
-        """The conclusion, in a few plain sentences."""
-        return str(self._basis.verdict)
+    def _verdict(self) -> Verdict:
+        return self._basis.verdict
 
     def __getitem__(self, metric: str) -> Estimate:
         return lookup(metric, self.metrics, "result")
@@ -99,7 +94,7 @@ class Evaluation(Result):
     def __iter__(self) -> Iterator[str]:
         return iter(self.metrics)
 
-    def _lay_out(self) -> "Document":
+    def _lay_out(self) -> Document:
         from beyondchance.report.layouts.evaluation import lay_out
 
         return lay_out(self, self._basis)
@@ -107,8 +102,7 @@ class Evaluation(Result):
     def to_dict(self) -> dict[str, Any]:
         optional = json_fields(self, "gains", "areas", "requirements", "segments")
         return {
-            "schema": SCHEMA,
-            **json_fields(self, "verdict", "n", "dropped", "labels", "positive"),
+            **self._json_head("n", "dropped", "labels", "positive"),
             **json_fields(self, "threshold", "ks_threshold"),
             **_confusion_entries(self.confusion),
             **json_fields(self, "metrics", "per_class", "findings"),
@@ -123,7 +117,7 @@ class Evaluation(Result):
             for segment, part in parts
             for name, estimate in part.metrics.items()
         ]
-        return estimates_frame(rows).drop([] if self.segments else "segment")
+        return tidy_frame(rows).drop([] if self.segments else "segment")
 
 
 def basis_of(evaluation: Evaluation) -> Basis:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from beyondchance._utils import Finding, pl
+from beyondchance.evaluation.verdicts.against_chance import Verdict
 from beyondchance.intervals.estimate import json_value
 from beyondchance.io.output.atomic import write_atomically
 
@@ -15,24 +16,38 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from beyondchance.report.document import Document
+    from beyondchance.report.document import Document as Document
+else:
+    Document = object  # so that results can name it without loading the report layer
 
-SCHEMA = 1
+_SCHEMA = 1
 
 
 class Result(ABC):
     """A result prints as a report, and shows as one in a notebook."""
 
+    @property
+    @abstractmethod
+    def _verdict(self) -> Verdict: ...
+
+    @property
+    def verdict(self) -> str:
+        """The conclusion, in a few plain sentences."""
+        return str(self._verdict)
+
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
         """Everything, as strict JSON values: an undefined number is None."""
+
+    def _json_head(self, *names: str) -> dict[str, Any]:
+        return {"schema": _SCHEMA, **json_fields(self, "verdict", *names)}
 
     @abstractmethod
     def to_frame(self) -> "pl.DataFrame":
         """The main figures as a tidy Polars frame. Call `.to_pandas()` on it for pandas."""
 
     @abstractmethod
-    def _lay_out(self) -> "Document":
+    def _lay_out(self) -> Document:
         """Hand this result, and what it keeps private, to its module in `report.layouts`."""
 
     def to_html(self, path: str | os.PathLike[str] | None = None) -> str:
@@ -69,7 +84,7 @@ class Result(ABC):
         return render(self._lay_out(), whole_page=False)
 
 
-def document_of(result: Result) -> "Document":
+def document_of(result: Result) -> Document:
     """The report on a result, for a caller that renders it itself."""
     return result._lay_out()
 
@@ -89,7 +104,7 @@ def json_fields(owner: object, *names: str) -> dict[str, Any]:
     return {name: _as_json(getattr(owner, name)) for name in names}
 
 
-def estimates_frame(rows: list[dict[str, Any]]) -> "pl.DataFrame":
+def tidy_frame(rows: list[dict[str, Any]]) -> "pl.DataFrame":
     """A frame whose column types don't depend on which values happen to be undefined."""
     text = {"segment", "metric", "method", "note", "a", "b", "test"}
     return pl.DataFrame(rows, {name: pl.String if name in text else pl.Float64 for name in rows[0]})

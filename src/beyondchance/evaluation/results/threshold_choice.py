@@ -2,21 +2,17 @@
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from beyondchance._utils import Finding, class_name, in_sentence, pl
+from beyondchance._utils import Finding, class_name, in_sentence, pl, public
 from beyondchance._utils.arrays import Floats, Ints
-from beyondchance._utils.public import public
 from beyondchance.evaluation.results.evaluation import Evaluation, basis_of
-from beyondchance.evaluation.results.result import SCHEMA, Result, json_fields
+from beyondchance.evaluation.results.result import Document, Result, json_fields
 from beyondchance.evaluation.verdicts.against_chance import Tone, Verdict
 from beyondchance.intervals.estimate import Estimate, json_value
 from beyondchance.tally.scores import Curve
-
-if TYPE_CHECKING:
-    from beyondchance.report.document import Document
 
 _MOST_POINTS = 500
 
@@ -60,11 +56,6 @@ class ThresholdChoice(Result):
         return self.threshold
 
     @property
-    def verdict(self) -> str:
-        """The conclusion, in a few plain sentences."""
-        return str(self._verdict)
-
-    @property
     def _verdict(self) -> Verdict:
         metric, area = basis_of(self.evaluation).metrics[self.metric], self.evaluation["roc_auc"]
         title, shown = in_sentence(metric.title), self._curve.typed(self.threshold)
@@ -100,7 +91,7 @@ class ThresholdChoice(Result):
             at = np.union1d(by_rank, self._curve.locate(wanted))
         return sign * scores[at[::sign]] + 0.0, self._values[at[::sign]]
 
-    def _lay_out(self) -> "Document":
+    def _lay_out(self) -> Document:
         from beyondchance.report.layouts.threshold_choice import lay_out
 
         return lay_out(self, self._verdict, self._curve, self._values)
@@ -109,8 +100,7 @@ class ThresholdChoice(Result):
         """Everything, as strict JSON values. `sweep` is thinned to about 500 thresholds."""
         points = zip(*(column.tolist() for column in self._sweep(_MOST_POINTS)), strict=True)
         return {
-            "schema": SCHEMA,
-            **json_fields(self, "verdict", "metric"),
+            **self._json_head("metric"),
             **json_fields(self, "threshold", "threshold_low", "threshold_high"),
             **json_fields(self, "value", "expected", "default_value", "findings", "evaluation"),
             "sweep": [{"threshold": at, "value": json_value(value)} for at, value in points],

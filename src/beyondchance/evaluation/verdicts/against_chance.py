@@ -44,7 +44,6 @@ def judge(
     table: ConfusionCounts | None,
     labels: Sequence[Label],
 ) -> Verdict:
-    """The verdict on one model."""
     lead, *areas = deciding_metrics(estimates)
     title, estimate, chance = metrics[lead].title, estimates[lead], metrics[lead].by_chance(None)
     tone, headline = _conclusion(estimate, chance)

@@ -52,7 +52,6 @@ class _Standing:
 
 
 def judge_models(models: Estimates, deciding: Sequence[Metric], between: Differences) -> Verdict:
-    """The verdict on two or more models."""
     standings, why_undefined = [], []
     for metric in deciding:
         estimates = {name: models[name][metric.name] for name in models}

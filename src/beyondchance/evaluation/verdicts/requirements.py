@@ -6,8 +6,7 @@ import re
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from beyondchance._utils import InputError, option, quote
-from beyondchance._utils.public import public
+from beyondchance._utils import InputError, option, public, quote
 from beyondchance.data.options import IntervalOptions
 from beyondchance.intervals.estimate import Estimate, json_value
 from beyondchance.metrics.registry import NUMBER, forms_of

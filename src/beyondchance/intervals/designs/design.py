@@ -23,7 +23,6 @@ class Spread:
 
     @classmethod
     def of(cls, influences: Floats) -> "Spread":
-        """From the influence of each unit."""
         squares = influences**2
         return cls(float(squares.sum()), float(squares @ squares))
 

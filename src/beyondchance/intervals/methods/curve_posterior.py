@@ -9,15 +9,9 @@ import numpy as np
 from scipy import special
 
 from beyondchance._utils.arrays import Floats, ratio, sum_by
-from beyondchance.intervals.draws import collect, contrast, scatter
+from beyondchance.intervals.draws import collect, contrast, scatter, unbiased
 from beyondchance.intervals.estimate import Limits
-from beyondchance.intervals.methods.prior import (
-    Posterior,
-    Prior,
-    PriorCells,
-    PriorStrength,
-    unbiased,
-)
+from beyondchance.intervals.methods.prior import Posterior, Prior, PriorCells, PriorStrength
 from beyondchance.intervals.protocol import Statistic, Values
 from beyondchance.intervals.samples.rows import RowSample
 from beyondchance.tally.scores import ScoreTally

@@ -78,16 +78,6 @@ class Prior:
         return np.stack([cautious, hopeful], axis=-2)
 
 
-def unbiased(sides: Floats, bias: float, multiples: tuple[float, float]) -> Floats:
-    """Move draws against the `bias` that redrawing showed, by each limit's safer multiple.
-
-    A sample is biased from its population much as redraws are from the sample, so up to twice
-    the bias is due; but few rows measure it badly.
-    """
-    moves = sorted((bias * multiple for multiple in multiples), reverse=True)
-    return sides - np.nan_to_num(moves)[:, None]
-
-
 class Posterior(Method):
     """Redraws of a tally's cells. They serve one model, and two models' joint tally alike."""
 

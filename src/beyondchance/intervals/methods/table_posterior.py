@@ -8,14 +8,8 @@ import numpy as np
 
 from beyondchance._utils.arrays import Floats, Ints, ratio
 from beyondchance.intervals.designs.design import weight_per_row
-from beyondchance.intervals.draws import collect, scatter
-from beyondchance.intervals.methods.prior import (
-    Posterior,
-    Prior,
-    PriorCells,
-    PriorStrength,
-    unbiased,
-)
+from beyondchance.intervals.draws import collect, scatter, unbiased
+from beyondchance.intervals.methods.prior import Posterior, Prior, PriorCells, PriorStrength
 from beyondchance.intervals.protocol import Values
 from beyondchance.intervals.samples.table import TableSample
 from beyondchance.tally.confusion_counts import PRECISION, RECALL, ConfusionCounts, ConfusionTally

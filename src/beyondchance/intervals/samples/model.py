@@ -36,11 +36,9 @@ class ModelSample:
     _resampled: dict[Statistic, Floats] = field(default_factory=dict)  # every pair shares these
 
     def operand(self, statistic: Statistic) -> Any:
-        """What a formula takes."""
         return self.tallies[statistic.tally].operand
 
     def sampling(self, rows: Rows) -> Sampling:
-        """How `labels` or `rows` were sampled."""
         if self.problem.strata and rows.stratum is not None:
             return StratifiedSampling(rows, rows.stratum, self.problem.strata)
         if rows.unit is not None:

@@ -33,7 +33,6 @@ class RowSample:
 
     @cached_property
     def sampling(self) -> Sampling:
-        """How the rows were sampled."""
         return self.models[0].sampling(self.models[0].rows)
 
     @property
@@ -43,7 +42,6 @@ class RowSample:
 
     @property
     def is_paired(self) -> bool:
-        """Are its values differences?"""
         return len(self.models) > 1
 
     def errors(self, statistics: Iterable[Statistic]) -> Values:
@@ -52,11 +50,9 @@ class RowSample:
         return {statistic: known.get(statistic, math.nan) for statistic in statistics}
 
     def spread(self, statistic: Statistic) -> Spread:
-        """A statistic's variance under the design."""
         return self._spreads[statistic][0]
 
     def resampled(self, statistics: Sequence[Statistic]) -> Sequence[Floats]:
-        """Each statistic on every resample."""
         by_model = (model.resampled(statistics) for model in self.models)
         return list(map(contrast, zip(*by_model, strict=True)))
 

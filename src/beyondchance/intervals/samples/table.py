@@ -28,7 +28,6 @@ class TableSample:
 
     @classmethod
     def of(cls, models: Sequence[ModelSample], options: IntervalOptions) -> "TableSample":
-        """Of one model, or of two on the same rows."""
         tally, rows = models[0].tallies[ConfusionTally], models[0].labels
         if len(models) == 1 and rows.unit is None and rows.stratum is None:
             return cls([tally.operand], Independent(tally.cells), options)
@@ -46,7 +45,6 @@ class TableSample:
 
     @property
     def is_paired(self) -> bool:
-        """Are its values differences?"""
         return len(self.tables) > 1
 
     def values(self, statistics: Iterable[Statistic], cells: Floats) -> Floats:
@@ -85,7 +83,6 @@ class TableSample:
         return np.sqrt(variance) * proportion.transform(share + step * 1j).imag / step  # type: ignore[arg-type]
 
     def resampled(self, statistics: Sequence[Statistic]) -> Sequence[Floats]:
-        """Each statistic on every resample."""
         random, table = np.random.default_rng(self.options.seed), self.tables[0]
         draws = collect(
             lambda count: self.values(statistics, self.design.resample(random, count)),

@@ -9,6 +9,7 @@ import numpy as np
 from beyondchance._utils import InputError, pl, quote
 from beyondchance._utils.arrays import Bools, Ints, blocks
 from beyondchance.data.roles import Role
+from beyondchance.io.columns.frames import column_at, headers_of, is_frame, library
 
 
 @dataclass(frozen=True)
@@ -55,35 +56,9 @@ class Column:
 RawBatch: TypeAlias = Mapping[Role, tuple[Column, ...]]
 
 
-def library(values: object) -> str:
-    """Which library an object is from, without importing any."""
-    for cls in type(values).__mro__:
-        package = cls.__module__.partition(".")[0]
-        if package in ("numpy", "pandas", "polars", "pyarrow"):
-            return package
-    return ""
-
-
 def value_at(column: Column, row: int) -> Any:
     """One value, by position, as it was given."""
     return getattr(column.values, "iloc", column.values)[row]
-
-
-def is_frame(values: object) -> bool:
-    """Is this a table with named columns?"""
-    return bool(library(values)) and hasattr(type(values), "columns")
-
-
-def frame_headers(frame: Any) -> list[Any]:
-    """The column names of a pandas, Polars or Arrow table."""
-    return list(frame.column_names if library(frame) == "pyarrow" else frame.columns)
-
-
-def frame_column(frame: Any, position: int) -> Any:
-    """One column of a pandas, Polars or Arrow table."""
-    if library(frame) == "pandas":
-        return frame.iloc[:, position]
-    return frame.column(position) if library(frame) == "pyarrow" else frame.to_series(position)
 
 
 def split_columns(name: str, values: Any) -> tuple[Column, ...]:
@@ -91,7 +66,7 @@ def split_columns(name: str, values: Any) -> tuple[Column, ...]:
     if isinstance(values, Mapping):
         named = list(values.items())
     elif is_frame(values):
-        named = [(key, frame_column(values, i)) for i, key in enumerate(frame_headers(values))]
+        named = [(key, column_at(values, i)) for i, key in enumerate(headers_of(values))]
     else:
         array = _as_array(name, values)
         if getattr(array, "ndim", 1) == 1:

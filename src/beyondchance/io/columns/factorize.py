@@ -11,7 +11,8 @@ import numpy as np
 
 from beyondchance._utils import InputError, pl, quote
 from beyondchance._utils.arrays import Bools, Ints, Label, blocks
-from beyondchance.io.columns.column import Column, library
+from beyondchance.io.columns.column import Column
+from beyondchance.io.columns.frames import library
 
 _DENSE_RANGE = 1 << 20
 

@@ -8,8 +8,9 @@ import numpy as np
 from beyondchance._utils import InputError, pl, quote
 from beyondchance._utils.arrays import Bools, Floats
 from beyondchance.data.spelling import MISSING_WORDS
-from beyondchance.io.columns.column import Column, library, value_at
+from beyondchance.io.columns.column import Column, value_at
 from beyondchance.io.columns.factorize import plain_label
+from beyondchance.io.columns.frames import library
 
 # Digits grouped in a way that no decimal mark could explain, by (group mark, decimal mark).
 _GROUPED = r"^[+-]?[1-9]\d{{0,2}}(?:(?:{0}\d{{3}})+{1}\d+|(?:{0}\d{{3}}){{2,}})$"

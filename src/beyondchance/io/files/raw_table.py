@@ -26,7 +26,6 @@ class RawTable:
 
     @classmethod
     def joined(cls, batches: Sequence["RawTable"]) -> "RawTable":
-        """One file's batches as a whole."""
         first = batches[0]
         if len(batches) == 1 or not first.series:
             return first
@@ -49,11 +48,9 @@ class RawTable:
 
     @property
     def file(self) -> str:
-        """The file's name, for messages."""
         return self.origin.file or ""
 
     def column(self, position: int) -> Column:
-        """The column at a position."""
         header = tidy(self.headers[position])
         clues = partial(self.clues, position) if self.clues else None
         return Column(f"column {quote(header)}", self.series[position], header, self.origin, clues)

@@ -10,16 +10,8 @@ from typing import Any
 
 from beyondchance._utils import InputError, option, quote
 from beyondchance.data.roles import TRUTH, Role
-from beyondchance.io.columns.column import (
-    Column,
-    RawBatch,
-    check_aligned,
-    frame_column,
-    frame_headers,
-    is_frame,
-    library,
-    split_columns,
-)
+from beyondchance.io.columns.column import Column, RawBatch, check_aligned, split_columns
+from beyondchance.io.columns.frames import collected, column_at, headers_of, is_table
 from beyondchance.io.columns.headers import find_header
 from beyondchance.io.files.file_set import Files, read_columns
 from beyondchance.io.files.formats import File
@@ -50,9 +42,7 @@ def gather(arguments: Mapping[Role, Any], data: Any = None) -> BatchSource:
         return _from_dask(given, data)
     if data is None:
         return BatchSource.of([_from_arguments(given)])
-    if library(data) == "polars" and hasattr(data, "collect"):
-        data = data.collect()
-    if is_frame(data) or isinstance(data, Mapping):
+    if is_table(data := collected(data)):
         return BatchSource.of([_from_table(given, data)])
     names = _names_only(given, "a file")
     wanted = list(dict.fromkeys(chain(*names.values())))
@@ -127,11 +117,11 @@ def _column_names(role: Role, value: Any) -> list[Any] | None:
 def _from_frame(role: Role, value: Any, frame: Any) -> tuple[Column, ...]:
     if (names := _column_names(role, value)) is None:
         return split_columns(_name(role), value)
-    headers = list(frame) if isinstance(frame, Mapping) else frame_headers(frame)
+    headers = headers_of(frame)
     columns = []
     for name in names:
         at = find_header(str(name), [str(header) for header in headers], "data")
-        values = frame[headers[at]] if isinstance(frame, Mapping) else frame_column(frame, at)
+        values = column_at(frame, at)
         called = f"column {quote(headers[at])}"
         columns += [replace(c, header=str(headers[at])) for c in split_columns(called, values)]
     return tuple(columns)

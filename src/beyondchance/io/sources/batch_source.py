@@ -34,7 +34,6 @@ class BatchSource:
 
     @classmethod
     def of(cls, batches: Sequence[RawBatch]) -> "BatchSource":
-        """Rows that are at hand."""
         return cls([partial(iter, batches)], in_memory=True)
 
     def __iter__(self) -> Generator[RawBatch, None, None]:

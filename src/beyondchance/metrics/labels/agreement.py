@@ -8,11 +8,7 @@ from beyondchance._utils.arrays import Floats, ratio
 from beyondchance.data.classes import distance_penalties
 from beyondchance.intervals.methods.clopper_pearson import ClopperPearsonMcNemar
 from beyondchance.metrics.declaration import ORDER, PENALTIES, label_metric
-from beyondchance.tally.confusion_counts import (
-    ConfusionCounts,
-    Proportion,
-    others,
-)
+from beyondchance.tally.confusion_counts import ConfusionCounts, Proportion, others
 
 _ONE_CLASS = "both sides hold the same single class, so chance agreement is 1"
 _NO_COST = "no mistake that chance could make has any cost"

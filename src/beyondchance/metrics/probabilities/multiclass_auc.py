@@ -38,7 +38,6 @@ def _mean_auc(tally: ProbabilityTally, pooled: bool) -> Floats:
 
 
 def auc_by_class(tally: ProbabilityTally) -> Floats:
-    """Each class's AUC against the rest."""
     areas = np.full(len(tally.actual), np.nan)
     for code, _, _, aucs in _contests(tally):
         areas[code] = aucs @ _opponents(tally, code, pooled=True)

@@ -21,7 +21,6 @@ def lay_out(result: FoldInspection, verdict: Verdict, truth: Ints, splitting: st
 
 
 def counts_section(inspection: FoldInspection, truth: Ints) -> Section:
-    """Each fold's rows of each class."""
     labels, train, test = inspection.labels, inspection.train_counts, inspection.test_counts
     rarest = (train + test).sum(axis=0).argsort(kind="stable")[:_MOST_CLASSES]
     codes = sorted(rarest.tolist())

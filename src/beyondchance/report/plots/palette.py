@@ -15,7 +15,6 @@ REFERENCE: dict[str, Any] = {"color": "#8a949f", "linewidth": 1, "linestyle": (0
 
 
 def series(index: int) -> dict[str, Any]:
-    """The style of the nth line of a plot."""
     return {"color": COLOURS[index % len(COLOURS)], "linestyle": _DASHES[index % len(_DASHES)]}
 
 

@@ -107,7 +107,6 @@ def forest(
 
 
 def importances(shares: Mapping[str, float], ax: Axes) -> None:
-    """A bar for each parameter of a search."""
     bars = ax.barh(range(len(shares)), list(shares.values()), 0.6, color=BLUE)
     ax.bar_label(bars, fmt="{:.0%}", padding=3, fontsize=8.5)
     _name_rows(ax, [printable(key, 40) for key in shares], "Share of the importance")

@@ -20,7 +20,6 @@ _MOST_TALL_ROWS = 12
 
 
 def as_text(document: Document) -> str:
-    """The terminal report, without colour."""
     text = io.StringIO()
     _show(document, Console(file=text, width=80, color_system=None, force_jupyter=False))
     return "\n".join(line.rstrip() for line in text.getvalue().strip().splitlines())

@@ -40,7 +40,6 @@ def span(estimate: Estimate, digits: int = 3) -> str:
 
 
 def with_span(estimate: Estimate, digits: int = 2) -> Text:
-    """A value with its interval beside it."""
     limits = span(estimate, digits)
     return Text(number(estimate.value, digits), limits and f"({limits.replace(' to ', ', ')})")
 
@@ -63,7 +62,6 @@ def interval_title(level: float) -> str:
 
 
 def in_bold(*texts: str) -> list[Cell]:
-    """A row that sums up the others."""
     return [Text(text, strong=True) for text in texts]
 
 

@@ -13,7 +13,6 @@ def titled(what: str, source: str, preposition: str = "of") -> str:
 
 
 def facts(result: Evaluation, basis: Basis, with_threshold: bool = True) -> list[str]:
-    """What was evaluated."""
     problem, scores = basis.problem, basis.tallies.scores
     row, group = problem.nouns
     rows = plural(result.n, f"weighted {row}" if problem.weighted and not problem.strata else row)
@@ -33,7 +32,6 @@ def facts(result: Evaluation, basis: Basis, with_threshold: bool = True) -> list
 
 
 def features_fact(features: Sequence[str]) -> str:
-    """What a model learnt from."""
     if not features:
         return "from a sparse matrix"
     return f"from {listing(features) if len(features) <= 3 else plural(len(features), 'feature')}"

@@ -31,7 +31,6 @@ def _sampled(problem: Problem) -> str:
 def tests_paragraphs(
     differences: Mapping[str, Difference], metrics: Mapping[str, Metric], pairs: int
 ) -> list[str]:
-    """Which test gave each p-value."""
     users = grouped((x.test, in_sentence(metrics[name].title)) for name, x in differences.items())
     tests = "; ".join(f"{test} for {join(titles, 12)}" for test, titles in users)
     holm = f" Holm's adjustment is for the {pairs} pairs, within each metric." * (pairs > 1)

@@ -80,7 +80,6 @@ def _kappa_by_threshold(result: Evaluation, basis: Basis, curve: Curve) -> Plot:
 
 
 def ranking_plots(curves: plots.Curves, remark: str = "") -> list[Plot]:
-    """ROC and precision-recall curves."""
     roc = f"What each cut-off finds, against the false alarms it raises.{remark}"
     precision = f"How many alarms are real, as more of the positives are found.{remark}"
     draw_precision = partial(plots.precision_recall, curves)

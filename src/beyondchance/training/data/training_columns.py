@@ -10,15 +10,14 @@ from scipy import sparse
 from beyondchance._utils import InputError, option, quote
 from beyondchance.data.roles import GROUP, TRUTH, Role
 from beyondchance.data.spelling import tidy
-from beyondchance.io.columns.column import (
-    Column,
-    RawBatch,
-    check_aligned,
-    frame_column,
-    frame_headers,
+from beyondchance.io.columns.column import Column, RawBatch, check_aligned, split_columns
+from beyondchance.io.columns.frames import (
+    collected,
+    column_at,
+    headers_of,
     is_frame,
+    is_table,
     library,
-    split_columns,
 )
 from beyondchance.io.columns.headers import find_header, is_row_names
 from beyondchance.io.files.raw_table import RawTable
@@ -86,25 +85,16 @@ class InputTable:
         return positions
 
 
-def is_table(data: Any) -> bool:
-    """Is this a frame or a dict of columns?"""
-    return is_frame(data) or isinstance(data, Mapping)
-
-
 def tables_of(data: Any, wanted: Sequence[str], name: str = "data") -> list[InputTable]:
     """A frame, or each of some files. `wanted` helps to find a file's header."""
     if isinstance(data, InputTable):
         return [data]
-    if library(data) == "polars" and hasattr(data, "collect"):
-        data = data.collect()
-    if not is_table(data):
+    if not is_table(data := collected(data)):
         return list(map(InputTable.of, as_files(data).sheets(wanted, everything=True)))
-    is_dict = isinstance(data, Mapping)
-    keys = list(data) if is_dict else frame_headers(data)
-    values = (data[key] if is_dict else frame_column(data, at) for at, key in enumerate(keys))
+    keys = headers_of(data)
     columns = [
-        replace(_one(f"column {quote(key)}", column), header=tidy(str(key)))
-        for key, column in zip(keys, values, strict=True)
+        replace(_one(f"column {quote(key)}", column_at(data, at)), header=tidy(str(key)))
+        for at, key in enumerate(keys)
     ]
     check_aligned(columns)
     return [InputTable(name, list(map(str, keys)), columns)]
@@ -131,8 +121,7 @@ def find_columns(
         raise InputError("There is nothing to learn from. Pass X, smiles, or a table as data.")
     labels = {role: (_one("y" if role == TRUTH else "groups", x),) for role, x in roles.items()}
     table = InputTable("X", [], [])
-    if library(X) == "polars" and hasattr(X, "collect"):
-        X = X.collect()
+    X = collected(X)
     if X is not None and not sparse.issparse(X):
         table = tables_of(X, [], "X")[0] if is_table(X) else InputTable.of_array(X)
     elif X is not None and smiles is not None:

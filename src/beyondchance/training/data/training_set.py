@@ -14,7 +14,8 @@ from beyondchance._utils.arrays import Bools, Ints
 from beyondchance.data.classes import Classes
 from beyondchance.data.options import InputOptions
 from beyondchance.data.roles import TRUTH
-from beyondchance.io.columns.column import Column, library
+from beyondchance.io.columns.column import Column
+from beyondchance.io.columns.frames import library
 from beyondchance.io.sources.batch_source import BatchSource
 from beyondchance.training.data.feature_layout import Layout, Matrix
 from beyondchance.training.data.training_columns import TrainingColumns
@@ -52,7 +53,6 @@ class Targets:
         return len(self.truth)
 
     def take(self, rows: Ints | Bools) -> "Targets":
-        """Some of the rows."""
         groups = None if self.groups is None else self.groups[rows]
         return replace(self, truth=self.truth[rows], groups=groups, positions=self.positions[rows])
 

@@ -88,7 +88,6 @@ FAMILIES = {
 
 
 def family(name: str) -> Family:
-    """The family of that name."""
     if name not in FAMILIES:
         raise InputError(
             f"{option('model')} has {quote(name)}.{suggestion(name, FAMILIES)} The ready models "

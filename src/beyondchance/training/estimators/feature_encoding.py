@@ -24,7 +24,6 @@ class Encoding:
     dense: bool = False  # the classifier takes no sparse matrix
 
     def fit(self, layout: Layout, matrix: Matrix, truth: Ints) -> "Encoder":
-        """Learn from training rows."""
         widths = [-1 if x.categories is None else len(x.categories) for x in layout.features]
         numbers = matrix.dense[:, [at for at, width in enumerate(widths) if width < 0]]
         is_blank = np.isnan(numbers)

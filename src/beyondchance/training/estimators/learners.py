@@ -139,7 +139,6 @@ class Learner:
         return Fitted(estimator, encoder, codes, len(classes), self.is_ready_made)
 
     def predict_fold(self, training_set: TrainingSet, split: Split, threads: int) -> Predictions:
-        """Train on one side, and predict the other."""
         return self.fit(training_set, split[0], threads).predict(self.rows(training_set, split[1]))
 
 

@@ -2,23 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from beyondchance._utils import Finding, class_name, join, option, percent, pl, plural
+from beyondchance._utils import Finding, class_name, join, option, percent, pl, plural, public
 from beyondchance._utils.arrays import Bools, Ints, Label
-from beyondchance._utils.public import public
 from beyondchance.data.options import InputOptions
 from beyondchance.data.roles import GROUP, TRUTH
-from beyondchance.evaluation.results.result import SCHEMA, Result
+from beyondchance.evaluation.results.result import Document, Result
 from beyondchance.evaluation.verdicts.against_chance import Verdict
 from beyondchance.io.sources.arguments import gather
 from beyondchance.training.data.training_set import Targets
 from beyondchance.training.model_selection.folds import Split, Splitting
-
-if TYPE_CHECKING:
-    from beyondchance.report.document import Document
 
 
 @public
@@ -41,11 +37,6 @@ class FoldInspection(Result):
     _description: str
 
     @property
-    def verdict(self) -> str:
-        """The conclusion, in a few plain sentences."""
-        return str(self._verdict)
-
-    @property
     def _verdict(self) -> Verdict:
         shares = self.test_counts / self.test_counts.sum(axis=1, keepdims=True)
         at = int(np.ptp(shares, axis=0).argmax())
@@ -64,7 +55,7 @@ class FoldInspection(Result):
         sides = {"train_counts": self.train_counts, "test_counts": self.test_counts}
         return {k: dict(zip(self.labels, x[fold].tolist(), strict=True)) for k, x in sides.items()}
 
-    def _lay_out(self) -> "Document":
+    def _lay_out(self) -> Document:
         from beyondchance.report.layouts.fold_inspection import lay_out
 
         return lay_out(self, self._verdict, self._truth, self._description)
@@ -75,8 +66,7 @@ class FoldInspection(Result):
             for fold in range(len(self.test_counts))
         ]
         return {
-            "schema": SCHEMA,
-            "verdict": self.verdict,
+            **self._json_head(),
             "n": len(self._truth),
             "labels": list(self.labels),
             "folds": folds,

@@ -29,7 +29,6 @@ class Splitting:
 
     @classmethod
     def of(cls, cv: Any, kind: SplitKind, seed: int) -> "Splitting":
-        """Check the options."""
         if kind not in get_args(SplitKind):
             kinds = listing(get_args(SplitKind), last="or")
             raise InputError(f"{option('split')} must be {kinds}, not {quote(kind)}.")
@@ -54,7 +53,6 @@ class Splitting:
 
     @property
     def by_scaffold(self) -> bool:
-        """Do the folds go by scaffold?"""
         return self.kind == "scaffold" or self.has_scaffold_splitter
 
     def together(self, training_set: TrainingSet) -> Ints | None:
@@ -99,7 +97,6 @@ class Splitting:
         return Splitting(count, kind, self.seed).splits(training_set)[-1]
 
     def of_targets(self, targets: Targets, X: Any = None) -> list[Split]:
-        """Divide rows by their classes and groups."""
         n, truth, groups = len(targets), targets.truth, targets.groups
         X = np.zeros((n, 1)) if X is None else X
         if not isinstance(self.cv, Integral):

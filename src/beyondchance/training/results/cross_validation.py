@@ -3,20 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from beyondchance._utils import pl
+from beyondchance._utils import pl, public
 from beyondchance._utils.arrays import Floats, Ints, Label
-from beyondchance._utils.public import public
 from beyondchance.evaluation.results.evaluation import Evaluation
+from beyondchance.evaluation.results.result import Document
 from beyondchance.intervals.estimate import json_value
 from beyondchance.training.estimators.learners import Predictions
 from beyondchance.training.model_selection.fold_inspection import FoldInspection
-
-if TYPE_CHECKING:
-    from beyondchance.report.document import Document
 
 
 @public
@@ -110,7 +107,7 @@ class CrossValidation(HeldOutEvaluation):
         defined = {name: column[~np.isnan(column)] for name, column in values.items()}
         return {k: float(summary(x)) if len(x) >= fewest else np.nan for k, x in defined.items()}
 
-    def _lay_out(self) -> "Document":
+    def _lay_out(self) -> Document:
         from beyondchance.report.layouts.cross_validation import lay_out
 
         folds = self.inspection

@@ -2,14 +2,12 @@
 
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from beyondchance._utils.public import public
+from beyondchance._utils import public
+from beyondchance.evaluation.results.result import Document
 from beyondchance.training.results.cross_validation import HeldOutEvaluation
 from beyondchance.training.saved_model.model import Model
-
-if TYPE_CHECKING:
-    from beyondchance.report.document import Document
 
 
 @public
@@ -47,7 +45,7 @@ class Tuning(HeldOutEvaluation):
     _inner_folds: str
     _rows: int
 
-    def _lay_out(self) -> "Document":
+    def _lay_out(self) -> Document:
         from beyondchance.report.layouts.tuning import lay_out
 
         return lay_out(self, self._basis, self._rows, self._inner_folds)

@@ -20,7 +20,6 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, Runt
 
 
 def write_archive(path: Path, description: dict[str, Any], estimator: Any) -> None:
-    """Write the file atomically."""
     description = {"format": "beyondchance model", "format_version": FORMAT_VERSION} | description
     text, content = json.dumps(description, allow_nan=False), io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:

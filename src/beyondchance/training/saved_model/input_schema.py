@@ -10,10 +10,10 @@ from scipy import sparse
 
 from beyondchance._utils import InputError, listing, plural
 from beyondchance.data.spelling import Spelling
-from beyondchance.io.columns.column import is_frame, library
+from beyondchance.io.columns.frames import collected, is_frame, is_table, library
 from beyondchance.io.files.file_set import Files
 from beyondchance.training.data.feature_layout import Layout, Matrix, Part
-from beyondchance.training.data.training_columns import InputTable, is_table, tables_of
+from beyondchance.training.data.training_columns import InputTable, tables_of
 from beyondchance.training.data.training_set import TrainingSet
 from beyondchance.validation.features import Feature, Flaw
 
@@ -40,7 +40,6 @@ class InputSchema:
 
     @classmethod
     def of(cls, training_set: TrainingSet) -> "InputSchema":
-        """As the training rows were given."""
         X, layout = training_set.X, training_set.layout
         if sparse.issparse(X):
             return cls(layout, "sparse", X.shape[1])
@@ -61,7 +60,7 @@ class InputSchema:
             block = self._sparse(X)
             count = block.shape[0]
             return Matrix(np.empty((count, 0)), block) if is_encoded else block, count, {}
-        X = X.collect() if library(X) == "polars" and hasattr(X, "collect") else X
+        X = collected(X)
         tables = self._tables(X)
         parts = [{name: table[name] for name in self.layout.names} for table in tables]
         count = sum(len(next(iter(part.values())).values) for part in parts)

@@ -12,9 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from beyondchance._utils import InputError, listing, pl, plural
+from beyondchance._utils import InputError, listing, pl, plural, public
 from beyondchance._utils.arrays import Floats, Label
-from beyondchance._utils.public import public
 from beyondchance.data.classes import Classes
 from beyondchance.intervals.estimate import Estimate
 from beyondchance.training.estimators.learners import Fitted, Predictions

@@ -27,7 +27,6 @@ class ReadySpace:
     names: tuple[str, ...]
 
     def learner(self, trial: Any, experiment: Experiment) -> Learner:
-        """The model for this Optuna trial."""
         name = trial.suggest_categorical("model", self.names)
         ranges = FAMILIES[name].settings.items()
         settings = {key: _suggest(trial, f"{name}.{key}", domain) for key, (_, domain) in ranges}

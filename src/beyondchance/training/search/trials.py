@@ -62,7 +62,6 @@ class Search:
         return study.best_trial
 
     def learner(self, trial: Any) -> Learner:
-        """The model of a finished trial."""
         return self.space.learner(FixedTrial(trial.params), self.experiment)
 
     def _try(self, trial: Any, splits: Sequence[Split]) -> tuple[float | None, TrialState]:

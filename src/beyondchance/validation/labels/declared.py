@@ -24,7 +24,6 @@ def declared_labels(labels: Any) -> list[Label]:
 
 
 def one_label(value: Any, name: str) -> Label | None:
-    """Check an option that names one class."""
     if isinstance(value, list | tuple | set | dict | np.ndarray):
         raise InputError(f"{option(name)} takes one label, not {quote(value)}.")
     return plain_label(value)

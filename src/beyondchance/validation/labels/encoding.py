@@ -11,19 +11,11 @@ from beyondchance.data.roles import TRUTH, Role
 from beyondchance.data.rows import Scoring
 from beyondchance.data.spelling import Spelling
 from beyondchance.validation.column_summary import ColumnSummary
+from beyondchance.validation.labels import score_columns, share_columns
 from beyondchance.validation.labels.declared import declared_labels, one_label
 from beyondchance.validation.labels.rules import check_declared, find_classes, label_findings
-from beyondchance.validation.labels.score_columns import (
-    class_of_single_score,
-    match_probabilities,
-    named_classes,
-)
-from beyondchance.validation.labels.share_columns import (
-    Headers,
-    class_names,
-    classes_of_shares,
-    named_like,
-)
+from beyondchance.validation.labels.score_columns import match_probabilities, named_classes
+from beyondchance.validation.labels.share_columns import Headers, class_names, named_like
 
 USUAL_THRESHOLD = 0.5  # for a probability
 
@@ -64,7 +56,9 @@ def encode_labels(summary: ColumnSummary, options: InputOptions) -> LabelEncodin
 
     positive = one_label(options.positive, "positive")
     positive = None if positive is None else spelling.read(positive)
-    named = {class_of_single_score(header, classes.labels) for header in single.values()} - {None}
+    named = {
+        score_columns.class_of_single_score(header, classes.labels) for header in single.values()
+    } - {None}
     if positive is None and len(named) == 1 and not options.lower_is_positive:
         (positive,) = named
     if options.infer_positive and (positive is not None or not summary.has_mixed_truth):
@@ -111,7 +105,7 @@ def _of_shares(
     headers = class_names(summary.headers[TRUTH], matrices.values(), known)
     spelling = summary.spelling(roles, declared or [header for header in headers if header])
     declared = list(map(spelling.read, declared))
-    classes, observed = classes_of_shares(summary.names[TRUTH], headers, declared)
+    classes, observed = share_columns.classes_of_shares(summary.names[TRUTH], headers, declared)
     check_declared(summary, roles, spelling, classes.labels)
     named = {role: named_like(x, headers, observed) for role, x in matrices.items()}
     return classes, observed, spelling, named

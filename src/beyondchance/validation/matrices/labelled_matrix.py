@@ -11,7 +11,8 @@ from beyondchance._utils import InputError, listing, option, quote
 from beyondchance._utils.arrays import Floats, Label
 from beyondchance.data.classes import check_distinct
 from beyondchance.data.spelling import TOTAL_WORDS, Spelling, folded, spelled_like
-from beyondchance.io.columns.column import Column, is_frame, library, split_columns
+from beyondchance.io.columns.column import Column, split_columns
+from beyondchance.io.columns.frames import is_frame, library
 from beyondchance.io.columns.numbers import check_points, to_floats
 from beyondchance.io.files.file_set import Files
 from beyondchance.io.sources.arguments import as_files

@@ -34,7 +34,6 @@ class Groups:
 
     @classmethod
     def of(cls, summary: ColumnSummary, may_be_one: bool = False) -> "Groups | None":
-        """The groups of the input, if it has any."""
         if GROUP not in summary.levels:
             return None
         read = _read_levels(summary, GROUP)
@@ -48,7 +47,6 @@ class Groups:
         return cls(len(names), {level: codes[name] for level, name in read.items()})
 
     def codes(self, batch: Batch) -> Ints:
-        """The group of each row."""
         return recoded(batch.labels[GROUP], self.code_of)
 
     def units(self, batch: Batch) -> Ints:
@@ -80,7 +78,6 @@ class Segments:
 
     @classmethod
     def of(cls, summary: ColumnSummary) -> "Segments | None":
-        """The segments of the input, if it has any."""
         if SEGMENT not in summary.levels:
             return None
         read = _read_levels(summary, SEGMENT)

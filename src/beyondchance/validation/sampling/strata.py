@@ -14,8 +14,9 @@ from beyondchance.data.options import StrataOptions
 from beyondchance.data.roles import GROUP, STRATUM, WEIGHT
 from beyondchance.data.spelling import TOTAL_WORDS, Spelling, folded
 from beyondchance.data.strata import Strata
-from beyondchance.io.columns.column import Column, is_frame, library, split_columns
+from beyondchance.io.columns.column import Column, split_columns
 from beyondchance.io.columns.factorize import factorize
+from beyondchance.io.columns.frames import is_frame, library
 from beyondchance.io.columns.headers import find_header
 from beyondchance.io.columns.numbers import check_points, to_floats
 from beyondchance.io.files.file_set import Files

@@ -1,9 +1,10 @@
-"""Stand-ins for the modules that pickles from release 0.1 name, made only when one is imported."""
+"""Keep pickles loadable as files move: by public names, and by stand-ins for 0.1's modules."""
 
+import sys
 from importlib import import_module
 from importlib.machinery import ModuleSpec
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 _OLD_MODULES = {
     "analysis": "compare comparison evaluate evaluation plain requirements threshold_choice "
@@ -25,6 +26,16 @@ _PRIVATE_CLASSES = {
     "Intake": "training.saved_model.input_schema.InputSchema",
     "Layout": "training.data.feature_layout.Layout",
 }
+Class = TypeVar("Class", bound=type)
+
+
+def public(cls: Class) -> Class:
+    """Make pickles, saved models and tracebacks name the class so that its file is free to move."""
+    home = cls.__module__
+    # doctest skips a class that seems to be imported, unless the module's `__test__` lists it.
+    vars(sys.modules[home]).setdefault("__test__", {})[cls.__name__] = cls
+    cls.__module__ = "beyondchance.chem" if ".chem." in home else "beyondchance"
+    return cls
 
 
 class MovedModules:

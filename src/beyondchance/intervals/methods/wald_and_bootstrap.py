@@ -1,19 +1,18 @@
-"""The large-sample interval, for readers who ask for it by name."""
+"""The usual intervals, which replace the declared ones for readers who ask for them by name."""
 
 import math
 from collections.abc import Mapping
 
+from beyondchance.intervals.draws import tails
 from beyondchance.intervals.estimate import Limits
 from beyondchance.intervals.formulas import critical
 from beyondchance.intervals.protocol import Method, Statistic, Values, by_method
 from beyondchance.intervals.samples.rows import RowSample
 from beyondchance.intervals.samples.table import TableSample
-from beyondchance.intervals.significance import by_error
+from beyondchance.intervals.significance import by_draws, by_error
 
 
 class Wald(Method):
-    """It can replace any declared method."""
-
     name = "large-sample"
     description = (
         "the value plus and minus a multiple of its standard error. This is too narrow with few "
@@ -32,4 +31,21 @@ class Wald(Method):
         return limits
 
 
-WALD = Wald()
+class Bootstrap(Method):
+    name = "percentile bootstrap"
+    description = (
+        "quantiles over resamples of the rows. This is too narrow with few rows or a rare class"
+    )
+
+    def limits(self, values: Values, sample: TableSample | RowSample) -> Mapping[Statistic, Limits]:
+        return {
+            statistic: Limits(
+                *tails(draws, sample.options.tail),
+                self.name,
+                by_draws(draws[None], math.inf, "paired bootstrap"),
+            )
+            for statistic, draws in zip(values, sample.resampled(list(values)), strict=True)
+        }
+
+
+WALD, BOOTSTRAP = Wald(), Bootstrap()
