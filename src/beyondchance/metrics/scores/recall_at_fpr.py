@@ -83,7 +83,7 @@ def _rounding_error(rate: float, curve: Curve) -> float:
     rounding_error=_rounding_error,
 )
 def recall_at_fpr(rate: float, curve: Curve) -> Floats:
-    """What share of the positives is found, if at most a share x of the negatives may be flagged?
+    """What share of the positives is found, if only this share of negatives may be flagged?
 
     The recall at the loosest cut-off whose false-positive rate is at most x. Tied scores move
     together, and nothing is interpolated.
