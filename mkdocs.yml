@@ -58,6 +58,9 @@ nav:
       - intervals.md
       - findings.md
       - input.md
+      - files.md
+      - scores.md
+      - tables.md
       - formats.md
       - commands.md
       - api.md

@@ -7,6 +7,11 @@ from beyondchance._utils.pickling import public
 
 Code = Literal[
     "rows_dropped",
+    "rows_excluded",
+    "classes_like_measurement",
+    "classes_like_sets",
+    "score_like_confidence",
+    "tied_shares",
     "missing_word_as_label",
     "total_as_label",
     "similar_labels",
@@ -51,6 +56,16 @@ Code = Literal[
     "scaffolds_seen_in_training",
 ]
 
+# Findings after which the figures may not mean what was asked for, as a verdict names them.
+SERIOUS: dict[Code, str] = {
+    "classes_like_measurement": "the classes look like a measurement",
+    "classes_like_sets": "the classes look like sets of labels",
+    "score_like_confidence": "the score looks like confidence in the predicted class",
+    "score_reversed": "the score looks reversed",
+    "possible_nodata": "a class looks like nodata",
+    "feature_gives_target_away": "a feature gives the target away",
+}
+
 
 @public
 @dataclass(frozen=True)
@@ -67,3 +82,8 @@ class Finding:
 
     code: Code
     message: str
+
+    @property
+    def serious(self) -> bool:
+        """Might the figures not mean what was asked for? The verdict then names this finding."""
+        return self.code in SERIOUS

@@ -86,8 +86,12 @@ class Comparison(Result):
     def _first(self) -> Evaluation:
         return next(iter(self.models.values()))
 
+    @property
+    def _all_findings(self) -> list[Finding]:
+        return [finding for model in self.models.values() for finding in model.findings]
+
     @cached_property
-    def _verdict(self) -> Verdict:
+    def _conclusion(self) -> Verdict:
         if not has_two_classes(self._first):
             return ONE_CLASS
         estimates = {name: model.metrics for name, model in self.models.items()}

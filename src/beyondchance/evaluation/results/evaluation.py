@@ -85,7 +85,7 @@ class Evaluation(Result):
     _basis: Basis
 
     @property
-    def _verdict(self) -> Verdict:
+    def _conclusion(self) -> Verdict:
         return self._basis.verdict
 
     def __getitem__(self, metric: str) -> Estimate:

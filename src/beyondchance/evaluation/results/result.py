@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -28,7 +28,16 @@ class Result(ABC):
 
     @property
     @abstractmethod
-    def _verdict(self) -> Verdict: ...
+    def _conclusion(self) -> Verdict:
+        """What the figures say, if they are taken at face value."""
+
+    @property
+    def _all_findings(self) -> Sequence[Finding]:
+        return self.findings  # type: ignore[attr-defined, no-any-return]
+
+    @property
+    def _verdict(self) -> Verdict:
+        return self._conclusion.in_light_of(self._all_findings)
 
     @property
     def verdict(self) -> str:
@@ -95,7 +104,7 @@ def _as_json(value: Any) -> Any:
     if isinstance(value, list):
         return list(map(_as_json, value))
     if isinstance(value, Finding):
-        return asdict(value)
+        return {**asdict(value), "serious": value.serious}
     return value.to_dict() if hasattr(value, "to_dict") else json_value(value)
 
 

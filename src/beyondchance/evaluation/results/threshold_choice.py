@@ -56,7 +56,7 @@ class ThresholdChoice(Result):
         return self.threshold
 
     @property
-    def _verdict(self) -> Verdict:
+    def _conclusion(self) -> Verdict:
         metric, area = basis_of(self.evaluation).metrics[self.metric], self.evaluation["roc_auc"]
         title, shown = in_sentence(metric.title), self._curve.typed(self.threshold)
         reasons = [

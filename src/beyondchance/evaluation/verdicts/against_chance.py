@@ -1,14 +1,15 @@
 """Say in plain words whether a model beats chance."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from beyondchance._utils import class_name, percent
+from beyondchance._utils import Finding, class_name, join, percent
 from beyondchance._utils.arrays import Label, largest
+from beyondchance._utils.findings import SERIOUS
 from beyondchance.intervals.estimate import Estimate
 from beyondchance.metrics.declaration import Metric
 from beyondchance.tally.confusion_counts import ConfusionCounts
@@ -30,6 +31,14 @@ class Verdict:
 
     def __str__(self) -> str:
         return " ".join([self.headline, *self.reasons])
+
+    def in_light_of(self, findings: Iterable[Finding]) -> "Verdict":
+        """With any serious findings named straight after the headline."""
+        doubts = list(dict.fromkeys(SERIOUS[x.code] for x in findings if x.serious))
+        if not doubts:
+            return self
+        caution = f"But check the findings first: {join(doubts, len(doubts))}."
+        return Verdict("unsure", self.headline, [caution, *self.reasons])
 
 
 def deciding_metrics(names: Collection[str]) -> list[str]:

@@ -39,7 +39,9 @@ def lay_out(
         methods_section(basis.problem, result.metrics, basis.metrics, *methods),
     ]
     title = titled("Evaluation", basis.problem.source)
-    return Document(title, facts(result, basis), basis.verdict, sections)
+    return Document(
+        title, facts(result, basis), basis.verdict.in_light_of(result.findings), sections
+    )
 
 
 def _requirements(result: Evaluation, level: float) -> Iterator[Section]:

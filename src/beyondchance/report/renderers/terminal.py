@@ -66,7 +66,8 @@ def _parts(section: Section, console: Console) -> list[RenderableType]:
         parts += [_table(table, console), *(_styled(note, "dim") for note in table.notes)]
     for finding in section.findings:
         bullet = Table.grid(padding=(0, 1))
-        bullet.add_row(Styled("-"), _styled(finding.message).append(f" [{finding.code}]", "dim"))
+        text = _styled("Serious: " * finding.serious + finding.message)
+        bullet.add_row(Styled("-"), text.append(f" [{finding.code}]", "dim"))
         parts.append(Padding(bullet, 0, expand=False))
     return parts
 

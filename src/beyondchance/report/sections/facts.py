@@ -39,5 +39,6 @@ def features_fact(features: Sequence[str]) -> str:
 
 def findings_around(findings: Sequence[Finding], first: Section, *rest: Section) -> list[Section]:
     """A page is long, so it has the findings after its first section; a terminal ends on them."""
+    findings = sorted(findings, key=lambda finding: not finding.serious)
     on_page = Section("Findings", findings=findings, shown="page")
     return [first, on_page, *rest, Section("Findings", findings=findings, shown="text")]

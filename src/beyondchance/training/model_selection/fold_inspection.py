@@ -1,7 +1,7 @@
 """Look at folds before any model is trained on them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from beyondchance._utils import Finding, class_name, join, option, percent, pl, 
 from beyondchance._utils.arrays import Bools, Ints, Label
 from beyondchance.data.options import InputOptions
 from beyondchance.data.roles import GROUP, TRUTH
-from beyondchance.evaluation.results.result import Document, Result
+from beyondchance.evaluation.results.result import Document, Result, json_fields
 from beyondchance.evaluation.verdicts.against_chance import Verdict
 from beyondchance.io.sources.arguments import gather
 from beyondchance.training.data.training_set import Targets
@@ -37,7 +37,7 @@ class FoldInspection(Result):
     _description: str
 
     @property
-    def _verdict(self) -> Verdict:
+    def _conclusion(self) -> Verdict:
         shares = self.test_counts / self.test_counts.sum(axis=1, keepdims=True)
         at = int(np.ptp(shares, axis=0).argmax())
         reasons = [
@@ -70,7 +70,7 @@ class FoldInspection(Result):
             "n": len(self._truth),
             "labels": list(self.labels),
             "folds": folds,
-            "findings": [asdict(finding) for finding in self.findings],
+            **json_fields(self, "findings"),
         }
 
     def to_frame(self) -> "pl.DataFrame":
