@@ -85,7 +85,7 @@ def test_the_dict_is_strict_json(truth, options):
 def test_an_undefined_number_is_null_and_a_finding_is_a_code_with_a_message():
     data = bc.evaluate([1, 1], [1, 1]).to_dict()
     assert [data["metrics"]["kappa"][key] for key in ESTIMATE_KEYS[:4]] == [None] * 4
-    assert set(data["findings"][0]) == {"code", "message"}
+    assert set(data["findings"][0]) == {"code", "message", "serious"}
 
 
 def test_past_a_thousand_classes_only_the_used_cells_are_listed():
