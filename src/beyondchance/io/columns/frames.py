@@ -3,6 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
+from beyondchance._utils import pl
+
 
 def library(values: object) -> str:
     """Which library an object is from, without importing any."""
@@ -39,3 +43,33 @@ def column_at(table: Any, position: int) -> Any:
     if library(table) == "pandas":
         return table.iloc[:, position]
     return table.column(position) if library(table) == "pyarrow" else table.to_series(position)
+
+
+def as_polars(values: Any) -> Any:
+    """A Polars or Arrow column as a Polars series, with the order of its categories."""
+    if library(values) == "pyarrow" and getattr(values.type, "ordered", False):
+        whole = values.combine_chunks() if hasattr(values, "combine_chunks") else values
+        order = pl.Series(whole.dictionary).cast(pl.String)
+        return pl.Series(whole.dictionary_decode()).cast(pl.String).cast(pl.Enum(order))
+    return pl.Series(values)
+
+
+def taken(values: Any, rows: Any) -> Any:
+    """A column's values at `rows`, a Polars series in which null gives a missing value."""
+    source = library(values)
+    if source == "polars":
+        return values.gather(rows)
+    if source == "pyarrow":
+        return values.take(rows.to_arrow())
+    positions = rows.cast(pl.Int64).fill_null(-1).to_numpy()
+    if source == "pandas" and hasattr(values, "iloc"):
+        # Beside a NaN, whole numbers would become floats and lose digits.
+        is_whole = values.dtype.kind in "biu" and rows.has_nulls()
+        values = values.convert_dtypes() if is_whole else values
+        return values.reset_index(drop=True).reindex(positions).reset_index(drop=True)
+    if source == "numpy":
+        found = np.ma.array(values)[positions]
+        found[positions < 0] = np.ma.masked
+        return found
+    values = [*values, None]
+    return [values[position] for position in positions]

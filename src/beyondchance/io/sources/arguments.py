@@ -1,28 +1,39 @@
 """Gather the columns that a call refers to, from its arguments, a frame or files."""
 
-import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from typing import Any
 
-from beyondchance._utils import InputError, option, quote
+from beyondchance._utils import InputError, option
 from beyondchance.data.roles import TRUTH, Role
 from beyondchance.io.columns.column import Column, RawBatch, check_aligned, split_columns
-from beyondchance.io.columns.frames import collected, column_at, headers_of, is_table
 from beyondchance.io.columns.headers import find_header
-from beyondchance.io.files.file_set import Files, read_columns
 from beyondchance.io.files.formats import File
 from beyondchance.io.sources.batch_source import BatchSource
 from beyondchance.io.sources.cluster import Partition, connected, current_client
 from beyondchance.io.sources.dask_collections import argument_pieces
+from beyondchance.io.sources.join import Join
+from beyondchance.io.sources.same_column import check_distinct, check_stackable
+from beyondchance.io.sources.tables import FrameTable, NamedColumns, Reader, as_files, as_table
+
+__all__ = ["as_files", "batch_source", "gather"]
 
 
 @contextmanager
-def batch_source(arguments: Mapping[Role, Any], data: Any, scheduler: Any) -> Iterator[BatchSource]:
-    """As `gather`, with files and Dask collections read by a cluster if one is named."""
+def batch_source(
+    arguments: Mapping[Role, Any], data: Any, scheduler: Any, join: Any = None, on: Any = None
+) -> Iterator[BatchSource]:
+    """As `gather`, with the columns of `join` added by id, or read by a cluster if one is named.
+
+    `join` is a path, a glob, `Files` or a frame, and `on` a column's name. Either may be a list.
+    """
+    if joining := Join.of(join, on):
+        with _joined(_given(arguments), data, scheduler, joining) as source:
+            yield source
+        return
     source = gather(arguments, data)
     if scheduler is not None and source.in_memory:
         raise InputError(
@@ -35,33 +46,66 @@ def batch_source(arguments: Mapping[Role, Any], data: Any, scheduler: Any) -> It
 
 def gather(arguments: Mapping[Role, Any], data: Any = None) -> BatchSource:
     """The columns for each role that was given. With `data`, the arguments name its columns."""
-    given = {role: value for role, value in arguments.items() if value is not None}
-    if TRUTH not in given:
-        raise InputError(f"Pass the true classes as {option('y_true')}.")
-    if any(hasattr(type(value), "__dask_graph__") for value in (data, *given.values())):
+    given = _given(arguments)
+    if any(map(_is_dask, (data, *given.values()))):
         return _from_dask(given, data)
     if data is None:
         return BatchSource.of([_from_arguments(given)])
-    if is_table(data := collected(data)):
-        return BatchSource.of([_from_table(given, data)])
+    if isinstance(table := as_table(data, "data"), FrameTable):
+        return BatchSource.of([_from_frame(given, table.frame)])
     names = _names_only(given, "a file")
-    wanted = list(dict.fromkeys(chain(*names.values())))
-    parts = [part for file in as_files(data).open() for part in file.parts(len(wanted))]
-    return BatchSource([partial(_from_file, names, wanted, part) for part in parts])
+    selection = _Selection(names, table.files[:2])
+    return BatchSource([partial(selection.read, x) for x in table.readers(_wanted(names))])
+
+
+def _given(arguments: Mapping[Role, Any]) -> dict[Role, Any]:
+    given = {role: value for role, value in arguments.items() if value is not None}
+    if TRUTH not in given:
+        raise InputError(f"Pass the true classes as {option('y_true')}.")
+    return given
+
+
+def _is_dask(value: Any) -> bool:
+    return hasattr(type(value), "__dask_graph__")
+
+
+@contextmanager
+def _joined(
+    given: Mapping[Role, Any], data: Any, scheduler: Any, join: Join
+) -> Iterator[BatchSource]:
+    if data is None:
+        raise InputError(f"{option('join')} adds columns to a table. Pass that table as data.")
+    if scheduler is not None or any(map(_is_dask, (data, *join.tables))):
+        raise InputError(
+            f"{option('join')} works on one machine, with files or frames in memory. Leave out "
+            f"{option('scheduler')} and Dask frames, or join the tables first with Dask's merge."
+        )
+    names = _names_only(given, "joined tables")
+    table = as_table(data, "data")
+    with join.reader(table, _wanted(names)) as reader:
+        piece = partial(_Selection(names).read, reader)
+        yield (
+            BatchSource.of(list(piece())) if isinstance(table, FrameTable) else BatchSource([piece])
+        )
 
 
 def _from_arguments(given: Mapping[Role, Any]) -> RawBatch:
     return _aligned({role: split_columns(_name(role), values) for role, values in given.items()})
 
 
-def _from_table(given: Mapping[Role, Any], table: Any) -> RawBatch:
-    return _aligned({role: _from_frame(role, value, table) for role, value in given.items()})
+def _from_frame(given: Mapping[Role, Any], frame: Any) -> RawBatch:
+    """Each argument is the name of a column, or values of its own."""
+    names = {role: found for role, x in given.items() if (found := _column_names(role, x))}
+    named = _Selection(names).batch(FrameTable("data", frame).columns(_wanted(names)))
+    return _aligned(
+        {role: named.get(role) or split_columns(_name(role), x) for role, x in given.items()}
+    )
 
 
 def _from_dask(given: Mapping[Role, Any], frame: Any) -> BatchSource:
     if frame is None:
         return BatchSource(argument_pieces(given, _from_arguments), cluster=current_client())
-    if not hasattr(type(frame), "__dask_graph__"):
+    if not _is_dask(frame):
         raise InputError(
             "Some arguments are Dask collections, but data is not. Pass a Dask frame as data and "
             f"name its columns, or pass {option('y_true')} and the others as Dask collections."
@@ -72,20 +116,8 @@ def _from_dask(given: Mapping[Role, Any], frame: Any) -> BatchSource:
     at = {find_header(name, list(map(str, headers)), "data") for name in chain(*names.values())}
     needed = frame[[headers[position] for position in sorted(at)]]
     parts = enumerate(needed.to_delayed())
-    pieces = [Partition(partial(_from_table, given), number, [part]) for number, part in parts]
+    pieces = [Partition(partial(_from_frame, given), number, [part]) for number, part in parts]
     return BatchSource(pieces, cluster=current_client())
-
-
-def as_files(data: Any) -> Files:
-    """A path, a glob or a list of them, as files to read."""
-    if isinstance(data, Files):
-        return data
-    paths = data if isinstance(data, list | tuple) else [data]
-    if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
-        raise InputError(
-            f"data is of type {type(data).__name__}. Pass a data frame, a path or a glob."
-        )
-    return Files(tuple(map(os.fspath, paths)))
 
 
 def _name(role: Role) -> str:
@@ -100,10 +132,10 @@ def _aligned(batch: RawBatch) -> RawBatch:
     return batch
 
 
-def _column_names(role: Role, value: Any) -> list[Any] | None:
+def _column_names(role: Role, value: Any) -> list[str] | None:
     """The names that an argument gives, or None if it holds values instead."""
     if isinstance(value, str | int):
-        return [value]
+        return [str(value)]
     is_list = isinstance(value, list | tuple) or type(value).__name__ == "Index"
     if (
         role.keyword in ("y_score", "y_true")
@@ -114,30 +146,45 @@ def _column_names(role: Role, value: Any) -> list[Any] | None:
     return None
 
 
-def _from_frame(role: Role, value: Any, frame: Any) -> tuple[Column, ...]:
-    if (names := _column_names(role, value)) is None:
-        return split_columns(_name(role), value)
-    headers = headers_of(frame)
-    columns = []
-    for name in names:
-        at = find_header(str(name), [str(header) for header in headers], "data")
-        values = column_at(frame, at)
-        called = f"column {quote(headers[at])}"
-        columns += [replace(c, header=str(headers[at])) for c in split_columns(called, values)]
-    return tuple(columns)
-
-
 def _names_only(given: Mapping[Role, Any], source: str) -> dict[Role, list[str]]:
     names = {}
     for role, value in given.items():
         if (found := _column_names(role, value)) is None:
             raise InputError(f"With {source} as data, {_name(role)} must be the name of a column.")
-        names[role] = [str(name) for name in found]
+        names[role] = found
     return names
 
 
-def _from_file(
-    names: Mapping[Role, list[str]], wanted: list[str], file: File
-) -> Iterator[RawBatch]:
-    for columns in read_columns(file, wanted):
-        yield {role: tuple(columns[name] for name in found) for role, found in names.items()}
+def _wanted(names: Mapping[Role, list[str]]) -> list[str]:
+    return list(dict.fromkeys(chain(*names.values())))
+
+
+@dataclass(frozen=True)
+class _Selection:
+    """The names of each role's columns."""
+
+    names: Mapping[Role, list[str]]
+    files: Sequence[File] = ()  # the first of those that are stacked
+
+    def read(self, reader: Reader) -> Iterator[RawBatch]:
+        try:
+            for columns in reader():
+                yield self.batch(columns)
+        except InputError:
+            if self.files[1:]:
+                check_stackable(self.names, _wanted(self.names), self.files)
+            raise
+
+    def batch(self, columns: NamedColumns) -> RawBatch:
+        check_distinct(self.names, columns, self.files)
+        return {
+            role: tuple(part for name in found for part in _split(columns[name]))
+            for role, found in self.names.items()
+        }
+
+
+def _split(column: Column) -> tuple[Column, ...]:
+    if column.origin.file:
+        return (column,)
+    parts = split_columns(column.name, column.values)
+    return tuple(replace(part, header=column.header, origin=column.origin) for part in parts)

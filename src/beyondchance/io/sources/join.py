@@ -1,0 +1,137 @@
+"""Add the columns of other tables to those of the data, by id."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import count
+from typing import Any
+
+from beyondchance._utils import InputError, listing, option, quote
+from beyondchance.data.spelling import folded, tidy
+from beyondchance.io.columns.headers import find_header
+from beyondchance.io.sources.matching import Matches, Side, by_id, matched
+from beyondchance.io.sources.tables import NamedColumns, Reader, Table, as_table, batches_of
+
+
+@dataclass(frozen=True)
+class Join:
+    """The tables to add, and the columns that hold the id."""
+
+    tables: Sequence[Any]
+    on: Sequence[str]
+
+    @classmethod
+    def of(cls, join: Any, on: Any) -> "Join | None":
+        tables, names = _listed(join), _listed(on)
+        if not tables and not names:
+            return None
+        if not names:
+            raise InputError(
+                f"{option('join')} needs the column that holds each row's id in both tables, as "
+                f"in {option('on', 'id')}."
+            )
+        if not tables:
+            raise InputError(
+                f"{option('on')} names the id for a join, but there is no table to join. Pass "
+                f"one, as in {option('join', 'predictions.csv')}, or leave {option('on')} out."
+            )
+        if not all(isinstance(name, str | int) for name in names):
+            raise InputError(f"{option('on')} must be the name of a column, or a list of names.")
+        return cls(tables, list(dict.fromkeys(map(str, names))))
+
+    @contextmanager
+    def reader(self, data: Table, wanted: Sequence[str]) -> Iterator[Reader]:
+        """The `wanted` columns, from whichever table has each, in the order of `data`'s rows."""
+        tables = [data, *(as_table(table, "join") for table in self.tables)]
+        places = _Headers.of(tables, self.on, wanted).places(wanted)
+        needed = [[x.header for x in places.values() if x.table == at] for at in range(len(tables))]
+        readers = [
+            table.readers(list(dict.fromkeys([*self.on, *headers])))
+            for table, headers in zip(tables, needed, strict=True)
+        ]
+        with ExitStack() as stack:
+            matches = []
+            with by_id() as left_rows:
+                left = Side(data.name, self.on)
+                left.read(batches_of(readers[0]), [], left_rows)
+                for at, table in enumerate(tables[1:], start=1):
+                    with by_id() as rows:
+                        right = Side(table.name, self.on)
+                        right.read(batches_of(readers[at]), needed[at], rows)
+                        matches.append(stack.enter_context(matched(left, left_rows, right, rows)))
+            yield partial(_joined, readers[0], matches, places)
+
+
+def _listed(value: Any) -> list[Any]:
+    return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
+
+
+@dataclass(frozen=True)
+class _Place:
+    """Where a column is, and what messages call it."""
+
+    table: int
+    header: str
+    title: str
+
+
+@dataclass(frozen=True)
+class _Headers:
+    """The columns of all the tables. The first is the data."""
+
+    stems: Sequence[str]
+    headers: Sequence[Sequence[str]]
+    name: str
+
+    @classmethod
+    def of(cls, tables: Sequence[Table], on: Sequence[str], wanted: Sequence[str]) -> "_Headers":
+        stems: list[str] = []
+        for table in tables[1:]:
+            numbered = (f"{table.stem}{number if number > 1 else ''}" for number in count(1))
+            stems.append(next(stem for stem in numbered if stem not in stems))
+        stems.insert(0, tables[0].stem)
+        headers = []
+        for at, (table, stem) in enumerate(zip(tables, stems, strict=True)):
+            bare = [x[len(stem) + 1 :] for x in wanted if folded(x).startswith(folded(f"{stem}."))]
+            found = list(map(tidy, table.headers([*on, *wanted, *bare])))
+            ids = [find_header(name, found, table.name) for name in on]
+            headers.append([x for position, x in enumerate(found) if not at or position not in ids])
+        return cls(stems, headers, f"{tables[0].name}, with what is joined to it,")
+
+    def places(self, wanted: Sequence[str]) -> dict[str, _Place]:
+        known = [
+            _Place(
+                at, header, f"{self.stems[at]}.{header}" if self._is_shared(at, header) else header
+            )
+            for at, headers in enumerate(self.headers)
+            for header in headers
+        ]
+        return {name: self._find(name, known) for name in wanted}
+
+    def _is_shared(self, table: int, header: str) -> bool:
+        return table > 0 and sum(header in headers for headers in self.headers) > 1
+
+    def _find(self, name: str, known: Sequence[_Place]) -> _Place:
+        titles = [place.title for place in known]
+        if folded(name) not in map(folded, titles):
+            if shared := [x.title for x in known if folded(x.header) == folded(name)]:
+                raise InputError(
+                    f"Several joined tables have a column {quote(name)}. Name the one you mean: "
+                    f"{listing(shared, last='or')}."
+                )
+            # A stem may be given where none is needed.
+            full = [f"{self.stems[place.table]}.{place.header}" for place in known]
+            titles = full if folded(name) in map(folded, full) else titles
+        return known[find_header(name, titles, self.name)]
+
+
+def _joined(
+    readers: Sequence[Reader], matches: Sequence[Matches], places: Mapping[str, _Place]
+) -> Iterator[NamedColumns]:
+    for number, batch in enumerate(batches_of(readers)):
+        tables = [batch, *(found.columns(number, batch) for found in matches)]
+        yield {
+            name: replace(tables[place.table][place.header], name=f"column {quote(place.title)}")
+            for name, place in places.items()
+        }

@@ -1,0 +1,102 @@
+"""A frame, or some files, whose columns are asked for by name."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from beyondchance._utils import InputError, quote
+from beyondchance.io.columns.column import Column
+from beyondchance.io.columns.frames import collected, column_at, headers_of, is_table
+from beyondchance.io.columns.headers import find_header
+from beyondchance.io.files.file_set import Files, read_columns
+from beyondchance.io.files.formats import File
+
+NamedColumns: TypeAlias = dict[str, Column]  # a run of rows, under the names that were asked for
+Reader: TypeAlias = Callable[[], Iterable[NamedColumns]]
+
+
+@dataclass(frozen=True)
+class FrameTable:
+    """A table in memory. Its name is the keyword that passed it."""
+
+    name: str
+    frame: Any
+
+    @property
+    def stem(self) -> str:
+        return self.name
+
+    def headers(self, wanted: Sequence[str]) -> list[str]:
+        return list(map(str, headers_of(self.frame)))
+
+    def readers(self, wanted: Sequence[str]) -> list[Reader]:
+        return [partial(iter, [self.columns(wanted)])]
+
+    def columns(self, wanted: Sequence[str]) -> NamedColumns:
+        headers, texts = headers_of(self.frame), self.headers(wanted)
+        positions = {name: find_header(name, texts, self.name) for name in wanted}
+        return {
+            name: Column(f"column {quote(headers[at])}", column_at(self.frame, at), texts[at])
+            for name, at in positions.items()
+        }
+
+
+@dataclass(frozen=True)
+class FileTable:
+    """Files whose rows are stacked."""
+
+    name: str
+    stem: str
+    files: Sequence[File]
+
+    def headers(self, wanted: Sequence[str]) -> list[str]:
+        """Those of the first file, in the row that has most of the `wanted` names."""
+        return headers_in(self.files[0], wanted)
+
+    def readers(self, wanted: Sequence[str]) -> list[Reader]:
+        parts = (part for file in self.files for part in file.parts(len(wanted)))
+        return [partial(read_columns, part, wanted) for part in parts]
+
+
+Table: TypeAlias = FrameTable | FileTable
+
+
+def as_table(data: Any, keyword: str) -> Table:
+    if is_table(data := collected(data)):
+        return FrameTable(keyword, data)
+    files = as_files(data, keyword)
+    opened = list(files.open())
+    name = " ".join(files.patterns) if opened[1:] else opened[0].name
+    return FileTable(name, stem_of(files.patterns[0]) or keyword, opened)
+
+
+def as_files(data: Any, keyword: str = "data") -> Files:
+    """A path, a glob or a list of them, as files to read."""
+    if isinstance(data, Files):
+        return data
+    paths = data if isinstance(data, list | tuple) else [data]
+    if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
+        raise InputError(
+            f"{keyword} is of type {type(data).__name__}. Pass a data frame, a path or a glob."
+        )
+    return Files(tuple(map(os.fspath, paths)))
+
+
+def stem_of(pattern: str) -> str:
+    """A file's name without its extensions; of a glob, the last name before any wildcard."""
+    if (fixed := re.split(r"[*?]", pattern)[0]) != pattern:
+        return Path(fixed).name.rstrip("-_.")
+    return Path(re.sub(r"(?i)\.(gz|gzip)$|^-$", "", pattern)).stem
+
+
+def headers_in(file: File, wanted: Sequence[str]) -> list[str]:
+    return list(next(file.batches(wanted, everything=False)).headers)
+
+
+def batches_of(readers: Iterable[Reader]) -> Iterator[NamedColumns]:
+    for read in readers:
+        yield from read()
