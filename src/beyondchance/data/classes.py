@@ -88,6 +88,18 @@ def sort_labels(labels: Iterable[Label]) -> tuple[Label, ...]:
     return tuple(sorted(set(labels), key=lambda label: (isinstance(label, str), label)))
 
 
+def merged_order(first: list[Label], second: list[Label], name: str) -> list[Label]:
+    """The order of categories that two parts of a column agree on: one must hold the other."""
+    shorter, longer = sorted((second, first), key=len)
+    shared = set(shorter)
+    if shorter != [label for label in longer if label in shared]:
+        raise InputError(
+            f"{name} orders its categories as {listing(first)} in one part, but as "
+            f"{listing(second)} in another. Give every part the same categories, in one order."
+        )
+    return longer
+
+
 def check_distinct(labels: Sequence[Label], name: str) -> None:
     """Refuse a list of classes that has one of them twice, or that mixes text with numbers."""
     seen: set[Label] = set()

@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from beyondchance._utils.arrays import Label
+from beyondchance.data.times import iso_text
 
 MISSING_WORDS = frozenset(
     ["na", "n/a", "#n/a", "<na>", "nan", "-nan", "none", "null", "nil", "\\n", "?", "-", "."]
@@ -39,20 +40,36 @@ class Spelling:
     decimal_comma: bool = False
     as_numbers: bool = False
     clash: tuple[str, str] | None = None  # two spellings of a number that kept the labels text
+    keeps_zeros: bool = False  # 250 and 250.0 are two codes
 
     @classmethod
     def of_file(cls, columns: Sequence[Collection[Label]], decimal_comma: bool) -> "Spelling":
         """Labels are numbers if all read as numbers and no column spells one in two ways."""
         text = cls(True, decimal_comma)
         spellings = [{text._text(level) for level in column} for column in columns]
+        for column, words in zip(columns, spellings, strict=True):
+            if len(words) < len(column) and text._are_codes(words):
+                exact = replace(text, keeps_zeros=True)
+                if clash := text._clash({exact._text(level) for level in column}):
+                    return replace(exact, clash=clash)
         if not all(text._number(word) is not None for column in spellings for word in column):
             return text
-        for column in spellings:
-            first: dict[Label | None, str] = {}
-            for word in sorted(column - {"True", "False"}):
-                if (other := first.setdefault(text._number(word), word)) != word:
-                    return cls(True, decimal_comma, clash=(other, word))
-        return cls(True, decimal_comma, as_numbers=True)
+        clash = next(filter(None, map(text._clash, spellings)), None)
+        return replace(text, as_numbers=not clash, clash=clash)
+
+    def _are_codes(self, words: set[str]) -> bool:
+        """Does a column show that it holds text, where a final .0 is no accident of a type?"""
+        others = (word for word in words if self._number(word) is None)
+        return any(x.casefold() not in MISSING_WORDS for x in others) or bool(self._clash(words))
+
+    def _clash(self, words: set[str]) -> tuple[str, str] | None:
+        """Two spellings of one number, if there are any."""
+        first: dict[Label, str] = {}
+        for word in sorted(words - {"True", "False"}):
+            number = self._number(word)
+            if number is not None and (other := first.setdefault(number, word)) != word:
+                return other, word
+        return None
 
     def read(self, level: Label) -> Label:
         """The label that a cell, or an option's value, stands for."""
@@ -76,7 +93,7 @@ class Spelling:
         if text.lower() in _BOOLEANS:
             return text.capitalize()
         whole = _WHOLE.fullmatch(self._with_point(text))
-        return whole[1] if whole else text
+        return whole[1] if whole and not self.keeps_zeros else iso_text(text)
 
     def _number(self, text: str) -> Label | None:
         text = self._with_point(text)

@@ -10,6 +10,8 @@ from beyondchance._utils import InputError, pl, quote
 from beyondchance._utils.arrays import Bools, Ints, blocks
 from beyondchance.data.roles import Role
 from beyondchance.io.columns.frames import column_at, headers_of, is_frame, library
+from beyondchance.io.columns.objects import to_numpy
+from beyondchance.io.columns.periods import periods_as_text
 
 
 @dataclass(frozen=True)
@@ -98,8 +100,10 @@ def _by_column(matrix: np.ndarray) -> np.ndarray:
 def _as_array(name: str, values: Any) -> Any:
     source = library(values)
     if source == "pyarrow":
-        return _from_arrow(values)
+        return from_arrow(values, name)
     if source == "polars" and hasattr(values, "dtype"):
+        if (periods := periods_as_text(values, name)) is not None:
+            return periods
         return _as_array(name, values.to_list()) if values.dtype.is_nested() else values
     if source == "pandas":
         return values
@@ -109,10 +113,13 @@ def _as_array(name: str, values: Any) -> Any:
             "To name a column, also pass the table or its path as data."
         )
     if isinstance(values, Sequence):
-        if not (len(values) and isinstance(values[0], list | tuple | np.ndarray)):
+        if not (len(values) and _is_row(values[0])):
             # NumPy would turn a mixed list into text, and round large integers beside a float.
             return list(values)
-        lengths = [len(row) if hasattr(row, "__len__") else 1 for row in values]
+        values = [
+            x if isinstance(x, list | tuple) or not _is_row(x) else to_numpy(x) for x in values
+        ]
+        lengths = [len(row) if _is_row(row) else 1 for row in values]
         if len(set(lengths)) > 1:
             row = next(i for i, length in enumerate(lengths) if length != lengths[0])
             raise InputError(
@@ -124,15 +131,30 @@ def _as_array(name: str, values: Any) -> Any:
         raise InputError(
             f"{name} is of type {type(values).__name__}. Pass a list, an array or a series."
         )
-    array = values if np.ma.isMaskedArray(values) else np.asarray(values)
+    array = to_numpy(values)
     if array.ndim not in (1, 2):
         raise InputError(f"{name} has shape {array.shape}. Pass one value or one row per sample.")
     return array
 
 
-def _from_arrow(values: Any) -> Any:
-    # Polars would drop the order of a dictionary.
-    return values if getattr(values.type, "ordered", False) else _as_array("", pl.Series(values))
+def _is_row(value: Any) -> bool:
+    """Is this a list of values, or an array or tensor with an axis?"""
+    if isinstance(value, np.ndarray):
+        return value.ndim > 0
+    is_array = hasattr(value, "__array__") and not isinstance(value, np.generic)
+    return isinstance(value, list | tuple) or (is_array and to_numpy(value).ndim > 0)
+
+
+def from_arrow(values: Any, name: str = "") -> Any:
+    """An Arrow array as the values of a `Column`."""
+    if getattr(values.type, "ordered", False):
+        return values  # Polars would drop the order of a dictionary
+    if (periods := periods_as_text(values, name)) is not None:
+        return periods
+    is_extension = hasattr(values.type, "extension_name")
+    if is_extension or str(values.type).startswith("decimal256"):
+        return _as_array(name, values.to_pylist())
+    return _as_array(name, pl.Series(values))
 
 
 def check_aligned(columns: Sequence[Column]) -> None:

@@ -1,18 +1,22 @@
 """Replace a column of labels by small integer codes."""
 
-import math
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from enum import Enum
-from numbers import Real
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from beyondchance._utils import InputError, pl, quote
+from beyondchance._utils import InputError, pl
 from beyondchance._utils.arrays import Bools, Ints, Label, blocks
-from beyondchance.io.columns.column import Column
+from beyondchance.data.classes import merged_order
+from beyondchance.data.times import time_text
+from beyondchance.io.columns.column import Column, from_arrow
 from beyondchance.io.columns.frames import library
+from beyondchance.io.columns.objects import NotOneValue
+from beyondchance.io.columns.objects import plain_label as plain_label
+from beyondchance.io.columns.periods import periods_as_text
 
 _DENSE_RANGE = 1 << 20
 
@@ -47,32 +51,6 @@ class Coded:
         return replace(self, codes=codes, levels=[self.levels[i] for i in used])
 
 
-def plain_label(value: Any) -> Label | None:
-    """A value as the plain Python label it stands for, or None if it is missing."""
-    if type(value) is str:
-        return value if value.strip() else None
-    if isinstance(value, np.floating):
-        # The float32 0.1 means 0.1.
-        return int(value) if value.is_integer() else plain_label(float(str(value)))
-    if isinstance(value, np.generic):
-        return plain_label(value.item())
-    if isinstance(value, Enum):
-        return plain_label(value.value)
-    if value is None or isinstance(value, int):
-        return value
-    if isinstance(value, Real | Decimal):
-        if math.isnan(value):
-            return None
-        return int(float(value)) if float(value).is_integer() else float(value)
-    if isinstance(value, bytes):
-        return plain_label(value.decode(errors="backslashreplace"))
-    if isinstance(value, list | tuple | set | dict):
-        raise TypeError(value)
-    if type(value).__name__ in ("NAType", "NaTType", "MaskedConstant"):
-        return None
-    return plain_label(str(value))
-
-
 def factorize(column: Column) -> Coded:
     """Code a column, by the fastest route that its type allows."""
     values, source = column.values, library(column.values)
@@ -80,29 +58,63 @@ def factorize(column: Column) -> Coded:
         return values
     try:
         if source == "pandas":
-            codes, levels, order = _from_pandas(values)
+            codes, levels, order = _from_pandas(values, column.name)
         elif source == "polars":
-            codes, levels, order = _from_polars(values)
+            periods = periods_as_text(values, column.name)
+            codes, levels, order = _from_polars(values if periods is None else periods)
         elif source == "pyarrow":
-            codes, levels, order = _from_ordered_arrow(values)
+            codes, levels, order = _from_ordered_arrow(values, column.name)
         else:
             (codes, levels), order = _from_array(values), None
-        declared = order and [x for x in map(plain_label, order) if x is not None]
-        return Coded(codes, [plain_label(level) for level in levels], declared)
-    except TypeError:
-        nested = (v for v in values if isinstance(v, list | tuple | set | dict | np.ndarray))
-        raise InputError(
-            f"{column.name} holds collections such as {quote(next(nested, '?'))}. "
-            "Each row needs exactly one label."
-        ) from None
+        declared = order and [x for x in _labels(order) if x is not None]
+        coded = Coded(codes, _labels(levels), declared)
+    except NotOneValue as error:
+        raise _not_labels(column.name, error.value) from None
+    if len(distinct := dict.fromkeys(coded.levels)) == len(levels):
+        return coded
+    # Two objects may stand for one label, as two tensors of the same number do.
+    index = {label: code for code, label in enumerate(distinct)}
+    return Coded(coded.recoded([index[x] for x in coded.levels]), list(index), declared)
 
 
-def _from_pandas(values: Any) -> tuple[Ints, list[Any], list[Any] | None]:
+def _not_labels(name: str, value: Any) -> InputError:
+    shown = " ".join(str(value).split())[:60]
+    if isinstance(value, Collection) or hasattr(value, "__array__"):
+        return InputError(
+            f"{name} holds collections such as {shown}. Each row needs exactly one label."
+        )
+    return InputError(
+        f"{name} holds objects of type {type(value).__name__}, such as {shown}, which are neither "
+        "numbers nor names. Pass the number or the text that each stands for."
+    )
+
+
+def _labels(levels: list[Any]) -> list[Label | None]:
+    """Each level's label. Fractions that a float can't tell apart become text, as in a file."""
+    labels = list(map(plain_label, levels))
+    if Decimal not in set(map(type, levels)):
+        return labels
+    exact = {x: y for x, y in zip(levels, labels, strict=True) if type(x) is Decimal}
+    kept = [label for label in exact.values() if label is not None]
+    if len(set(kept)) == len(kept):
+        return labels
+    return [None if y is None else _digits(x) for x, y in zip(levels, labels, strict=True)]
+
+
+def _digits(value: Any) -> str:
+    text = format(value, "f") if isinstance(value, Decimal) else str(value)
+    return text.rstrip("0").removesuffix(".") if "." in text else text
+
+
+def _from_pandas(values: Any, name: str) -> tuple[Ints, list[Any], list[Any] | None]:
     if isinstance(values.dtype, np.dtype) and values.dtype.kind in "biuf":
         return *_from_array(values.to_numpy()), None
     if getattr(getattr(values.dtype, "pyarrow_dtype", None), "ordered", False):
-        return _from_ordered_arrow(getattr(values, "array", values).__arrow_array__())
-    codes, distinct = values.factorize()
+        return _from_ordered_arrow(getattr(values, "array", values).__arrow_array__(), name)
+    try:
+        codes, distinct = values.factorize()
+    except (TypeError, NotImplementedError):  # arrays have no hash
+        return *_from_objects(list(values)), None
     levels = list(distinct)
     if (missing := codes < 0).any():
         codes, levels = np.where(missing, len(levels), codes), [*levels, None]
@@ -110,16 +122,26 @@ def _from_pandas(values: Any) -> tuple[Ints, list[Any], list[Any] | None]:
     return codes, levels, list(values.dtype.categories) if ordered else None
 
 
-def _from_ordered_arrow(values: Any) -> tuple[Ints, list[Any], list[Any] | None]:
+def _from_ordered_arrow(values: Any, name: str) -> tuple[Ints, list[Any], list[Any] | None]:
+    def coded(array: Any) -> Coded:
+        return factorize(Column(name, from_arrow(array)))
+
+    dictionaries = (coded(chunk.dictionary) for chunk in getattr(values, "chunks", [values]))
+    orders = ([y for y in (x.levels[i] for i in x.codes) if y is not None] for x in dictionaries)
+    order = reduce(lambda a, b: merged_order(a, b, name), orders, list[Label]())
     whole = values.combine_chunks() if hasattr(values, "combine_chunks") else values
-    codes, levels, _ = _from_polars(pl.Series(whole.dictionary_decode()))
-    return codes, levels, whole.dictionary.to_pylist()
+    rows = coded(whole.dictionary_decode())
+    return rows.codes, rows.levels, order
 
 
 def _from_polars(values: Any) -> tuple[Ints, list[Any], list[Any] | None]:
-    is_number = values.dtype.is_numeric() or values.dtype == pl.Boolean
-    if values.dtype.is_float() or (is_number and not values.has_nulls()):
+    # NumPy has no type for decimals, or for integers of 128 bits.
+    is_integer = values.dtype.is_integer() and not str(values.dtype).endswith("128")
+    is_whole = is_integer or values.dtype == pl.Boolean
+    if values.dtype.is_float() or (is_whole and not values.has_nulls()):
         return *_from_array(values.to_numpy()), None  # among floats, a null becomes NaN
+    if values.dtype.is_temporal():
+        return *_from_polars_times(values), None
     if values.dtype not in (pl.String, pl.Categorical, pl.Enum):
         return *_from_objects(values.to_list()), None
     order = values.dtype.categories.to_list() if values.dtype == pl.Enum else None
@@ -132,19 +154,30 @@ def _from_polars(values: Any) -> tuple[Ints, list[Any], list[Any] | None]:
     return codes.to_numpy(), distinct.to_list() + [None] * text.has_nulls(), order
 
 
+def _from_polars_times(values: Any) -> tuple[Ints, list[Any]]:
+    codes, ticks, _ = _from_polars(values.to_physical())
+    times = pl.Series(ticks, dtype=pl.Int64).cast(values.dtype)
+    if has_nanoseconds := getattr(values.dtype, "time_unit", None) == "ns":
+        times = (times.to_physical() // 1000 * 1000).cast(values.dtype)
+    return codes, [
+        None if tick is None else time_text(time, tick % 1000 if has_nanoseconds else 0)
+        for tick, time in zip(ticks, times.to_list(), strict=True)
+    ]
+
+
 def _from_array(values: Any) -> tuple[Ints, list[Any]]:
     if isinstance(values, list):
         return _from_objects(values)
     if np.ma.isMaskedArray(values):
-        if values.dtype.kind == "f":
-            return _from_array(values.filled(np.nan))
+        if values.dtype.kind in "fmM":
+            return _from_array(values.filled(np.nan if values.dtype.kind == "f" else "NaT"))
         return _from_objects(values.tolist())
     if values.dtype.kind == "b":
         codes, levels = _compact(values.view(np.uint8))
         return codes, [bool(level) for level in levels]
     if values.dtype.kind in "iu":
         return _compact(values)
-    if values.dtype.kind == "f":
+    if values.dtype.kind in "fmM":
         distinct = np.unique(values)
         return np.searchsorted(distinct, values), list(distinct)
     return _from_objects(values.tolist())
@@ -154,9 +187,8 @@ def _from_objects(values: list[Any]) -> tuple[Ints, list[Any]]:
     # A dict already treats 1, 1.0 and True as one key, and keeps large integers exact.
     try:
         distinct = dict.fromkeys(values)
-    except TypeError:
-        # Listing a masked array leaves its marker, which has no hash.
-        values = [None if value is np.ma.masked else value for value in values]
+    except TypeError:  # such as arrays of one value, and the marker of a masked one
+        values = [x if type(x) is Decimal else plain_label(x) for x in values]
         distinct = dict.fromkeys(values)
     index = {level: code for code, level in enumerate(distinct)}
     return np.fromiter(map(index.__getitem__, values), np.intp, len(values)), list(index)

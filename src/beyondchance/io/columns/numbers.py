@@ -1,6 +1,8 @@
 """Read a column of scores, weights or counts as floats."""
 
+import math
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -9,8 +11,9 @@ from beyondchance._utils import InputError, pl, quote
 from beyondchance._utils.arrays import Bools, Floats
 from beyondchance.data.spelling import MISSING_WORDS
 from beyondchance.io.columns.column import Column, value_at
-from beyondchance.io.columns.factorize import plain_label
 from beyondchance.io.columns.frames import library
+from beyondchance.io.columns.objects import NotOneValue, plain_label, unwrapped
+from beyondchance.io.columns.precision import check_kept_apart
 
 # Digits grouped in a way that no decimal mark could explain, by (group mark, decimal mark).
 _GROUPED = r"^[+-]?[1-9]\d{{0,2}}(?:(?:{0}\d{{3}})+{1}\d+|(?:{0}\d{{3}}){{2,}})$"
@@ -49,11 +52,13 @@ def to_floats(column: Column) -> Floats:
     """The column as float64, with NaN where a value is missing. Text raises."""
     values, is_text = floats_and_text(column)
     if is_text.any():
-        row = int(is_text.argmax())
+        value = value_at(column, row := int(is_text.argmax()))
+        kind = "text" if isinstance(value, str) else type(value).__name__
         raise InputError(
-            f"{column.name} must hold numbers, but has the text {quote(value_at(column, row))} "
+            f"{column.name} must hold numbers, but has the {kind} {quote(value)} "
             f"{column.origin.place(row)}. Correct it, or check that this is the right column."
         )
+    check_kept_apart(column, values)
     return values
 
 
@@ -64,6 +69,9 @@ def floats_and_text(column: Column) -> tuple[Floats, Bools]:
     if source == "polars":
         if values.dtype == pl.String and column.origin.file:
             return _from_text(column)
+        if values.dtype.is_decimal():
+            values = values.cast(pl.String)  # which gives the nearest float, as dividing does not
+            return values.cast(pl.Float64).to_numpy(), no_text
         if values.dtype.is_numeric() or values.dtype == pl.Boolean:
             return values.cast(pl.Float64).to_numpy(), no_text
     elif source == "pyarrow":
@@ -74,7 +82,8 @@ def floats_and_text(column: Column) -> tuple[Floats, Bools]:
         return np.ma.filled(values.astype(np.float64, copy=False), np.nan), no_text
     values = list(values)
     if set(map(type, values)) <= {float, int, bool, np.float64}:
-        return np.array(values, dtype=np.float64), no_text
+        with suppress(OverflowError):
+            return np.array(values, dtype=np.float64), no_text
     numbers = list(map(_from_object, values))
     return np.array(numbers, dtype=np.float64), np.array([x is None for x in numbers])
 
@@ -104,17 +113,48 @@ def check_points(columns: Sequence[Column], are_large: bool = False) -> None:
             )
 
 
+def check_marks_agree(columns: Sequence[Column]) -> None:
+    """Refuse 1.234 in one column of numbers if another of its file has decimal commas."""
+    texts = [c for c in columns if c.origin.file and str(c.values.dtype) == "String"]
+    for column in texts if len(texts) > 1 else ():
+        # The first cells usually show a decimal mark beyond doubt, which spares a full scan.
+        if column.values.head(100).str.contains(_SETTLED).any():
+            continue
+        unsure = column.values.str.contains(r"^\s*[+-]?[1-9]\d{0,2}\.\d{3}\s*$")
+        if not unsure.any() or len(_clear_marks(column)):
+            continue
+        for other in texts:
+            marks = _clear_marks(other) if other.origin.file == column.origin.file else None
+            if marks is not None and marks.str.contains(_DECIMAL_COMMA).any():
+                row = int(unsure.arg_max())
+                raise InputError(
+                    f"{column.name} has {quote(column.values[row])} {column.origin.place(row)}, "
+                    f"and it is unclear whether the point marks thousands: {other.name} has "
+                    "decimal commas. Save the numbers with one kind of decimal mark and no "
+                    "thousands separators."
+                )
+
+
+def _clear_marks(column: Column) -> Any:
+    """Cells that show the column's decimal mark, from this batch or else from the whole file."""
+    for clues in (lambda: clues_to_marks([column.values]), column.clues or list):
+        cells = pl.Series(clues(), dtype=pl.String)
+        if len(cells := cells.filter(~cells.str.contains(_SMALL))):
+            break
+    return cells
+
+
 def _from_object(value: Any) -> float | None:
-    """None stands for text."""
-    if isinstance(value, np.floating):
-        return float(value)
-    if value is np.ma.masked:
-        return np.nan
-    nested = isinstance(value, list | tuple | set | dict | np.ndarray)
-    number = str(value) if nested else plain_label(value)
-    if isinstance(number, str):
+    """None stands for text, and for any other object that is not a number."""
+    try:
+        if isinstance(value := unwrapped(value), np.floating):
+            return float(value)
+        number = plain_label(value)
+        return None if isinstance(number, str) else np.nan if number is None else float(number)
+    except NotOneValue:
         return None
-    return np.nan if number is None else float(number)
+    except OverflowError:
+        return math.inf
 
 
 def _from_text(column: Column) -> tuple[Floats, Bools]:

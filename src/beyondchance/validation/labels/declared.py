@@ -2,12 +2,11 @@
 
 from typing import Any
 
-import numpy as np
-
 from beyondchance._utils import InputError, option, quote
 from beyondchance._utils.arrays import Label
 from beyondchance.io.columns.column import split_columns
-from beyondchance.io.columns.factorize import factorize, plain_label
+from beyondchance.io.columns.factorize import factorize
+from beyondchance.io.columns.objects import NotOneValue, plain_label
 
 
 def declared_labels(labels: Any) -> list[Label]:
@@ -24,6 +23,7 @@ def declared_labels(labels: Any) -> list[Label]:
 
 
 def one_label(value: Any, name: str) -> Label | None:
-    if isinstance(value, list | tuple | set | dict | np.ndarray):
-        raise InputError(f"{option(name)} takes one label, not {quote(value)}.")
-    return plain_label(value)
+    try:
+        return plain_label(value)
+    except NotOneValue:
+        raise InputError(f"{option(name)} takes one label, not {quote(value)}.") from None

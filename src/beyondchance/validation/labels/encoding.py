@@ -44,7 +44,7 @@ def encode_labels(summary: ColumnSummary, options: InputOptions) -> LabelEncodin
         classes = find_classes(summary, roles, spelling, declared, options.whole)
     else:
         classes, observed, spelling, matrices = _of_shares(summary, roles, declared, scores)
-    findings = [*_dropped(summary), *label_findings(classes.labels, spelling)]
+    findings = [*_dropped(summary), *label_findings(classes.labels, spelling, classes.declared)]
 
     matched = {}
     for role, headers in matrices.items():

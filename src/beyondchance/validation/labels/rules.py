@@ -19,6 +19,7 @@ from beyondchance.data.classes import Classes, check_distinct, check_one_kind, s
 from beyondchance.data.roles import TRUTH, Role
 from beyondchance.data.spelling import MISSING_WORDS, TOTAL_WORDS, Spelling, folded
 from beyondchance.validation.column_summary import ColumnSummary
+from beyondchance.validation.labels.look_alikes import like_measurement, like_sets
 
 
 def find_classes(
@@ -33,10 +34,12 @@ def find_classes(
     declared = [spelling.read(label) for label in declared]
     for role in roles:
         check_one_kind(found[role], summary.names[role])
+        if not declared:
+            _check_not_scores(summary.names[role], found[TRUTH], found[role])
+        if not declared and summary.orders.keys().isdisjoint(roles):
+            _check_not_measured(summary.names[role], found[role], summary.n, role == TRUTH)
     for role in roles[1:]:
         names = summary.names[TRUTH], summary.names[role]
-        if not declared:
-            _check_not_scores(names[1], found[TRUTH], found[role])
         _check_same_kind(names, found[TRUTH][0], found[role][0])
         if whole and not declared:
             check_overlap(names, found[TRUTH], found[role])
@@ -48,13 +51,6 @@ def find_classes(
     if declared:
         check_declared(summary, roles, spelling, declared)
         return Classes(tuple(declared), declared=True)
-    fractions = [label for label in found[TRUTH] if isinstance(label, float)]
-    if len(fractions) > max(20, summary.n / 2):
-        raise InputError(
-            f"{summary.names[TRUTH]} looks like measurements or scores, not classes: it has "
-            f"{len(found[TRUTH]):,} distinct values in {plural(summary.n, 'row')}, such as "
-            f"{fractions[0]}. Pass the true classes, or list these values in {option('labels')}."
-        )
     return Classes(sort_labels(label for labels in found.values() for label in labels))
 
 
@@ -72,6 +68,21 @@ def check_overlap(
         f"{listing(predicted, 4)}.{hint} Spell the classes alike on both sides or, if every "
         f"prediction really is wrong, list the classes in {option('labels')}."
     )
+
+
+def _check_not_measured(name: str, labels: list[Label], rows: int, is_truth: bool) -> None:
+    fractions = [label for label in labels if isinstance(label, float)]
+    if len(fractions) > max(20, rows / 2):
+        remedy = (
+            f"Pass the true classes, cut it into two with {option('positive_if')}"
+            if is_truth
+            else f"Round it to the true classes, pass it as {option('y_score')}"
+        )
+        raise InputError(
+            f"{name} looks like measurements or scores, not classes: it has {len(labels):,} "
+            f"distinct values in {plural(rows, 'row')}, such as {fractions[0]}. {remedy}, or list "
+            f"these values in {option('labels')}."
+        )
 
 
 def _check_not_scores(name: str, truth: list[Label], predicted: list[Label]) -> None:
@@ -126,8 +137,13 @@ def check_declared(
         )
 
 
-def label_findings(labels: Sequence[Label], spelling: Spelling) -> Iterator[Finding]:
+def label_findings(
+    labels: Sequence[Label], spelling: Spelling, declared: bool = False
+) -> Iterator[Finding]:
     """Point out labels that may not be the classes they were taken for."""
+    if not declared:
+        yield from like_measurement(labels)
+        yield from like_sets(labels)
     words = [label for label in labels if isinstance(label, str)]
     if spelling.from_file and (blank := [w for w in words if w.casefold() in MISSING_WORDS]):
         yield Finding(

@@ -82,7 +82,7 @@ class Segments:
             return None
         read = _read_levels(summary, SEGMENT)
         order = summary.orders.get(SEGMENT, [])
-        ordered = [*(x for x in order if x in read), *sort_labels(read.values())]
+        ordered = [*(read[x] for x in order if x in read), *sort_labels(read.values())]
         names = tuple(dict.fromkeys(ordered))
         return cls(names, {level: names.index(name) for level, name in read.items()})
 
