@@ -59,6 +59,7 @@ nav:
       - findings.md
       - input.md
       - files.md
+      - rows.md
       - scores.md
       - tables.md
       - formats.md

@@ -12,7 +12,8 @@ import beyondchance as bc
 from benchmarks.coverage import designs
 from benchmarks.coverage.engine import Setting
 from benchmarks.coverage.scores import SHAPES, Binormal, Scores
-from beyondchance.evaluation.accumulator import Accumulated, accumulate, columns_of, outputs_of
+from beyondchance.evaluation.accumulation.roles import columns_of, outputs_of
+from beyondchance.evaluation.accumulator import Accumulated, accumulate
 from beyondchance.evaluation.assessment.estimates import estimate_metrics
 from beyondchance.evaluation.assessment.request import Request
 from beyondchance.io.sources.arguments import gather

@@ -15,14 +15,23 @@ SHARED = {
     for field in fields(group)
     if field.metadata
 }
-OF_ROWS = {"sample_weight", "groups", "by", "strata"}
+OF_ROWS = {"sample_weight", "groups", "by", "strata", "frequency", "pred_probability", "where"}
 OF_STRATA = {"strata", "strata_sizes", "strata_size_column", "finite_population"}
 # What each task does not take.
 LACKS = {
     bc.evaluate: set(),
     bc.Accumulator: OF_ROWS,
-    bc.compare: {"metrics", "require"},
-    bc.best_threshold: {"metrics", "require", "threshold", "ordinal", "interval", *OF_STRATA},
+    bc.compare: {"metrics", "require", "pred_probability"},
+    bc.best_threshold: {
+        "metrics",
+        "require",
+        "threshold",
+        "ordinal",
+        "interval",
+        *OF_STRATA,
+        "pred_probability",
+        "abstain",
+    },
 }
 
 

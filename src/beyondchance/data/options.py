@@ -8,10 +8,13 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
-from typing import Any, ClassVar, Literal, NamedTuple, Self, get_args
+from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeAlias, get_args
 
 from beyondchance._utils import InputError, listing, option, quote
+from beyondchance.data.conditions import positive_condition
 
+Period = Literal["day", "week", "month", "quarter", "year"]
+Several: TypeAlias = str | Sequence[str] | None  # a flag that may be repeated
 IntervalKind = Literal["auto", "classical", "bootstrap", "none"]
 # The headings of a help page, in its order: the most needed first.
 Topic = Literal[
@@ -19,6 +22,7 @@ Topic = Literal[
     "Models",
     "Folds",
     "Classes and scores",
+    "Choosing rows",
     "Confusion tables",
     "Metrics",
     "Output",
@@ -57,13 +61,22 @@ class OptionGroup:
 
 @dataclass(frozen=True, kw_only=True)
 class ColumnOptions(OptionGroup):
-    """The columns that say how rows were sampled and how to divide them: values, or names."""
+    """The columns besides the truth and a model's outputs: values, or names."""
 
     topic = "Sampling"
     sample_weight: Any = flagged(None, "The column of sampling weights (not counts).", "COL")
+    frequency: Any = flagged(None, "Each row stands for this many.", "COL")
     groups: Any = flagged(None, "Rows that share a value here are not independent.", "COL")
-    by: Any = flagged(None, "Also report on each segment of this column.", "COL", "Columns")
+    by: Several = flagged(
+        None, "Also report on each segment. Several are crossed.", "COL", "Columns"
+    )
     strata: Any = flagged(None, "The stratum that each row of a sample was drawn from.", "COL")
+    pred_probability: Any = flagged(
+        None, "The probability of the predicted class.", "COL", "Columns"
+    )
+    where: Several = flagged(
+        None, "Keep rows that meet this. Repeatable.", "'year>=2020'", "Choosing rows"
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,9 +90,21 @@ class InputOptions(OptionGroup):
         None, "Predict positive from this score up; 0.5 for a probability.", "T"
     )
     lower_is_positive: bool = flagged(False, "Low scores mean positive.")
+    logits: bool = flagged(False, "The scores are logits.")
+    positive_if: str | None = flagged(
+        None, "The truth is a measurement, and positive if it meets this.", "'>=6.5'"
+    )
+    recode: Several = flagged(None, "Rename or merge labels, on both sides. Repeatable.", "OLD=NEW")
+    ignore_labels: Several = flagged(
+        None, "Leave out rows with this truth. Repeatable.", "LABEL", "Choosing rows"
+    )
+    abstain: Several = flagged(
+        None, "This prediction means no answer; '' is blank. Repeatable.", "LABEL", "Choosing rows"
+    )
+    period: Period | None = flagged(None, "Group the dates in --by.", topic="Columns")
     drop_invalid: bool = flagged(
         False,
-        "Leave out rows with a missing value or bad SMILES; say how many.",
+        "Leave out rows with a missing value, stray text or bad SMILES; say how many.",
         topic="Reading files",
     )
     # Tasks set the rest, and users don't.
@@ -93,6 +118,16 @@ class InputOptions(OptionGroup):
         cut = self.threshold
         if cut is not None and (not isinstance(cut, Real) or not math.isfinite(cut)):
             raise InputError(f"{option('threshold')} must be a finite number, not {quote(cut)}.")
+        if self.logits and cut is not None and not 0 < cut < 1:
+            raise InputError(
+                f"With {option('logits')}, {option('threshold')} is a probability, so it must lie "
+                f"between 0 and 1. A logit of 0 is {option('threshold', 0.5)}."
+            )
+        if self.positive_if is not None:
+            positive_condition(self.positive_if)
+        if self.period not in (None, *get_args(Period)):
+            periods = listing(get_args(Period), last="or")
+            raise InputError(f"{option('period')} must be {periods}, not {quote(self.period)}.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,14 +156,14 @@ class MetricOptions(OptionGroup):
     """Which metrics are wanted beyond the usual ones, and what they must reach."""
 
     topic = "Metrics"
-    metrics: str | Sequence[str] | None = flagged(
+    metrics: Several = flagged(
         None, "Add this metric and show it first, as in top_k_accuracy@5. Repeatable.", "NAME"
     )
     ordinal: bool = flagged(False, "Add linear and quadratic weighted kappa.")
     kappa_weights: Any = flagged(
         None, "Add weighted kappa, from a square table of penalties or credit.", "FILE"
     )
-    require: str | Sequence[str] | None = flagged(
+    require: Several = flagged(
         None,
         "Exit with status 1 unless the cautious end of the interval meets this. Repeatable.",
         "'kappa>=0.6'",

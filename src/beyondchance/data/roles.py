@@ -2,17 +2,26 @@
 
 from typing import Literal, NamedTuple
 
-Keyword = Literal["y_true", "y_pred", "y_score", "sample_weight", "groups", "by", "strata"]
+Keyword = Literal[
+    "y_true",
+    "y_pred",
+    "y_score",
+    "pred_probability",
+    "sample_weight",
+    "frequency",
+    "groups",
+    "by",
+    "strata",
+    "where",
+]
 
 
 class Role(NamedTuple):
     """What a column is for: the keyword that passed it and, in a comparison, its model."""
 
     keyword: Keyword
-    model: str = ""
+    model: str = ""  # or, among several columns of `by` or `where`, the name or the condition
 
 
 TRUTH, WEIGHT, GROUP, SEGMENT = Role("y_true"), Role("sample_weight"), Role("groups"), Role("by")
-
-
-STRATUM = Role("strata")
+STRATUM, FREQUENCY = Role("strata"), Role("frequency")

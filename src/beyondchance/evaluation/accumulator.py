@@ -11,14 +11,16 @@ from typing import Any
 from beyondchance._utils import InputError, join, option, plural, public
 from beyondchance._utils.arrays import Label
 from beyondchance.data.classes import check_one_kind
-from beyondchance.data.options import ColumnOptions, IntervalKind
-from beyondchance.data.roles import TRUTH, WEIGHT, Role
+from beyondchance.data.options import IntervalKind, Period
+from beyondchance.data.roles import FREQUENCY, WEIGHT, Role
 from beyondchance.evaluation.accumulation import running_tally
+from beyondchance.evaluation.accumulation.roles import columns_of, outputs_of
 from beyondchance.evaluation.accumulation.running_tally import RunningTally
 from beyondchance.evaluation.accumulation.samples import model_samples
 from beyondchance.evaluation.assessment.assess import assess
 from beyondchance.evaluation.assessment.request import Request
 from beyondchance.evaluation.findings.rounding import THINNED
+from beyondchance.evaluation.findings.selection import check_selection, selection_findings
 from beyondchance.evaluation.results.evaluation import Evaluation
 from beyondchance.io.sources.arguments import gather
 from beyondchance.io.sources.batch_source import BatchSource
@@ -62,6 +64,12 @@ class Accumulator:
         kappa_weights: Any = None,
         threshold: float | None = None,
         lower_is_positive: bool = False,
+        logits: bool = False,
+        positive_if: str | None = None,
+        recode: Mapping[Any, Any] | Sequence[str] | None = None,
+        ignore_labels: Any = None,
+        abstain: Any = None,
+        period: Period | None = None,
         strata_sizes: Any = None,
         strata_size_column: str | None = None,
         finite_population: bool = False,
@@ -85,14 +93,18 @@ class Accumulator:
         *,
         by: Any = None,
         strata: Any = None,
+        frequency: Any = None,
+        pred_probability: Any = None,
+        where: Any = None,
     ) -> None:
         """Add a batch, with the same arguments each time. One that is refused changes nothing."""
         source = gather(columns_of(locals(), outputs_of(y_pred, y_score)))
         batch = RunningTally.read(source, self._request.input, request=self._request)
-        if batch.summary.n + batch.summary.dropped:
+        if batch.summary.n + batch.summary.dropped + batch.summary.excluded.total():
             _check_fits(batch, self._total or batch)
             batch.summary = replace(batch.summary, source=None)
-            batch.batches = [Batch.joined(batch.batches)]  # a copy: a loop may reuse its arrays
+            for part in filter(None, (batch, batch.answers)):
+                part.batches = [Batch.joined(part.batches)]  # a copy: a loop may reuse its arrays
             self._total = batch if self._total is None else self._total + batch
 
     def __add__(self, other: "Accumulator") -> "Accumulator":
@@ -139,12 +151,16 @@ def _check_fits(added: RunningTally, total: RunningTally) -> None:
         return headers if headers[1:] else len(headers), summary.orders.get(role)
 
     if differing := [
-        x.keyword for x in {**old.names, **new.names} if meaning(old, x) != meaning(new, x)
+        x.keyword
+        for x in {**old.names, **new.names}
+        if x != FREQUENCY and meaning(old, x) != meaning(new, x)
     ]:
         raise InputError(
             f"These rows differ from the earlier ones in {join(differing)}. Pass the same "
             "arguments each time, with the same columns or ordered categories in the same order."
         )
+    if new.has_confidence != old.has_confidence:
+        raise InputError("Pass y_score each time, or pred_probability each time.")
     if new.bad_shares:
         raise InputError(new.bad_shares)
     for role, levels in new.levels.items():
@@ -162,21 +178,6 @@ def _check_fits(added: RunningTally, total: RunningTally) -> None:
                 "These rows change which class each column of probabilities is for. List the "
                 f"classes in {option('labels')}."
             )
-
-
-def outputs_of(y_pred: Any, y_score: Any) -> dict[Role, Any]:
-    if y_pred is None and y_score is None:
-        raise InputError(
-            f"There is nothing to hold against the truth. Pass predictions as {option('y_pred')}, "
-            f"scores as {option('y_score')}, or both."
-        )
-    return {Role("y_pred"): y_pred, Role("y_score"): y_score}
-
-
-def columns_of(keywords: Mapping[str, Any], outputs: Mapping[Role, Any]) -> dict[Role, Any]:
-    """Each role's values, or the name of its column, from a function's arguments by name."""
-    shared: dict[Any, Any] = vars(ColumnOptions.of(keywords))
-    return {TRUTH: keywords["y_true"], **outputs, **{Role(name): x for name, x in shared.items()}}
 
 
 def accumulate(
@@ -199,6 +200,7 @@ class Accumulated:
     def __init__(self, total: RunningTally, **about: Any) -> None:
         """`about` sets fields of the problem."""
         summary, request, self.total = total.summary, total.request, total
+        check_selection(summary)
         self.coder = coder = RowCoder.of(summary, total.options, request.strata, total.encoding)
         self.problem = replace(
             request.problem(
@@ -213,10 +215,19 @@ class Accumulated:
             **about,
         )
         self.samples = model_samples(total, coder, self.problem)
+        self.answers = None
+        if total.answers:
+            total.answers.summary.check_faults(total.options.drop_invalid)
+            self.answers = Accumulated(total.answers, counts_answers=True)
 
     def evaluation(self, model: str = "") -> Evaluation:
         """One model's, with those of its segments."""
         segments = {name: x[model] for name, x in self.samples.items() if name is not None}
-        findings = [*self.coder.encoding.findings, *([THINNED] if self.total.is_thinned else [])]
-        whole, requirements = self.samples[None][model], self.total.request.requirements
-        return assess(whole, segments, requirements, findings, self.total.summary.dropped)
+        total, summary = self.total, self.total.summary
+        findings = [*selection_findings(summary, model), *self.coder.encoding.findings]
+        findings += [THINNED] if total.is_thinned else []
+        may_abstain = self.answers and model in self.answers.coder.models
+        answers = self.answers.evaluation(model) if self.answers and may_abstain else None
+        whole = self.samples[None][model]
+        evaluation = assess(whole, segments, total.request.requirements, findings, answers)
+        return replace(evaluation, dropped=summary.dropped, excluded=summary.excluded.total())

@@ -7,9 +7,10 @@ from typing import Any
 
 from beyondchance._utils import InputError, option, quote
 from beyondchance._utils.arrays import Label
-from beyondchance.data.options import IntervalKind
+from beyondchance.data.options import IntervalKind, Period
 from beyondchance.data.roles import Keyword, Role
-from beyondchance.evaluation.accumulator import Accumulated, accumulate, columns_of
+from beyondchance.evaluation.accumulation.roles import columns_of
+from beyondchance.evaluation.accumulator import Accumulated, accumulate
 from beyondchance.evaluation.assessment.estimates import estimate_differences
 from beyondchance.evaluation.assessment.request import Request
 from beyondchance.evaluation.results.comparison import Comparison, Pair, shared_findings, with_holm
@@ -35,6 +36,14 @@ def compare(
     kappa_weights: Any = None,
     threshold: float | None = None,
     lower_is_positive: bool = False,
+    logits: bool = False,
+    positive_if: str | None = None,
+    recode: Mapping[Any, Any] | Sequence[str] | None = None,
+    ignore_labels: Any = None,
+    abstain: Any = None,
+    period: Period | None = None,
+    where: Any = None,
+    frequency: Any = None,
     sample_weight: Any = None,
     groups: Any = None,
     by: Any = None,

@@ -1,6 +1,6 @@
 """Evaluate one model."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,10 +8,11 @@ import numpy as np
 
 from beyondchance._utils import InputError, option
 from beyondchance._utils.arrays import Label
-from beyondchance.data.options import ColumnOptions, IntervalKind
+from beyondchance.data.options import ColumnOptions, IntervalKind, Period
 from beyondchance.evaluation import confusion_matrix as matrices
+from beyondchance.evaluation.accumulation.roles import columns_of, outputs_of
 from beyondchance.evaluation.accumulation.small_integers import count_if_plain
-from beyondchance.evaluation.accumulator import Accumulated, accumulate, columns_of, outputs_of
+from beyondchance.evaluation.accumulator import Accumulated, accumulate
 from beyondchance.evaluation.assessment.assess import assess
 from beyondchance.evaluation.assessment.request import Request
 from beyondchance.evaluation.confusion_matrix import ConfusionMatrix
@@ -20,6 +21,7 @@ from beyondchance.io.sources.arguments import batch_source
 
 _LARGEST_SAMPLE = 10_000_000
 _ABOUT_ROWS = ("y_score", *vars(ColumnOptions()), "data", "threshold", "labels", "scheduler")
+_ABOUT_ROWS += ("positive_if", "recode", "ignore_labels", "abstain", "period")
 
 
 def evaluate(
@@ -34,6 +36,15 @@ def evaluate(
     kappa_weights: Any = None,
     threshold: float | None = None,
     lower_is_positive: bool = False,
+    logits: bool = False,
+    positive_if: str | None = None,
+    recode: Mapping[Any, Any] | Sequence[str] | None = None,
+    ignore_labels: Any = None,
+    abstain: Any = None,
+    period: Period | None = None,
+    where: Any = None,
+    frequency: Any = None,
+    pred_probability: Any = None,
     sample_weight: Any = None,
     groups: Any = None,
     by: Any = None,
@@ -77,12 +88,32 @@ def evaluate(
         Predict positive where `y_score >= threshold`. For a probability it is 0.5 by default.
     lower_is_positive : bool
         Low scores mean positive, as with credit scores. The threshold then tests `<=`.
+    logits : bool
+        The scores are logits. One column goes through the sigmoid and several through the
+        softmax, and `threshold` applies to the probabilities.
+    positive_if : str, optional
+        The truth is a measurement, and its class is whether it meets this, as in `">=6.5"`.
+    recode : dict, optional
+        A new name for some labels of the truth and the predictions. Two may get the same.
+    ignore_labels : label or list, optional
+        Leave out the rows with this truth.
+    abstain : label or list, optional
+        Predictions that mean "no answer"; `""` stands for a missing one. The metrics are for the
+        answered rows, beside `answer_rate`.
+    period : {"day", "week", "month", "quarter", "year"}, optional
+        Group the dates in `by`.
+    where : str, list of str or array-like of bool, optional
+        Keep the rows that meet every condition on a column of `data`, such as `"year>=2020"`.
+    frequency : array-like of shape (n_rows,), optional
+        Each row stands for this many.
+    pred_probability : array-like of shape (n_rows,), optional
+        With two classes, the probability of the predicted one, in place of `y_score`.
     sample_weight : array-like of shape (n_rows,), optional
         Sampling weights, not counts: scaling them all changes no metric and no interval.
     groups : array-like of shape (n_rows,), optional
         Rows of one group (a patient, a scaffold, a document) are not independent.
     by : array-like of shape (n_rows,), optional
-        Also evaluate each segment.
+        Also evaluate each segment. Several columns, or a list of their names, are crossed.
     strata : array-like of shape (n_rows,), optional
         For a stratified reference sample, the stratum that each row was drawn from. Estimates are
         then for the whole population, and include each class's area. A ConfusionMatrix needs
@@ -95,7 +126,8 @@ def evaluate(
         Narrow the intervals by the share of each stratum that was sampled. The sizes must then
         count the units that were sampled, such as pixels.
     drop_invalid : bool
-        Leave out rows with a missing value, and report how many, instead of raising.
+        Leave out rows with a missing value or with text among numbers, and
+        report how many, instead of raising.
     interval : {"auto", "classical", "bootstrap", "none"}
         The default holds its level on small and imbalanced samples, where the others don't.
     level : float
@@ -127,7 +159,7 @@ def evaluate(
     keywords = dict(locals())
     request, matrix = Request.of(keywords), None
     about_rows = {name: keywords[name] for name in _ABOUT_ROWS}
-    about_rows["lower_is_positive"] = lower_is_positive or None
+    about_rows |= {"lower_is_positive": lower_is_positive or None, "logits": logits or None}
     if isinstance(y_true, ConfusionMatrix):
         matrices.refuse_for_counts(y_pred=y_pred, **about_rows)
         if request.strata is None:

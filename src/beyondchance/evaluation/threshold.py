@@ -1,7 +1,7 @@
 """Choose the cut-off of a score."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,9 +9,10 @@ import numpy as np
 
 from beyondchance._utils import Finding, InputError, in_sentence, option, quote
 from beyondchance._utils.arrays import Floats, Label
-from beyondchance.data.options import IntervalOptions
+from beyondchance.data.options import IntervalOptions, Period
 from beyondchance.data.roles import Role
-from beyondchance.evaluation.accumulator import Accumulated, accumulate, columns_of
+from beyondchance.evaluation.accumulation.roles import columns_of
+from beyondchance.evaluation.accumulator import Accumulated, accumulate
 from beyondchance.evaluation.assessment.request import Request
 from beyondchance.evaluation.cutoffs.cross_fitting import FOLDS, CrossFitting
 from beyondchance.evaluation.cutoffs.sweep import Sweep
@@ -39,6 +40,13 @@ def best_threshold(
     labels: Sequence[Label] | None = None,
     kappa_weights: Any = None,
     lower_is_positive: bool = False,
+    logits: bool = False,
+    positive_if: str | None = None,
+    recode: Mapping[Any, Any] | Sequence[str] | None = None,
+    ignore_labels: Any = None,
+    period: Period | None = None,
+    where: Any = None,
+    frequency: Any = None,
     sample_weight: Any = None,
     groups: Any = None,
     by: Any = None,

@@ -8,13 +8,15 @@ from itertools import chain, islice
 
 import numpy as np
 
-from beyondchance._utils import InputError, listing, option
+from beyondchance._utils import InputError, join, listing, option
 from beyondchance._utils.arrays import Label
+from beyondchance.data.options import InputOptions
 from beyondchance.data.roles import STRATUM, TRUTH, Role
 from beyondchance.data.spelling import Spelling
 from beyondchance.io.columns.column import Column, RawBatch
 from beyondchance.io.sources.batch_source import BatchSource
 from beyondchance.validation.batch import Batch, Fault, MissingWords, parse
+from beyondchance.validation.rows.selection import Selection
 
 MAX_CLASSES = 100_000
 MAX_SEGMENTS = 1_000
@@ -44,25 +46,31 @@ class ColumnSummary:
     strata: Counter[Label]  # the rows in each
     has_mixed_truth: bool  # the truth is shares, and some row has more than one class
     bad_shares: str  # what is wrong with the first row that is not probabilities, if any is
+    excluded: Counter[str]  # rows, by the option that left them out
+    has_logits: bool  # some scores that were said to be logits can't be probabilities
+    has_confidence: bool  # the score was made from the probability of the predicted class
+    options: InputOptions
     # Words that were taken for missing, and other labels that only their rows had.
     words: frozenset[tuple[Role, Label]] = frozenset()
     lost_with_words: frozenset[tuple[Role, Label]] = frozenset()
     source: BatchSource | None = field(default=None, compare=False)  # for an error to point into
 
     @classmethod
-    def of(cls, raw: RawBatch, batch: Batch) -> "ColumnSummary":
+    def of(cls, selection: Selection, batch: Batch, options: InputOptions) -> "ColumnSummary":
+        raw = selection.columns
         names = {role: _name(role, columns, raw) for role, columns in raw.items()}
         levels = {role: dict.fromkeys(coded.present) for role, coded in batch.labels.items()}
         for role, found in levels.items():
             _check_count(role, found, [], names[role])
         strata = Counter[Label]()
         if coded := batch.labels.get(STRATUM):
-            for level, rows in zip(coded.present, np.bincount(coded.codes).tolist(), strict=True):
+            counts = np.bincount(coded.codes, batch.count).astype(np.int64).tolist()
+            for level, rows in zip(coded.present, counts, strict=True):
                 strata[level] += rows
         matrices = (role for role, columns in batch.numbers.items() if columns[1:] and len(batch))
         return cls(
-            len(batch),
-            0 if batch.kept is None else len(batch.kept) - len(batch),
+            batch.n,
+            batch.dropped,
             names,
             {role: tuple(column.header for column in columns) for role, columns in raw.items()},
             levels,
@@ -74,6 +82,10 @@ class ColumnSummary:
             strata,
             any(((x != 0) & (x != 1)).any() for x in batch.numbers.get(TRUTH, ())),
             next(filter(None, (_bad_shares(batch, role, names[role]) for role in matrices)), ""),
+            batch.excluded,
+            selection.has_logits,
+            selection.has_confidence,
+            options,
         )
 
     def __add__(self, other: "ColumnSummary") -> "ColumnSummary":
@@ -100,6 +112,8 @@ class ColumnSummary:
             strata=self.strata + other.strata,
             has_mixed_truth=self.has_mixed_truth or other.has_mixed_truth,
             bad_shares=self.bad_shares or other.bad_shares,
+            excluded=self.excluded + other.excluded,
+            has_logits=self.has_logits or other.has_logits,
             words=self.words | other.words,
             lost_with_words=self.lost_with_words | other.lost_with_words,
         )
@@ -140,13 +154,20 @@ class ColumnSummary:
                 f"There are no rows left after {option('drop_invalid')}: every row has a missing "
                 f"value, starting with {next(iter(self.faults.values())).column}."
             )
-        if not self.n:
+        if causes := [option(keyword) for keyword, rows in self.excluded.items() if rows]:
+            if not self.n:
+                raise InputError(
+                    f"There are no rows left: {join(causes)} left out all "
+                    f"{self.excluded.total():,}. Check the values, and their letter case."
+                )
+        elif not self.n:
             raise InputError(f"{self.names[TRUTH]} has no rows, so there is nothing to evaluate.")
 
     def locate(self, roles: Sequence[Role], wanted: Collection[Label]) -> "Located | None":
         """Read the rows again, if that can be done, to find those with a `wanted` level."""
         words = {role: [x for of, x in self.words if of == role] for role in self.levels}
-        return self.source.fold(partial(_locate, roles, wanted, words)) if self.source else None
+        search = partial(_locate, roles, wanted, words, self.options)
+        return self.source.fold(search) if self.source else None
 
 
 def _name(role: Role, columns: Sequence[Column], raw: RawBatch) -> str:
@@ -182,7 +203,7 @@ def _bad_shares(batch: Batch, role: Role, name: str) -> str:
     place = (origin if origin.file else replace(origin, unit="row")).place(row)
     farthest = max((column[row] for column in columns), key=lambda share: abs(share - 0.5))
     problem = (
-        f"include {farthest:g}, which is outside 0 to 1"
+        f"include {farthest:.7g}, which is outside 0 to 1"
         if outside[row]
         else f"add up to {sums[row]:.6g}, not 1 (the tolerance is {tolerance:g})"
     )
@@ -191,6 +212,8 @@ def _bad_shares(batch: Batch, role: Role, name: str) -> str:
         remedy = "If they are percentages, divide them by 100"
     elif role == TRUTH or name == origin.file:
         remedy = "Pass one column of classes, or a share for every class and nothing else"
+    elif outside[row]:
+        remedy = f"{remedy}. If they are logits, {option('logits', True)} takes their softmax"
     return f"The values{f' of {name}' * (name != origin.file)} {place} {problem}. {remedy}."
 
 
@@ -206,9 +229,13 @@ class Located:
 
 
 def _locate(
-    roles: Sequence[Role], wanted: Collection[Label], words: MissingWords, raw: RawBatch
+    roles: Sequence[Role],
+    wanted: Collection[Label],
+    words: MissingWords,
+    options: InputOptions,
+    raw: RawBatch,
 ) -> Located:
-    batch = parse(raw, words)
+    batch = parse(raw, words, options)
     rows = np.logical_or.reduce([batch.labels[role].where(wanted) for role in roles])
     first = batch.origins[TRUTH].place(int(rows.argmax())) if rows.any() else ""
-    return Located(int(rows.sum()), first)
+    return Located(batch.take(rows).n, first)

@@ -10,10 +10,11 @@ from beyondchance.data.roles import Role
 from beyondchance.data.rows import Rows
 from beyondchance.io.columns.column import RawBatch
 from beyondchance.io.sources.batch_source import BatchSource
-from beyondchance.validation.batch import Batch, MissingWords, parse
+from beyondchance.validation.batch import Batch, MissingWords, parse_selection
 from beyondchance.validation.column_summary import ColumnSummary
 from beyondchance.validation.labels.declared import declared_labels
 from beyondchance.validation.row_coder import RowCoder
+from beyondchance.validation.rows.selection import Selection
 
 
 @dataclass
@@ -29,11 +30,19 @@ class Dataset:
         cls, options: InputOptions, words: MissingWords | None, raw: RawBatch, **more: Any
     ) -> Self:
         """Of one batch. With no `words` given, it judges by its own rows which are missing."""
-        summary = first_look = ColumnSummary.of(raw, batch := parse(raw, {}))
+        return cls.of_selection(options, words, Selection.of(raw, options), **more)
+
+    @classmethod
+    def of_selection(
+        cls, options: InputOptions, words: MissingWords | None, selection: Selection, **more: Any
+    ) -> Self:
+        batch = parse_selection(selection, {}, options)
+        summary = first_look = ColumnSummary.of(selection, batch, options)
         if words is None and summary.files:
             words = summary.missing_words(declared_labels(options.labels))
         if words:
-            summary = ColumnSummary.of(raw, batch := parse(raw, words))
+            batch = parse_selection(selection, words, options)
+            summary = ColumnSummary.of(selection, batch, options)
             lost = {role: x.keys() - summary.levels[role] for role, x in first_look.levels.items()}
             summary = replace(summary, words=_pairs(words), lost_with_words=_pairs(lost))
         return cls(options, summary, [batch], **more)

@@ -12,7 +12,7 @@ _PRED = flag("Columns", "[NAME=]COL", "One model's predicted classes.")
 _SCORE = flag("Columns", "[NAME=]COL[,COL...]", "One model's score, or probability per class.")
 
 
-@command(*SHARED, without=["metrics", "require"])
+@command(*SHARED, without=["metrics", "require", "pred_probability"])
 def compare(
     run: Run,
     files: Tables,

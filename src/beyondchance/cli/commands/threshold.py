@@ -11,7 +11,7 @@ from beyondchance.data.options import ColumnOptions, InputOptions, IntervalOptio
 @command(
     *(Reading, Output, ClusterOptions, ColumnOptions, InputOptions, IntervalOptions),
     "kappa_weights",
-    without=["strata", "threshold", "interval", "all"],
+    without=["strata", "threshold", "interval", "all", "pred_probability", "abstain"],
 )
 def threshold(
     run: Run,

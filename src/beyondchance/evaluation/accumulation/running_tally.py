@@ -13,10 +13,11 @@ from beyondchance.data.problem import Problem
 from beyondchance.data.roles import GROUP, SEGMENT, STRATUM, TRUTH, WEIGHT, Role
 from beyondchance.data.rows import MAX_UNITS
 from beyondchance.data.spelling import Spelling
+from beyondchance.evaluation.accumulation import answers
 from beyondchance.evaluation.accumulation.merging import merged, thinned
 from beyondchance.evaluation.assessment.request import Request
 from beyondchance.intervals.samples.model import MOST_ROWS_RESAMPLED
-from beyondchance.io.columns.column import Column, RawBatch
+from beyondchance.io.columns.column import Column
 from beyondchance.io.columns.factorize import factorize
 from beyondchance.metrics.registry import tally_kinds
 from beyondchance.tally.cells import Cells
@@ -28,6 +29,7 @@ from beyondchance.validation.dataset import Dataset
 from beyondchance.validation.labels.declared import one_label
 from beyondchance.validation.labels.encoding import USUAL_THRESHOLD, LabelEncoding, encode_labels
 from beyondchance.validation.row_coder import RowCoder, Segment, weight_scale
+from beyondchance.validation.rows.selection import Selection
 from beyondchance.validation.sampling.groups_and_segments import positions_of
 
 MOST_DISTINCT = 4_000_000  # numbers in a tally
@@ -57,16 +59,22 @@ class RunningTally(Dataset):
     readings: frozenset[tuple[Label, ...] | None] = frozenset()
     # The rows again, if intervals need to know which numbers go together.
     rows: list[Batch] = field(default_factory=list)
+    answers: "RunningTally | None" = None  # if a model may abstain, whether it answered each row
     is_thinned: bool = False
     is_pooled: bool = False
     _held: int = 0  # values, after the last reduction
     _added: int = 0  # values since
 
     @classmethod
-    def of(
-        cls, options: InputOptions, words: MissingWords | None, raw: RawBatch, **more: Any
+    def of_selection(
+        cls, options: InputOptions, words: MissingWords | None, selection: Selection, **more: Any
     ) -> Self:
-        total = super().of(options, words, raw, **more)
+        total = super().of_selection(options, words, selection, **more)
+        if selection.abstained:
+            request = answers.request_for(total.request)
+            asked = answers.selection_for(selection, total.batches[0])
+            more = {**more, "request": request, "encoding": None}
+            total.answers = cls.of_selection(request.input, {}, asked, **more)
         total._added = _values(total.batches) + _VALUES_PER_BATCH
         if total.is_eager:
             total.reduce()
@@ -75,10 +83,13 @@ class RunningTally(Dataset):
     def copy(self) -> Self:
         """One that can be used up."""
         lists: Any = {name: list(getattr(self, name)) for name in ("batches", "labels", "rows")}
-        return replace(self, summary=self.summary.copy(), **lists)
+        answers = self.answers and self.answers.copy()
+        return replace(self, summary=self.summary.copy(), answers=answers, **lists)
 
     def __add__(self, other: Self) -> Self:
         super().__add__(other)
+        if self.answers and other.answers:
+            self.answers += other.answers
         self.labels += other.labels
         self.rows += other.rows
         self.scores = added(self.scores, other.scores)
@@ -119,9 +130,10 @@ class RunningTally(Dataset):
                 decisions[role] = self._count_score(batch, role)
             coded = {role: factorize(Column("", codes)) for role, codes in decisions.items()}
             weights = {role: x for role, x in batch.numbers.items() if role == WEIGHT}
-            self.labels.append(merged(Batch({**batch.labels, **coded}, weights)))
+            amounts = batch.count, batch.square
+            self.labels.append(merged(Batch({**batch.labels, **coded}, weights, *amounts)))
             if self._needs_rows:
-                self.rows.append(Batch(batch.labels, batch.numbers))
+                self.rows.append(Batch(batch.labels, batch.numbers, *amounts))
         self.batches = []
         if None in self.readings:  # only the summary is of use now
             self.labels, self.rows = [], []
@@ -141,12 +153,16 @@ class RunningTally(Dataset):
         keys = [x if positive is None or read(x) == read(positive) else None for x in truth.present]
         code_of = {key: code for code, key in enumerate(dict.fromkeys(keys))}
         codes = truth.recoded([code_of[key] for key in keys])
-        sign, (weight,) = -1 if options.lower_is_positive else 1, batch.numbers.get(WEIGHT, [None])
+        sign, (weight,) = (
+            -1 if options.lower_is_positive else 1,
+            batch.numbers.get(WEIGHT, [batch.count]),
+        )
         score, counted = sign * batch.numbers[role][0], {}
         for segment, at in _segments(batch):
-            scores, weights = score[at], None if weight is None else weight[at]
+            columns = [x[at] for x in (score, weight, batch.square) if x is not None]
+            count = Cells.count if batch.square is None else Cells.collect
             cells = {
-                key: Cells.count(scores[rows], None if weights is None else weights[rows])
+                key: count(*(column[rows] for column in columns))
                 for key, rows in zip(code_of, positions_of(codes[at], len(code_of)), strict=True)
             }
             counted[segment, role.model] = RoundedCells(cells, Rounding(MOST_DISTINCT)).bounded()

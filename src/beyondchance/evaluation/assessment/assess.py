@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from beyondchance._utils import Finding, InputError, option
+from beyondchance._utils import Finding, InputError, option, percent
 from beyondchance._utils.arrays import Label
 from beyondchance.evaluation.assessment.estimates import estimate_metrics
 from beyondchance.evaluation.assessment.gains import gains_table
@@ -13,11 +13,12 @@ from beyondchance.evaluation.confusion_matrix import matrix_of
 from beyondchance.evaluation.findings.model import diagnose
 from beyondchance.evaluation.findings.rounding import with_rounding_notes
 from beyondchance.evaluation.findings.segments import segment_findings
-from beyondchance.evaluation.results.evaluation import Basis, Evaluation
+from beyondchance.evaluation.results.evaluation import Basis, Evaluation, basis_of
 from beyondchance.evaluation.verdicts.against_chance import judge
 from beyondchance.evaluation.verdicts.requirements import Requirement, tested
 from beyondchance.intervals.estimate import undefined
 from beyondchance.intervals.samples.model import ModelSample
+from beyondchance.metrics.labels.answers import answer_rate
 from beyondchance.metrics.registry import applicable, forms_of
 
 
@@ -26,11 +27,15 @@ def assess(
     segments: Mapping[Label, ModelSample],
     requirements: Sequence[Requirement],
     findings: Sequence[Finding] = (),
-    dropped: int = 0,
+    answers: Evaluation | None = None,
 ) -> Evaluation:
-    """The evaluation of all rows, with that of each segment. `findings` are those on the input."""
+    """The evaluation of all rows, with that of each segment.
+
+    `findings` are those on the input. `answers` has the answer rates, if the model may abstain.
+    """
     problem = model.problem
     given = applicable(problem, model.tallies, model.labels.scoring)
+    given |= {answer_rate.name: answer_rate} if answers else {}
     if lacking := [name for name in problem.wanted if name not in given]:
         keyword = "metrics" if lacking[0] in problem.leading else "require"
         raise InputError(
@@ -39,15 +44,30 @@ def assess(
             f"It gives {', '.join(given)}."
         )
     whole, parts = _evaluation(model), {name: _evaluation(x) for name, x in segments.items()}
+    if answers:
+        whole = _with_answers(whole, answers)
+        parts = {name: _with_answers(x, answers.segments[name]) for name, x in parts.items()}
     return replace(
         whole,
-        dropped=dropped,
         # A segment's size is only estimated, so its shares give no areas.
         areas=class_areas(model),
         segments=parts,
         findings=[*findings, *whole.findings, *segment_findings(whole, parts)],
         requirements=[tested(condition, whole[condition.metric]) for condition in requirements],
     )
+
+
+def _with_answers(evaluation: Evaluation, answers: Evaluation) -> Evaluation:
+    """The answer rate joins the metrics, leads the report and is named in the verdict."""
+    name, basis = answer_rate.name, basis_of(evaluation)
+    reason = f"That is for the {percent(answers[name].value)} of the rows that got an answer."
+    basis = Basis(
+        replace(basis.problem, leading=(*basis.problem.leading, name)),
+        basis.tallies,
+        {**basis.metrics, name: answer_rate},
+        replace(basis.verdict, reasons=[*basis.verdict.reasons, reason]),
+    )
+    return replace(evaluation, metrics={**evaluation.metrics, name: answers[name]}, _basis=basis)
 
 
 def _evaluation(model: ModelSample) -> Evaluation:

@@ -1,12 +1,13 @@
 """A call's options, checked once before any row is read."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from beyondchance.data.classes import Classes
+from beyondchance.data.conditions import listed
 from beyondchance.data.options import InputOptions, IntervalOptions, MetricOptions, StrataOptions
 from beyondchance.data.problem import Problem
 from beyondchance.evaluation.verdicts.requirements import Requirement, parse_requirement
@@ -33,10 +34,10 @@ class Request:
         """From a function's arguments by name. Options that it lacks take their defaults."""
         keywords = {**keywords, **more}
         intervals, metrics = IntervalOptions.of(keywords), MetricOptions.of(keywords)
-        leading = tuple(dict.fromkeys(str(x).strip().lower() for x in _listed(metrics.metrics)))
+        leading = tuple(dict.fromkeys(str(x).strip().lower() for x in listed(metrics.metrics)))
         if ORDER in [forms_of(name, "metrics")[0].needs for name in leading]:
             metrics = replace(metrics, ordinal=True)
-        requirements = tuple(parse_requirement(x, intervals) for x in _listed(metrics.require))
+        requirements = tuple(parse_requirement(x, intervals) for x in listed(metrics.require))
         options = InputOptions.of(keywords, labels=declared_labels(keywords.get("labels")) or None)
         metrics = replace(metrics, metrics=leading, require=tuple(map(str, requirements)))
         strata = StrataSizes.of(StrataOptions.of(keywords))
@@ -66,8 +67,3 @@ class Request:
 def _contents(option: Any) -> Any:
     """An option in a form that can be compared, with the labels of a frame."""
     return np.asarray(option, object).tolist(), [list(x) for x in getattr(option, "axes", ())]
-
-
-def _listed(given: Any) -> list[Any]:
-    is_several = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
-    return [] if given is None else list(given) if is_several else [given]

@@ -83,6 +83,11 @@ class Comparison(Result):
         return self._first.dropped
 
     @property
+    def excluded(self) -> int:
+        """The number of rows that `where`, `ignore_labels` or `abstain` left out."""
+        return self._first.excluded
+
+    @property
     def _first(self) -> Evaluation:
         return next(iter(self.models.values()))
 
@@ -127,7 +132,7 @@ class Comparison(Result):
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            **self._json_head("n", "dropped"),
+            **self._json_head("n", "dropped", "excluded"),
             **json_fields(self._first, "labels", "positive"),
             **json_fields(self, "models", "pairs", "findings"),
             **(json_fields(self, "segments") if self.segments else {}),

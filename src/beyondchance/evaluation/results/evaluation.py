@@ -38,8 +38,9 @@ class Evaluation(Result):
 
     Attributes
     ----------
-    n, dropped : int
-        The number of rows used, and of those that `drop_invalid` left out.
+    n, dropped, excluded : int
+        The number of rows used, of those that `drop_invalid` left out, and of those that `where`,
+        `ignore_labels` or `abstain` did.
     labels : list
         The classes, in order.
     positive : label or None
@@ -70,6 +71,7 @@ class Evaluation(Result):
 
     n: int
     dropped: int
+    excluded: int = 0
     labels: list[Label]
     positive: Label | None
     threshold: float | None
@@ -102,7 +104,7 @@ class Evaluation(Result):
     def to_dict(self) -> dict[str, Any]:
         optional = json_fields(self, "gains", "areas", "requirements", "segments")
         return {
-            **self._json_head("n", "dropped", "labels", "positive"),
+            **self._json_head("n", "dropped", "excluded", "labels", "positive"),
             **json_fields(self, "threshold", "ks_threshold"),
             **_confusion_entries(self.confusion),
             **json_fields(self, "metrics", "per_class", "findings"),

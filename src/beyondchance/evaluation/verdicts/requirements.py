@@ -1,18 +1,14 @@
 """Conditions for a release, such as 'kappa>=0.6', held against the cautious end of an interval."""
 
 import math
-import operator
-import re
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from beyondchance._utils import InputError, option, public, quote
+from beyondchance.data.conditions import ORDERINGS, Condition
 from beyondchance.data.options import IntervalOptions
 from beyondchance.intervals.estimate import Estimate, json_value
-from beyondchance.metrics.registry import NUMBER, forms_of
-
-_OPERATORS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
-_FORM = re.compile(rf"\s*(\w+(?:@[^\s<>=]*)?)\s*([<>]=?)\s*({NUMBER})\s*(%?)\s*")
+from beyondchance.metrics.registry import forms_of
 
 
 @public
@@ -60,23 +56,25 @@ def parse_requirement(text: object, intervals: IntervalOptions) -> Requirement:
             f"{option('require')} tests the end of an interval, so it can't go with "
             f"{option('interval', 'none')}."
         )
-    if not (parts := _FORM.fullmatch(str(text).lower())):
+    condition = Condition.read(str(text).lower())
+    target = condition.number if condition and condition.operator in ORDERINGS else None
+    if not condition or not condition.name or target is None:
         raise InputError(
             f"{option('require')} has {quote(text)}. It takes a metric, one of >= > <= <, and a "
             f"number, as in {option('require', 'kappa>=0.6')}. A shell needs the quotes."
         )
-    name, target = parts[1], float(parts[3]) / (100 if parts[4] else 1)
+    name = condition.name
     low, high = max(metric.bounds for metric in forms_of(name, "require"))
     if not low <= target <= high:
         raise InputError(
             f"{option('require')} has {quote(text)}, but {name} lies from {low:g} to {high:g}. "
             "Give a target in that range."
         )
-    return Requirement(name, parts[2], target)
+    return Requirement(name, condition.operator, target)
 
 
 def tested(requirement: Requirement, estimate: Estimate) -> Requirement:
     """The condition with its outcome."""
     limit = estimate.low if requirement.operator.startswith(">") else estimate.high
-    is_met = _OPERATORS[requirement.operator](limit, requirement.target)
+    is_met = ORDERINGS[requirement.operator](limit, requirement.target)
     return replace(requirement, limit=limit, met=is_met)

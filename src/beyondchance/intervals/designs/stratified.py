@@ -44,10 +44,11 @@ class StratifiedSampling(IndependentSampling):
         return distinct, Stratified(cell, stratum, rows, self.strata)
 
     def spread(self, influence: Floats) -> Spread:
-        moved = influence * self.rows.weights
-        sums, squares = (sum_by(self.stratum, x, len(self.strata.rows)) for x in (moved, moved**2))
+        moved, count = influence * self.rows.weights, self.rows.count
+        by_entry = moved, moved**2 if count is None else moved**2 / count
+        sums, squares = (sum_by(self.stratum, x, len(self.strata.rows)) for x in by_entry)
         variance = float(_variances_within(self.strata, sums, squares).sum())
-        return Spread(variance, variance**2 / max(Spread.of(moved).support, 1))
+        return Spread(variance, variance**2 / max(super().spread(influence).support, 1))
 
 
 @dataclass(frozen=True)

@@ -81,6 +81,9 @@ def _resampled_weights(rows: Rows, seed: int) -> Iterator[Floats]:
     count, step = int(unit.max()) + 1, max(_NUMBERS_AT_ONCE // len(rows), 1)
     for done in range(0, RESAMPLES, step):
         block = min(step, RESAMPLES - done)
+        if rows.unit is None and rows.count is not None:
+            yield random.multinomial(rows.n, rows.count / rows.n, block) / rows.count * rows.weights
+            continue
         picks = random.integers(count, size=(count, block)) * block + np.arange(block)
         times = np.bincount(picks.ravel(), minlength=count * block).reshape(count, block)
         yield times[unit].T * rows.weights

@@ -21,8 +21,8 @@ def facts(result: Evaluation, basis: Basis, with_threshold: bool = True) -> list
     if problem.strata:
         count = len(problem.strata.names)
         rows += f" from {count:,} {'strata' if count > 1 else 'stratum'}"
-    if result.dropped:
-        rows += f" ({result.dropped:,} left out)"
+    if left_out := result.dropped + result.excluded:
+        rows += f" ({left_out:,} left out)"
     phrases = [rows, plural(len(result.labels), "class")]
     if result.positive is not None:
         phrases.append(f"positive class {quote(result.positive)}")

@@ -1,0 +1,69 @@
+"""The one grammar of conditions, `NAME OP VALUE`, on rows, measurements and metrics alike."""
+
+import operator
+import re
+from collections.abc import Callable, Iterable, Mapping
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from beyondchance._utils import InputError, option, quote
+
+ORDERINGS: dict[str, Callable[[Any, Any], Any]] = {
+    ">=": operator.ge,
+    ">": operator.gt,
+    "<=": operator.le,
+    "<": operator.lt,
+}
+OPERATORS = {**ORDERINGS, "=": operator.eq, "!=": operator.ne}
+_NAME = r"""\s*(?:"([^"]*)"|'([^']*)'|(.*?))\s*"""
+_FORM = re.compile(rf"{_NAME}([<>=!]=|<>|[<>=])(.*)", re.DOTALL)
+_NUMBER = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,3})?)\s*(%?)", re.IGNORECASE)
+
+
+class Condition(NamedTuple):
+    """Quotes around its name or its value are left off."""
+
+    name: str
+    operator: str
+    value: str
+
+    @classmethod
+    def read(cls, text: object) -> "Condition | None":
+        if not isinstance(text, str) or not (parts := _FORM.fullmatch(text)):
+            return None
+        value = parts[5].strip()
+        if len(value) > 1 and value[0] == value[-1] in "'\"":
+            value = value[1:-1]
+        name = parts[1] or parts[2] or parts[3] or ""
+        return cls(name, {"==": "=", "<>": "!="}.get(parts[4], parts[4]), value)
+
+    @property
+    def number(self) -> float | None:
+        """The value, if it is a number or a percentage."""
+        parts = _NUMBER.fullmatch(self.value)
+        return float(Decimal(parts[1]).scaleb(-2 if parts[2] else 0)) if parts else None
+
+
+def row_condition(text: object) -> Condition:
+    if not (condition := Condition.read(text)) or not condition.name:
+        raise InputError(
+            f"{option('where')} has {quote(text)}. It takes a column, one of = != >= > <= <, and "
+            f"a value, as in {option('where', 'year>=2020')}. A shell needs the quotes."
+        )
+    return condition
+
+
+def positive_condition(text: object) -> Condition:
+    condition = Condition.read(text)
+    if not condition or condition.name or condition.number is None:
+        raise InputError(
+            f"{option('positive_if')} has {quote(text)}. It takes one of >= > <= < = != and a "
+            f"number, as in {option('positive_if', '>=6.5')}. A shell needs the quotes."
+        )
+    return condition
+
+
+def listed(given: Any) -> list[Any]:
+    """The values of an option that takes none, one or several."""
+    is_several = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
+    return [] if given is None else list(given) if is_several else [given]

@@ -1,0 +1,50 @@
+"""From a task's arguments to the role of each column."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from beyondchance._utils import InputError, option
+from beyondchance.data.conditions import row_condition
+from beyondchance.data.options import ColumnOptions
+from beyondchance.data.roles import SEGMENT, TRUTH, Role
+from beyondchance.io.columns.frames import column_at, headers_of, is_table
+
+
+def outputs_of(y_pred: Any, y_score: Any) -> dict[Role, Any]:
+    if y_pred is None and y_score is None:
+        raise InputError(
+            f"There is nothing to hold against the truth. Pass predictions as {option('y_pred')}, "
+            f"scores as {option('y_score')}, or both."
+        )
+    return {Role("y_pred"): y_pred, Role("y_score"): y_score}
+
+
+def columns_of(keywords: Mapping[str, Any], outputs: Mapping[Role, Any]) -> dict[Role, Any]:
+    """Each role's values, or the name of its column, from a function's arguments by name."""
+    shared: dict[Any, Any] = vars(ColumnOptions.of(keywords))
+    given = {TRUTH: keywords["y_true"], **outputs, **{Role(name): x for name, x in shared.items()}}
+    data, where, by = keywords.get("data"), shared["where"], shared["by"]
+    if isinstance(where, str) or _is_text(where):
+        if data is None and where:
+            raise InputError(
+                f"{option('where')} names columns, so it needs data. Without that, pass True or "
+                "False for each row."
+            )
+        del given[Role("where")]
+        for text in [where] if isinstance(where, str) else where:
+            given[Role("where", text)] = row_condition(text).name
+    if data is not None and _is_text(by) and not _are_values(by, data):
+        del given[SEGMENT]
+        given |= {Role("by", name): name for name in by}
+    return given
+
+
+def _is_text(given: Any) -> bool:
+    return isinstance(given, list | tuple) and all(isinstance(entry, str) for entry in given)
+
+
+def _are_values(texts: list[str], data: Any) -> bool:
+    """Beside a frame, a list with an entry for each row holds segments and not names."""
+    if not is_table(data) or hasattr(type(data), "__dask_graph__") or hasattr(data, "collect"):
+        return False
+    return bool(headers_of(data)) and len(texts) == len(column_at(data, 0))

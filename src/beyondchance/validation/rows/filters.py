@@ -1,0 +1,52 @@
+"""Which rows meet a condition."""
+
+import numpy as np
+
+from beyondchance._utils import InputError, option, pl, quote
+from beyondchance._utils.arrays import Bools, Floats
+from beyondchance.data.conditions import OPERATORS, ORDERINGS, Condition, row_condition
+from beyondchance.io.columns.column import Column
+from beyondchance.io.columns.dates import times_and_text, times_of
+from beyondchance.io.columns.factorize import factorize
+from beyondchance.io.columns.numbers import floats_and_text
+from beyondchance.validation.rows.typed_values import as_stored, meaning
+
+NUMBERS, DATES = "numbers", "dates that can be read only one way, such as 2024-01-31"
+
+
+def rows_meeting(text: str, column: Column) -> tuple[Bools, Bools, str]:
+    """The rows that meet a condition, those whose text can't be tested, and what it should be."""
+    condition, no_text = row_condition(text), np.zeros(len(column.values), bool)
+    time = times_of(pl.Series([condition.value]))[0]
+    # Eight digits are a number, unless the column shows that they are a date.
+    if time and (condition.number is None or floats_and_text(column)[1].any()):
+        times, is_text = times_and_text(column)
+        times = times if ":" in condition.value else times.dt.truncate("1d")
+        met = OPERATORS[condition.operator](times, time).fill_null(condition.operator == "!=")
+        return met.to_numpy(), is_text, DATES
+    if condition.operator not in ORDERINGS:
+        coded, wanted = factorize(column), meaning(condition.value, column)
+        is_equal = coded.where({x for x in coded.levels if meaning(x, column) == wanted})
+        return is_equal == (condition.operator == "="), no_text, ""
+    if condition.number is None:
+        raise InputError(
+            f"{option('where')} has {quote(text)}, but {condition.operator} needs a number such as "
+            f"0.5 or a date such as 2024-01-31. Give each condition apart; all must hold."
+        )
+    values, is_text = floats_and_text(column)
+    return numbers_meeting(condition, values, column), is_text, NUMBERS
+
+
+def numbers_meeting(condition: Condition, values: Floats, column: Column) -> Bools:
+    assert condition.number is not None
+    return np.asarray(OPERATORS[condition.operator](values, as_stored(condition.number, column)))
+
+
+def rows_marked(column: Column) -> Bools:
+    """The rows that a mask of True and False keeps."""
+    coded = factorize(column)
+    if not all(isinstance(level, bool) for level in coded.levels):
+        raise InputError(
+            f"{option('where')} takes conditions such as 'year>=2020', or a boolean for each row."
+        )
+    return coded.where({True})

@@ -1,0 +1,39 @@
+"""Turn logits, or confidence in the predicted class, into probabilities of the classes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from beyondchance._utils import InputError, option
+from beyondchance._utils.arrays import Floats
+from beyondchance.io.columns.column import Column
+from beyondchance.io.columns.factorize import factorize
+from beyondchance.validation.rows.typed_values import meaning
+
+ROUNDING = 1e-4  # how far a probability may lie outside 0 to 1
+
+
+def from_logits(logits: Sequence[Floats]) -> list[Floats]:
+    """The sigmoid of one column, or the softmax of several. A logit of -inf gives 0."""
+    from scipy.special import expit, softmax
+
+    with np.errstate(invalid="ignore"):  # such rows become missing values
+        return list(softmax(np.array(logits), axis=0)) if logits[1:] else [expit(logits[0])]
+
+
+def of_positive_class(confidence: Floats, predicted: Column, positive: Any) -> Floats:
+    """The score, from the probability of whichever of two classes was predicted."""
+    # Where no positive class is named, the only one that can be inferred is 1 or true.
+    wanted, coded = meaning(1 if positive is None else positive, predicted), factorize(predicted)
+    is_positive = coded.where({x for x in coded.levels if meaning(x, predicted) == wanted})
+    return np.where(is_positive, confidence, 1 - confidence)
+
+
+def check_confidence(column: Column, confidence: Floats) -> None:
+    if (outside := np.abs(confidence - 0.5) > 0.5 + ROUNDING).any():
+        row = int(outside.argmax())
+        raise InputError(
+            f"{column.name} has {confidence[row]:g} {column.origin.place(row)}, but "
+            f"{option('pred_probability')} must lie from 0 to 1."
+        )

@@ -1,0 +1,185 @@
+"""Apply the options that choose rows and derive columns to one batch."""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from beyondchance._utils import InputError, option, pl
+from beyondchance._utils.arrays import Bools, Floats
+from beyondchance.data.conditions import listed, positive_condition
+from beyondchance.data.options import InputOptions
+from beyondchance.data.roles import SEGMENT, TRUTH, Role
+from beyondchance.io.columns.column import Column, RawBatch
+from beyondchance.io.columns.dates import times_and_text
+from beyondchance.io.columns.factorize import Coded, factorize
+from beyondchance.io.columns.numbers import floats_and_text
+from beyondchance.validation.rows import filters, recoding, scores, segments
+from beyondchance.validation.rows.typed_values import levels_like, meaning
+
+_CONFIDENCE = Role("pred_probability")
+
+
+class StrayText(NamedTuple):
+    """The rows of a column that hold text where it `needs` something else."""
+
+    role: Role
+    column: Column
+    rows: Bools
+    needs: str = filters.NUMBERS
+
+
+@dataclass
+class Selection:
+    """The columns as the input rules take them, still with every row."""
+
+    columns: dict[Role, tuple[Column, ...]]
+    excluded: dict[str, Bools] = field(default_factory=dict)  # by the option that asked for it
+    stray_text: list[StrayText] = field(default_factory=list)
+    abstained: dict[Role, Bools] = field(default_factory=dict)
+    has_logits: bool = False  # some are outside 0 to 1, so they can't be probabilities
+    has_confidence: bool = False
+
+    @classmethod
+    def of(cls, raw: RawBatch, options: InputOptions) -> "Selection":
+        for role, columns in raw.items():
+            if role.keyword not in ("y_score", "y_true", "by") and len(columns) != 1:
+                raise InputError(
+                    f"{option(role.keyword)} has {len(columns)} columns, but needs one value per "
+                    f"row. Class probabilities go in {option('y_score')}."
+                )
+        selection = cls(dict(raw))
+        selection._filter()
+        selection._segment(options)
+        if listed(options.ignore_labels):
+            selection._exclude("ignore_labels", selection._holding(TRUTH, "ignore_labels", options))
+        if listed(options.abstain):
+            selection._abstain(options)
+        if options.recode is not None:
+            selection._recode(options)
+        if options.positive_if is not None:
+            selection._cut_truth(options.positive_if)
+        if options.logits:
+            selection._from_logits()
+        if _CONFIDENCE in raw:
+            selection._from_confidence(options)
+        return selection
+
+    def _roles(self, keyword: str, needed_by: str = "") -> list[Role]:
+        roles = [role for role in self.columns if role.keyword == keyword]
+        if needed_by and not roles:
+            raise InputError(
+                f"{option(needed_by)} goes with {option(keyword)}. Pass both or neither."
+            )
+        return roles
+
+    def _only(self, role: Role, needed_by: str) -> Column:
+        if self.columns[role][1:]:
+            raise InputError(
+                f"{option(needed_by)} needs one column of truth, not a share per class."
+            )
+        return self.columns[role][0]
+
+    def _exclude(self, keyword: str, rows: Bools) -> None:
+        self.excluded[keyword] = rows | self.excluded.get(keyword, False)
+
+    def _numbers(self, role: Role, column: Column) -> Floats:
+        """Text is noted as such, so that it doesn't count again as a missing value."""
+        values, is_text = floats_and_text(column)
+        self.stray_text.append(StrayText(role, column, is_text))
+        return np.where(is_text, 0, values)
+
+    def _filter(self) -> None:
+        for role in self._roles("where"):
+            (column,) = self.columns.pop(role)
+            if role.model:
+                met, is_text, needs = filters.rows_meeting(role.model, column)
+                self.stray_text.append(StrayText(role, column, is_text, needs))
+                self._exclude("where", ~met & ~is_text)
+            else:
+                self._exclude("where", ~filters.rows_marked(column))
+
+    def _segment(self, options: InputOptions) -> None:
+        roles = self._roles("by", "period" if options.period else "")
+        columns = [column for role in roles for column in self.columns.pop(role)]
+        if options.period:
+            read = [times_and_text(column) for column in columns]
+            # Of several columns, the dates are those that hold more dates than other text.
+            dated = [at for at, (x, is_text) in enumerate(read) if x.count() >= is_text.sum()]
+            for at in dated or [0]:
+                times, is_text = read[at]
+                self.stray_text.append(StrayText(SEGMENT, columns[at], is_text, filters.DATES))
+                columns[at] = replace(
+                    columns[at], values=segments.periods_of(times, options.period)
+                )
+        if columns:
+            self.columns[SEGMENT] = (segments.crossed(columns),)
+
+    def _holding(self, role: Role, keyword: str, options: InputOptions) -> Bools:
+        """The rows with a label that an option lists: by its old name, or a new one of its own."""
+        column, typed = self._only(role, keyword), listed(getattr(options, keyword))
+        self.columns[role] = (replace(column, values=(coded := factorize(column))),)
+        names = recoding.new_names(options.recode, coded, column)
+        new = levels_like(typed, list(set(names.values())), column)
+        new -= levels_like(recoding.old_names(options.recode), list(new), column)
+        renamed = {old for old, name in names.items() if name in new}
+        return coded.where(levels_like(typed, coded.levels, column) | renamed)
+
+    def _abstain(self, options: InputOptions) -> None:
+        for role in self._roles("y_pred", "abstain"):
+            self.abstained[role] = self._holding(role, "abstain", options)
+            self._exclude("abstain", self.abstained[role])
+
+    def _recode(self, options: InputOptions) -> None:
+        matrices = [x for role in self._roles("y_score") if (x := self.columns[role])[1:]]
+        for role in (TRUTH, *self._roles("y_pred")):
+            coded = factorize(column := self._only(role, "recode"))
+            names = recoding.new_names(options.recode, coded, column)
+            if names and matrices and options.labels is None:
+                raise InputError(
+                    f"{option('recode')} does not rename or add up columns of probabilities. List "
+                    f"the new class of each column, in order, in {option('labels')}."
+                )
+            self.columns[role] = (replace(column, values=recoding.renamed(coded, names)),)
+
+    def _cut_truth(self, positive_if: str) -> None:
+        column = self._only(TRUTH, "positive_if")
+        if isinstance(coded := column.values, Coded):  # labels were ignored or recoded first
+            column = replace(column, values=_as_given(coded, column))
+        values = self._numbers(TRUTH, column)
+        codes = filters.numbers_meeting(positive_condition(positive_if), values, column)
+        coded = Coded(np.where(np.isnan(values), 2, codes), [False, True, None])
+        self.columns[TRUTH] = (replace(column, values=coded.keep(np.ones(len(values), bool))),)
+        for role in self._roles("y_pred"):
+            coded = factorize(column := self.columns[role][0])
+            names = {x: bool(m) for x in coded.levels if (m := meaning(x, column)) in (0, 1)}
+            self.columns[role] = (replace(column, values=recoding.renamed(coded, names)),)
+
+    def _from_logits(self) -> None:
+        for role in self._roles("y_score", "logits"):
+            logits = [self._numbers(role, column) for column in self.columns[role]]
+            self.has_logits |= any((np.abs(x - 0.5) > 0.5).any() for x in logits)
+            pairs = zip(self.columns[role], scores.from_logits(logits), strict=True)
+            self.columns[role] = tuple(replace(column, values=x) for column, x in pairs)
+
+    def _from_confidence(self, options: InputOptions) -> None:
+        (role,), (column,) = (
+            self._roles("y_pred", "pred_probability"),
+            self.columns.pop(_CONFIDENCE),
+        )
+        if self._roles("y_score") or options.lower_is_positive:
+            other = option("lower_is_positive" if options.lower_is_positive else "y_score")
+            raise InputError(f"{option('pred_probability')} gives the score, so leave {other} out.")
+        confidence, self.has_confidence = self._numbers(Role("y_score"), column), True
+        is_excluded = np.logical_or.reduce(list(self.excluded.values()))
+        scores.check_confidence(column, np.where(is_excluded, 0, confidence))
+        score = scores.of_positive_class(confidence, self.columns[role][0], options.positive)
+        self.columns[Role("y_score")] = (replace(column, values=score, header=None),)
+
+
+def _as_given(coded: Coded, column: Column) -> object:
+    """Coded values in the form in which numbers are read: as text, if they are from a file."""
+    if not column.origin.file:
+        return np.array(coded.levels, object)[coded.codes]
+    text = [None if level is None else str(level) for level in coded.levels]
+    return pl.Series(text, dtype=pl.String).gather(coded.codes)
