@@ -3,8 +3,10 @@
 import os
 import socket
 from pathlib import Path
+from uuid import uuid4
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import beyondchance as bc
@@ -226,3 +228,56 @@ def test_a_worker_may_be_killed_part_way(address, tmp_path):
     found = bc.evaluate("truth", data=frame, scheduler=address, **USES["groups"])
     assert mark.exists()
     assert_same(found.to_dict(), bc.evaluate("truth", data=ROWS, **USES["groups"]).to_dict())
+
+
+def merged(partitions=8):
+    """Truth and guess are the same class, but come from frames in different orders."""
+    truth = pd.DataFrame(
+        {"id": range(2000), "truth": np.random.default_rng(0).integers(0, 3, 2000)}
+    )
+    guess = truth.rename(columns={"truth": "guess"}).sample(frac=1, random_state=0)
+    left, right = (dd.from_pandas(x, partitions, sort=False) for x in (truth, guess))
+    return left.merge(right, on="id", broadcast=False)
+
+
+def test_series_of_a_merged_frame_stay_in_step(anywhere):
+    frame = merged()
+    assert bc.kappa(frame.truth, frame.guess) == 1
+    result = bc.evaluate(frame.truth, frame.assign(copy=frame.guess + 0)["copy"])
+    assert (result.n, result["kappa"].value) == (2000, 1)
+
+
+@pytest.mark.parametrize("method", ["shuffle", "set_index"])
+def test_series_of_a_shuffled_frame_stay_in_step(anywhere, method):
+    frame = merged(4)
+    frame = getattr(frame.assign(key=frame.id % 7), method)("key")
+    assert bc.kappa(frame.truth, frame.guess) == 1
+
+
+def test_collections_that_were_shuffled_apart_are_refused(anywhere):
+    frame = merged()
+    with refused("y_true and y_pred", "same Dask shuffle", "as data"):
+        bc.evaluate(frame.truth.values, frame.guess.values)
+    with refused("same Dask shuffle"):
+        bc.evaluate(frame.truth, frame[["guess", "id"]].persist().guess)
+    assert bc.evaluate("truth", "guess", data=frame)["kappa"].value == 1
+
+
+@pytest.mark.parametrize("as_series", [False, True])
+def test_a_shuffled_frame_is_computed_once(anywhere, tmp_path, as_series):
+    def counted(part):
+        (tmp_path / uuid4().hex).touch()
+        return part
+
+    frame = dd.from_pandas(ROWS.to_pandas(), npartitions=10)
+    frame = frame.map_partitions(counted, meta=frame._meta).shuffle("site")
+    columns = (frame.truth, frame.guess) if as_series else ("truth", "guess")
+    found = bc.evaluate(*columns, data=None if as_series else frame)
+    assert found["kappa"].value == pytest.approx(bc.kappa(ROWS["truth"], ROWS["guess"]))
+    assert len(list(tmp_path.iterdir())) == 10
+
+
+def test_a_bad_row_of_a_shuffled_frame_is_explained(anywhere):
+    rows = ROWS.with_columns(ROWS["weight"].clone().scatter(47, -1))
+    with refused("negative weight", "of partition"):
+        bc.evaluate("truth", data=in_partitions(rows).shuffle("site"), **USES["weights"])

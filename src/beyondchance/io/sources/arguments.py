@@ -15,6 +15,7 @@ from beyondchance.io.files.formats import File
 from beyondchance.io.sources.batch_source import BatchSource
 from beyondchance.io.sources.cluster import Partition, connected, current_client
 from beyondchance.io.sources.dask_collections import argument_pieces
+from beyondchance.io.sources.dask_graph import share_work
 from beyondchance.io.sources.join import Join
 from beyondchance.io.sources.same_column import check_distinct, check_stackable
 from beyondchance.io.sources.tables import FrameTable, NamedColumns, Reader, as_files, as_table
@@ -104,7 +105,7 @@ def _from_frame(given: Mapping[Role, Any], frame: Any) -> RawBatch:
 
 def _from_dask(given: Mapping[Role, Any], frame: Any) -> BatchSource:
     if frame is None:
-        return BatchSource(argument_pieces(given, _from_arguments), cluster=current_client())
+        return _on_dask(argument_pieces(given, _from_arguments))
     if not _is_dask(frame):
         raise InputError(
             "Some arguments are Dask collections, but data is not. Pass a Dask frame as data and "
@@ -117,7 +118,12 @@ def _from_dask(given: Mapping[Role, Any], frame: Any) -> BatchSource:
     needed = frame[[headers[position] for position in sorted(at)]]
     parts = enumerate(needed.to_delayed())
     pieces = [Partition(partial(_from_frame, given), number, [part]) for number, part in parts]
-    return BatchSource(pieces, cluster=current_client())
+    return _on_dask(pieces)
+
+
+def _on_dask(pieces: Sequence[Partition]) -> BatchSource:
+    is_shared = share_work([piece.parts for piece in pieces])
+    return BatchSource(pieces, cluster=current_client(), shares_work=is_shared)
 
 
 def _name(role: Role) -> str:

@@ -9,7 +9,7 @@ from typing import Any, Protocol, Self, TypeAlias, TypeVar
 
 from beyondchance._utils.progress import progress
 from beyondchance.io.columns.column import RawBatch
-from beyondchance.io.sources.cluster import summaries
+from beyondchance.io.sources.cluster import sum_at_once, summaries
 
 # Reads one share of the input, anew on each call: a file, a raster window or a Dask partition.
 Piece: TypeAlias = Callable[[], Iterable[RawBatch]]
@@ -31,6 +31,7 @@ class BatchSource:
     pieces: Sequence[Piece]
     in_memory: bool = False  # then nothing is gained by keeping a tally small
     cluster: Any = None  # a Dask client, whose workers then read the pieces
+    shares_work: bool = False  # Dask partitions that would each repeat it, if computed one by one
 
     @classmethod
     def of(cls, batches: Sequence[RawBatch]) -> "BatchSource":
@@ -48,6 +49,8 @@ class BatchSource:
 
     def fold(self, summarise: Callable[[RawBatch], Summary]) -> Summary:
         """The sum of each batch's summary, in the order of the rows."""
+        if self.shares_work:
+            return sum_at_once(self.cluster, self.pieces, partial(_sum_over, summarise))
         # An error's traceback would keep the file open, and the progress bar over the message.
         if self.cluster is None:
             with closing(self.__iter__()) as batches:

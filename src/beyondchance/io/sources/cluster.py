@@ -6,12 +6,15 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, TypeVar
+from itertools import chain
+from typing import Any, TypeVar, cast
+from uuid import uuid4
 
 from beyondchance._utils import InputError, need, option, quote
 from beyondchance._utils.messages import command_line_terms, is_on_command_line
 from beyondchance._utils.progress import progress
 from beyondchance.io.columns.column import Origin, RawBatch
+from beyondchance.io.sources.dask_graph import tasks_of
 
 _PATIENCE = 10  # seconds to wait for a scheduler, and for its first worker
 _Sum = TypeVar("_Sum")
@@ -111,8 +114,51 @@ def summaries(
                     yield summary
                     advance(1)
         finally:
-            if waiting and client.status == "running":
-                client.cancel(list(waiting))
+            _cancel(client, waiting)
+
+
+def sum_at_once(
+    client: Any, pieces: Sequence[Any], summarise: Callable[[Iterable[RawBatch]], _Sum]
+) -> _Sum:
+    """The sum over partitions in one computation, so that the work they share is done once."""
+    import dask.base
+    import dask.threaded
+
+    tasks, _ = tasks_of(chain.from_iterable(piece.parts for piece in pieces))
+    name = uuid4().hex
+    keys = [(f"summary-{name}", at) for at in range(len(pieces))]
+    for key, piece in zip(keys, pieces, strict=True):
+        run = partial(_run, summarise, is_on_command_line(), replace(piece, parts=()))
+        tasks[key] = (_Opaque(run), *(part.key for part in piece.parts))
+    total: Any = None
+    if client is None:
+        # Adding within the graph lets go of each summary as soon as its turn has come.
+        for at, key in enumerate(keys):
+            tasks[f"sum-{name}", at] = (_plus, total, key)
+            total = f"sum-{name}", at
+        with progress("Reading", None):
+            total = (dask.base.get_scheduler() or dask.threaded.get)(tasks, total)
+    else:
+        with progress("Reading", len(pieces)) as advance, plain_failures():
+            waiting = deque(client.get(tasks, keys, sync=False))
+            try:
+                while waiting:
+                    total = _plus(total, waiting.popleft().result())
+                    advance(1)
+            finally:
+                _cancel(client, waiting)
+    return cast(_Sum, total)
+
+
+def _plus(total: Any, summary: Any) -> Any:
+    if isinstance(summary, InputError):
+        raise summary
+    return summary if total is None else total + summary
+
+
+def _cancel(client: Any, futures: Sequence[Any]) -> None:
+    if futures and client.status == "running":
+        client.cancel(list(futures))
 
 
 def _submit(client: Any, task: Any, piece: Any) -> Any:

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable, Mapping
+from itertools import combinations
 from typing import Any
 
 from beyondchance._utils import InputError
 from beyondchance.data.roles import Role
 from beyondchance.io.columns.column import RawBatch
 from beyondchance.io.sources.cluster import Partition
+from beyondchance.io.sources.dask_graph import share_work, unordered_shuffles
 
 
 def argument_pieces(
@@ -25,10 +27,13 @@ def argument_pieces(
                 f"{role.keyword} has shape {array.shape}. Pass one value or one row per sample."
             )
     given = {**given, **_in_rows(arrays)}
-    parts = {
-        role: list(values.to_delayed().ravel() if role in arrays else values.to_delayed())
-        for role, values in given.items()
-    }
+    parts = _parts(given, optimize=True)
+    # Optimized apart, each series of a merged frame gets a merge, and an order of rows, of its own.
+    if len(set(map(len, parts.values()))) > 1 or any(
+        unordered_shuffles(x) or share_work([[part] for part in x]) for x in parts.values()
+    ):
+        parts = _parts(given, optimize=False)
+        _check_shuffled_together(given, parts)
     if len(set(map(len, parts.values()))) > 1:
         counts = ", ".join(f"{role.keyword} has {len(parts[role]):,}" for role in parts)
         raise InputError(f"The Dask arguments must have the same partitions, but {counts}.")
@@ -38,6 +43,25 @@ def argument_pieces(
         return columns(dict(zip(roles, computed, strict=True)))
 
     return [Partition(by_role, at, aligned) for at, aligned in enumerate(together)]
+
+
+def _parts(given: Mapping[Role, Any], optimize: bool) -> dict[Role, list[Any]]:
+    delayed = {role: values.to_delayed(optimize_graph=optimize) for role, values in given.items()}
+    return {role: list(x.ravel() if hasattr(x, "ravel") else x) for role, x in delayed.items()}
+
+
+def _check_shuffled_together(given: Mapping[Role, Any], parts: Mapping[Role, list[Any]]) -> None:
+    """An index that was set tells rows apart, and is compared later. That of a merge does not."""
+    if all(getattr(values, "known_divisions", False) for values in given.values()):
+        return
+    shuffles = {role: unordered_shuffles(found) for role, found in parts.items()}
+    for (one, first), (other, second) in combinations(shuffles.items(), 2):
+        if first != second and not (first and second and (first < second or second < first)):
+            raise InputError(
+                f"{one.keyword} and {other.keyword} do not come from the same Dask shuffle or "
+                "merge, so their rows may be in different orders. Pass one Dask frame that has "
+                "both as data, and name its columns."
+            )
 
 
 def _in_rows(arrays: Mapping[Role, Any]) -> dict[Role, Any]:
