@@ -48,6 +48,43 @@ def test_two_sheets_that_fit_are_not_chosen_between(tmp_path):
         bc.evaluate("y", "p", data=workbook(tmp_path, train=rows, test=rows))
 
 
+def formulas(folder, results, rows=(("y", "p"), (0, 0), (1, 1))):
+    with xlsxwriter.Workbook(path := folder / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate(rows, start=1):
+            sheet.write_row(number, 1, row)
+        for number, result in enumerate(results, start=len(rows) + 1):
+            for column in (1, 2):
+                sheet.write_formula(number, column, "=Z1", None, result)
+    return path
+
+
+@pytest.mark.parametrize("result", ["#N/A", "#DIV/0!", "#REF!", ""], ids=lambda x: x or "unsaved")
+def test_rows_of_errors_or_uncomputed_formulas_are_missing_values(tmp_path, result):
+    path = formulas(tmp_path, [result, 1, result])
+    with refused("'y'", "row 5"):
+        bc.evaluate("y", "p", data=path)
+    found = bc.evaluate("y", "p", data=path, drop_invalid=True)
+    assert (found.n, found.dropped) == (3, 2)
+
+
+def test_a_column_of_uncomputed_formulas_is_explained(tmp_path):
+    with refused("no saved result", "row 3"):
+        bc.evaluate("y", "p", data=formulas(tmp_path, ["", ""], [("y", "p")]))
+
+
+def test_a_stray_cell_far_away_is_refused_but_a_style_there_is_not(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "t.xlsx") as book:
+        for title, value in (("styled", None), ("stray", "x")):
+            sheet = book.add_worksheet(title)
+            sheet.write_column("A1", ["y", 0, 1])
+            sheet.write_column("B1", ["p", 0, 1])
+            sheet.write("XFD1048576", value, book.add_format({"bold": True}))
+    with refused("XFD1048576", "'stray'"):
+        bc.evaluate("y", "p", data=path)
+    assert bc.evaluate("y", "p", data=Files((str(path),), sheet="styled")).n == 2
+
+
 def test_a_null_does_not_merge_large_parquet_integers(tmp_path):
     column = [2**53, 2**53 + 1, None]
     pl.DataFrame({"y": column, "p": column}).write_parquet(path := tmp_path / "t.parquet")

@@ -1,1 +1,1 @@
-"""The one reader behind every command: CSV, TSV, Parquet, Excel and standard input."""
+"""The one reader behind every command: text, JSON Lines, Parquet, Excel and standard input."""

@@ -12,10 +12,18 @@ def unpadded(text: str, separator: str) -> str:
     """Text with quotes loses the spaces that open a field, after which Arrow honours no quote."""
     # A line of spaces stays where a CR and an LF would otherwise meet, and count as one break.
     opening = f"(\r +\n|[{separator}\r\n]|^\ufeff?)"
-    if '"' not in text or " " not in text or not pl.Series([text]).str.contains(f"{opening} ")[0]:
+    if separator == " " or '"' not in text or " " not in text:
+        return text
+    if not pl.Series([text]).str.contains(f"{opening} ")[0]:
         return text
     # Quoted text is matched too, so that the spaces inside it are passed over.
     return str(pl.Series([text]).str.replace_all(f'{opening} *((?:"[^"]*"?)*)', "$1$2")[0])
+
+
+def squeezed(text: str) -> str:
+    """With one space between fields, and none at either end of a line. Quoted text is kept."""
+    runs = r'(?mR) +$|(?:^ *|( ) *)((?:"[^"]*"?)+)|^ +|( ) +'
+    return str(pl.Series([text]).str.replace_all(runs, "$1$2$3")[0])
 
 
 def parse_columns(

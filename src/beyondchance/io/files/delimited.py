@@ -1,9 +1,9 @@
-"""Read text with commas, semicolons, tabs or pipes between the fields."""
+"""Read text with commas, semicolons, tabs, pipes or spaces between the fields."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, TextIO
 
@@ -14,8 +14,16 @@ from beyondchance._utils import InputError, plural, quote
 from beyondchance.data.spelling import folded
 from beyondchance.io.columns.column import Origin
 from beyondchance.io.columns.headers import header_merit, positions_to_read
-from beyondchance.io.files.csv_parser import parse_cells, parse_columns, parse_records, unpadded
+from beyondchance.io.files.csv_parser import (
+    parse_cells,
+    parse_columns,
+    parse_records,
+    squeezed,
+    unpadded,
+)
+from beyondchance.io.files.extra_headers import COLUMNS_TO_JUDGE, refuse_extra_headers
 from beyondchance.io.files.raw_table import HEADER_SEARCH_ROWS, RawTable
+from beyondchance.io.files.spaced import find_spaced_header, unnamed_spaced_header
 
 CHARACTERS_PER_BATCH = 8_000_000
 LONGEST_LINE = 50_000_000
@@ -28,21 +36,36 @@ def read_delimited(
     text: TextIO, name: str, wanted: Sequence[str], everything: bool
 ) -> Iterator[RawTable]:
     """The table under the header that holds the `wanted` names, a batch of rows at a time."""
-    lines = iter(lambda: _read_line(text, name), "")
+    lines = iter(lambda: read_line(text, name), "")
     top = list(_up_to(islice(lines, HEADER_SEARCH_ROWS), LONGEST_LINE))
     header_line, separator = _find_header(top, wanted, name)
     headers = parse_cells("".join(top[header_line - 1 :]), separator)
     header_end = header_line + sum(map(_line_breaks, headers))
     if header_end > len(top) > 0:  # an open quote has swallowed every line break
         raise _unclosed_quote(name, header_line)
+    spaced = None
+    if not wanted and len(headers) == 1:
+        spaced = unnamed_spaced_header(top)
+    elif (found := header_merit(headers, wanted)[0]) < len(set(map(folded, wanted))):
+        spaced = find_spaced_header(top, wanted, found)
+    if spaced:
+        header_line = header_end = spaced.line
+        separator, headers = " ", spaced.names
     below = top[header_end:]
-    if below and _has_row_names(top[header_line - 1], below[:2], separator, len(headers)):
+    if (
+        below
+        and not spaced
+        and _has_row_names(top[header_line - 1], below[:2], separator, len(headers))
+    ):
         headers = ["", *headers]
-    layout = _Layout(name, separator, headers, positions_to_read(headers, wanted, everything))
+    positions = positions_to_read(headers, wanted, everything)
+    layout = _Layout(name, separator, headers, positions, bool(spaced and spaced.is_aligned))
     if not layout.positions:
         # The names are what is wrong, whatever the rows look like.
         yield RawTable(headers, {}, Origin(name, "line"))
         return
+    if used := positions_to_read(headers, wanted, everything=False)[:COLUMNS_TO_JUDGE]:
+        refuse_extra_headers(layout.first_rows(below, header_end + 1, used), used)
     batches = layout.batches(text, "".join(below), header_end + 1)
     if not (batch := next(batches, None)):
         raise InputError(f"{name} has no rows under its header on line {header_line}.")
@@ -59,14 +82,20 @@ class _Layout:
     separator: str
     headers: list[str]
     positions: list[int]
+    is_aligned: bool
+
+    def first_rows(self, lines: Sequence[str], line: int, used: list[int]) -> RawTable:
+        """The whole rows among some lines, in the `used` columns and the first few others."""
+        positions = sorted({*used, *range(min(len(self.headers), COLUMNS_TO_JUDGE))})
+        chunk = self._chunk("".join(_up_to(lines, 1_000_000)))
+        rows, numbers, _ = replace(self, positions=positions)._rows_among_clutter(chunk, line)
+        series = dict(zip(positions, rows, strict=True))
+        return RawTable(self.headers, series, Origin(self.name, "line", numbers))
 
     def batches(self, text: TextIO, unread: str, line: int) -> Iterator[RawTable]:
         """The rows of `unread`, which starts on `line`, and of the rest of `text`."""
-        while (more := text.read(CHARACTERS_PER_BATCH) + _read_line(text, self.name)) or unread:
-            # An empty line goes before the chunk, or Arrow would drop a byte-order mark there,
-            # and another after it, which a quote that is still open will swallow.
-            ending = "" if (more or unread).endswith(("\r", "\n")) else "\n"
-            chunk = unpadded(f"\n{unread}{more}{ending}\r\n", self.separator)
+        while (more := text.read(CHARACTERS_PER_BATCH) + read_line(text, self.name)) or unread:
+            chunk = self._chunk(unread + more)
             first, numbers = line, None
             if (rows := self._a_row_per_line(chunk)) is not None:
                 line, unread = first + len(rows), ""
@@ -78,6 +107,13 @@ class _Layout:
             if len(rows):
                 origin = Origin(self.name, "line", numbers, self.separator != ",", first)
                 yield RawTable(self.headers, dict(zip(self.positions, rows, strict=True)), origin)
+
+    def _chunk(self, text: str) -> str:
+        # An empty line goes before the chunk, or Arrow would drop a byte-order mark there,
+        # and another after it, which a quote that is still open will swallow.
+        ending = "" if text.endswith(("\r", "\n")) else "\n"
+        chunk = f"\n{text}{ending}\r\n"
+        return squeezed(chunk) if self.is_aligned else unpadded(chunk, self.separator)
 
     def _a_row_per_line(self, chunk: str) -> pl.DataFrame | None:
         """The rows, if each line is a full row that is not blank, as in most files."""
@@ -111,7 +147,7 @@ class _Layout:
         return rows, np.array(starts), line
 
 
-def _read_line(text: TextIO, name: str) -> str:
+def read_line(text: TextIO, name: str) -> str:
     if len(line := text.readline(LONGEST_LINE)) == LONGEST_LINE:
         raise InputError(
             f"{name} has a line of more than {LONGEST_LINE:,} characters, so it is not a table "
@@ -177,6 +213,8 @@ def _wrong_width(name: str, line: int, found: int, expected: int, separator: str
         if found > expected
         else "Complete or remove that line. If it is the last one, the file may be truncated."
     )
+    if separator == " ":
+        remedy = 'Put quotes around a value that holds a space, and write an empty one as "".'
     return InputError(
         f"On line {line} of {name} there {'is' if found == 1 else 'are'} {plural(found, 'field')} "
         f"against {expected} in the header. {remedy}"

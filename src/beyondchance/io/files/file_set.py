@@ -1,6 +1,6 @@
-"""The one reader behind every command: CSV, TSV, Parquet, Excel and standard input."""
+"""Several files, or the parts in a folder, as one table."""
 
-import glob
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -9,16 +9,19 @@ from operator import and_
 from pathlib import Path
 from typing import Any
 
-from beyondchance._utils import InputError, quote, suggestion
+from beyondchance._utils import InputError, quote
 from beyondchance.io.columns.column import Column
 from beyondchance.io.columns.headers import find_header
-from beyondchance.io.files.formats import File
+from beyondchance.io.files.folders import common_folder, expand, is_bookkeeping, partitions
+from beyondchance.io.files.formats import EmptyFileError, File
 from beyondchance.io.files.raw_table import RawTable
+
+_PART_NAME = re.compile(r"part[-_.]?\d|part-[mr]-\d|\d+_\d+$|.*\d-of-\d")
 
 
 @dataclass(frozen=True)
 class Files:
-    """Tables whose rows belong together. A pattern is a path, a glob, or - for standard input."""
+    """Tables whose rows belong together. A pattern is a path, a glob, a folder, or - for a pipe."""
 
     patterns: tuple[str, ...]
     encoding: str | None = None
@@ -27,7 +30,9 @@ class Files:
     def paths(self) -> list[Path]:
         """Every file, once."""
         found: dict[Path, Path] = {}
-        for path in (path for pattern in self.patterns for path in _expand(pattern)):
+        # The shell may have expanded a glob already.
+        named = [x for x in self.patterns if not is_bookkeeping(Path(x))]
+        for path in chain.from_iterable(map(expand, named or self.patterns)):
             if path.resolve() in found:
                 raise InputError(
                     f"{quote(str(path))} is given twice, so its rows would count twice."
@@ -36,8 +41,22 @@ class Files:
         return list(found.values())
 
     def open(self) -> Iterator[File]:
-        """Each file, once it is clear what it holds."""
-        return (File.open(path, self.encoding, self.sheet) for path in self.paths())
+        """Each file, once it is clear what it holds. Parts with no rows are left out."""
+        paths, files = self.paths(), list[File]()
+        root = common_folder(self.patterns, paths)
+        for path in paths:
+            try:
+                file = File.open(path, self.encoding, self.sheet)
+            except EmptyFileError:
+                # Under any other name, an empty file is more likely an export that failed.
+                if _PART_NAME.match(path.name) and (files or path != paths[-1]):
+                    continue
+                raise
+            columns = tuple(partitions(path, root))
+            values = partitions(path) if file.stamp else {}
+            files.append(replace(file, partitions=values, partition_columns=columns))
+        filled = [file for file in files if len(files) == 1 or not file.has_no_rows(files)]
+        return iter(filled or files)
 
     def sheets(self, wanted: Sequence[str], everything: bool = False) -> Iterator[RawTable]:
         """Each file's whole table, with the `wanted` columns or with `everything`."""
@@ -76,18 +95,3 @@ def _like_the_header(columns: Mapping[str, Column]) -> Any:
 def _has_names_as_labels(columns: Mapping[str, Column]) -> bool:
     others, names = ~_like_the_header(columns), [column.header for column in columns.values()]
     return any(column.values.filter(others).is_in(names).any() for column in columns.values())
-
-
-def _expand(pattern: str) -> list[Path]:
-    path = Path(pattern).expanduser()
-    if path.is_dir():
-        raise InputError(f"{quote(pattern)} is a folder. Name a file, or a pattern such as *.csv.")
-    # A real name comes first, because names may hold brackets.
-    if pattern == "-" or path.exists():
-        return [path]
-    for wildcard in (str(path), str(path).replace("[", "[[]")):
-        matches = map(Path, glob.glob(wildcard, recursive=True))  # noqa: PTH207
-        if files := sorted(match for match in matches if match.is_file()):
-            return files
-    beside = [other.name for other in path.parent.glob("*")]
-    raise InputError(f"There is no file {pattern!r}.{suggestion(path.name, beside)}")

@@ -3,24 +3,33 @@
 import gzip
 import io
 import math
+import platform
 import sys
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TextIO
 
 from beyondchance._utils import InputError, option, pl
+from beyondchance.data.spelling import folded
 from beyondchance.io.columns.column import Origin
 from beyondchance.io.columns.headers import positions_to_read
 from beyondchance.io.columns.numbers import clues_to_marks
+from beyondchance.io.files.other_formats import (
+    refuse_other_binary,
+    refuse_other_text,
+    refuse_other_zip,
+)
 from beyondchance.io.files.raw_table import RawTable
 
 VALUES_PER_BATCH = 4_000_000
 MOST_IN_MEMORY = 2 << 30  # bytes of a pipe, a workbook, or a Parquet file inside gzip
 _BYTES_TO_JUDGE = 32 << 20
+_START = 1 << 16  # as much as shows what a file holds
+_JSON_LINES = (".jsonl", ".ndjson")
 
 _TEXT, _GZIP, _PARQUET, _WORKBOOK = "text", "gzip data", "Parquet data", "a workbook or zip archive"
 _SIGNATURES = {
@@ -30,10 +39,34 @@ _SIGNATURES = {
     b"\xd0\xcf\x11\xe0": _WORKBOOK,
 }
 _SUFFIXES = {
-    **dict.fromkeys([".csv", ".tsv"], _TEXT),
+    **dict.fromkeys([".csv", ".tsv", *_JSON_LINES], _TEXT),
     **dict.fromkeys([".parquet", ".pq"], _PARQUET),
     **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], _WORKBOOK),
 }
+
+
+class EmptyFileError(InputError):
+    """A file with no bytes, which is how some writers save a part with no rows."""
+
+
+@dataclass(frozen=True)
+class _Stamp:
+    """What tells one version of a file from the next."""
+
+    machine: str
+    size: int
+    changed: int
+    inode: int
+
+    @classmethod
+    def of(cls, path: Path) -> "_Stamp":
+        status = path.stat()
+        return cls(platform.node(), status.st_size, status.st_mtime_ns, status.st_ino)
+
+    def matches(self, path: Path) -> bool:
+        # A worker on another machine may have a copy of its own.
+        now = _Stamp.of(path)
+        return now == self if now.machine == self.machine else now.size == self.size
 
 
 @dataclass(frozen=True)
@@ -46,25 +79,34 @@ class File:
     encoding: str | None
     sheet: str | None
     rows: range | None = None  # of a Parquet file
+    stamp: _Stamp | None = None
+    # The values in its key=value folders. Those that tell it from other parts are always columns.
+    partitions: Mapping[str, str | None] = field(default_factory=dict, compare=False)
+    partition_columns: tuple[str, ...] = ()
 
     @classmethod
     def open(cls, path: Path, encoding: str | None, sheet: str | None) -> "File":
         """Find out what a file is, and refuse it if its name says otherwise."""
         name = "standard input" if str(path) == "-" else str(path)
+        stamp = None
         with _plain_errors(name):
             if str(path) == "-":
                 source: Path | bytes = _whole(sys.stdin.buffer, name)
             elif path.is_file():
-                source = path.absolute()
+                source, stamp = path.absolute(), _Stamp.of(path)
             else:
                 with path.open("rb") as pipe:
                     source = _whole(pipe, name)
             with _unpacked(source) as stream:
-                kind = _kind(start := stream.read(4))
+                kind = _kind(start := stream.read(1024))
                 if kind == _PARQUET and isinstance(stream, gzip.GzipFile):
-                    source = start + _whole(stream, name)
+                    stream.seek(0)
+                    source = _whole(stream, name)
+            refuse_other_binary(start, name)
+            if start.startswith(b"PK\x03\x04"):
+                refuse_other_zip(source, name)
         if not start:
-            raise InputError(f"{name} is empty: it has no header and no rows.")
+            raise EmptyFileError(f"{name} is empty: it has no header and no rows.")
         if (promised := _SUFFIXES.get(_suffix(path), kind)) != kind:
             raise InputError(
                 f"{name} is not what its name says: it holds {kind}, not {promised}. "
@@ -72,27 +114,68 @@ class File:
             )
         if sheet is not None and kind != _WORKBOOK:
             raise InputError(f"{option('sheet')} is for Excel files, and {name} holds {kind}.")
-        return cls(name, source, kind, encoding, sheet)
+        return cls(name, source, kind, encoding, sheet, stamp=stamp)
+
+    def start(self) -> bytes:
+        """The first bytes, unpacked."""
+        with _plain_errors(self.name), _unpacked(self.source) as stream:
+            return bytes(stream.read(_START))
+
+    def has_no_rows(self, others: Sequence["File"]) -> bool:
+        """Is it Parquet with no rows, or text with nothing but the header of one of the others?"""
+        if self.kind == _PARQUET:
+            return not self._parquet_rows()
+        lines = (start := self.start()).rstrip().splitlines()
+        if self.kind != _TEXT or len(lines) != 1 or len(start) == _START or b"{" in lines[0][:8]:
+            return False
+        starts = (other.start().rstrip().splitlines() for other in others)
+        return any(len(other) > 1 and other[0].rstrip() == lines[0] for other in starts)
 
     def parts(self, columns: int) -> list["File"]:
         """Runs of rows that can be read apart from one another. Only Parquet has several."""
         if self.kind != _PARQUET or self.rows is not None:
             return [self]
-        with self._parquet() as table:
-            count = table.select(pl.len()).collect().item()
+        count = self._parquet_rows()
         step = max(VALUES_PER_BATCH // max(columns, 2), 1)
         return [replace(self, rows=range(at, at + step)) for at in range(0, count or 1, step)]
 
     def batches(self, wanted: Sequence[str], everything: bool) -> Iterator[RawTable]:
         """The `wanted` columns, or `everything`, in one or more runs of rows."""
-        read = File._read_parquet if self.kind == _PARQUET else File._read_stream
 
         @cache
         def clues(position: int) -> list[str]:
-            tables = read(replace(self, rows=None), wanted, everything)
+            tables = replace(self, rows=None)._read(wanted, everything)
             return clues_to_marks(table.series[position] for table in tables)
 
-        return (replace(table, clues=clues) for table in read(self, wanted, everything))
+        return (replace(table, clues=clues) for table in self._read(wanted, everything))
+
+    def _read(self, wanted: Sequence[str], everything: bool) -> Iterator[RawTable]:
+        read = self._read_parquet if self.kind == _PARQUET else self._read_stream
+        forms = set(map(folded, wanted))
+        constants = {
+            key: value
+            for key, value in self.partitions.items()
+            if folded(key) in forms or key in self.partition_columns
+        }
+        # Some column of the file must be read, to count its rows.
+        everything = everything or bool(forms and forms <= set(map(folded, constants)))
+        self._check_unchanged()
+        try:
+            for table in read(wanted, everything):
+                self._check_unchanged()
+                yield table.with_constants(constants) if constants else table
+        except InputError:
+            self._check_unchanged()  # a file that is being written also looks damaged
+            raise
+        self._check_unchanged()
+
+    def _check_unchanged(self) -> None:
+        with _plain_errors(self.name):
+            if self.stamp and isinstance(self.source, Path) and not self.stamp.matches(self.source):
+                raise InputError(
+                    f"{self.name} changed while it was being read. Run this again once it is "
+                    "complete, or on a copy."
+                ) from None
 
     def _read_stream(self, wanted: Sequence[str], everything: bool) -> Iterator[RawTable]:
         # Each reader is imported here, because its libraries are slow to load.
@@ -103,19 +186,32 @@ class File:
                 content = _whole(stream, self.name)
                 yield read_excel(content, self.name, wanted, everything, self.sheet)
                 return
-            from beyondchance.io.files.delimited import read_delimited
-
             encoding = self.encoding or _encoding(stream, self.name)
             stream.seek(0)
             try:
                 with io.TextIOWrapper(stream, encoding, newline="") as text:
-                    yield from read_delimited(text, self.name, wanted, everything)
+                    yield from self._read_text(text, wanted, everything)
             except (LookupError, UnicodeError) as error:
                 remedy = f" Name its encoding, as in {option('encoding', 'cp1252')}."
                 how = f"with {option('encoding', encoding)}" if self.encoding else "to its end"
                 raise InputError(
                     f"Can't read {self.name} {how}: {error}.{'' if self.encoding else remedy}"
                 ) from None
+
+    def _read_text(
+        self, text: TextIO, wanted: Sequence[str], everything: bool
+    ) -> Iterator[RawTable]:
+        from beyondchance.io.files.delimited import read_delimited
+        from beyondchance.io.files.json_lines import is_json_lines, read_json_lines
+
+        refuse_other_text(start := text.read(_START), self.name)
+        text.seek(0)
+        is_json = _suffix(Path(self.name)) in _JSON_LINES or is_json_lines(start)
+        return (read_json_lines if is_json else read_delimited)(text, self.name, wanted, everything)
+
+    def _parquet_rows(self) -> int:
+        with self._parquet() as table:
+            return int(table.select(pl.len()).collect().item())
 
     @contextmanager
     def _parquet(self) -> Iterator[Any]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from beyondchance._utils import pl, quote
 from beyondchance._utils.arrays import Ints
-from beyondchance.data.spelling import tidy
+from beyondchance.data.spelling import folded, tidy
 from beyondchance.io.columns.column import Column, Origin
 
 HEADER_SEARCH_ROWS = 200
@@ -40,6 +40,20 @@ class RawTable:
             series = {at: column.slice(start, most) for at, column in self.series.items()}
             origin = replace(self.origin, numbers=numbers[start : start + most])
             yield replace(self, series=series, origin=origin)
+
+    def with_constants(self, values: Mapping[str, str | None]) -> "RawTable":
+        """With further columns of one value each, unless it has columns of those names."""
+        headers, series, known = (
+            list(self.headers),
+            dict(self.series),
+            set(map(folded, self.headers)),
+        )
+        for name, value in values.items():
+            if folded(name) not in known:
+                count = len(self.row_numbers())
+                series[len(headers)] = pl.Series([value], dtype=pl.String).new_from_index(0, count)
+                headers.append(name)
+        return replace(self, headers=headers, series=series)
 
     def row_numbers(self) -> Ints:
         """Each row's line, or number."""
