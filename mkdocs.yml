@@ -60,6 +60,7 @@ nav:
       - input.md
       - files.md
       - rows.md
+      - joining.md
       - scores.md
       - tables.md
       - formats.md

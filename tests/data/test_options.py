@@ -20,7 +20,7 @@ OF_STRATA = {"strata", "strata_sizes", "strata_size_column", "finite_population"
 # What each task does not take.
 LACKS = {
     bc.evaluate: set(),
-    bc.Accumulator: OF_ROWS,
+    bc.Accumulator: {*OF_ROWS, "join", "on"},
     bc.compare: {"metrics", "require", "pred_probability"},
     bc.best_threshold: {
         "metrics",

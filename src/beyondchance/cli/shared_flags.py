@@ -12,11 +12,12 @@ from beyondchance._utils.messages import command_line_terms
 from beyondchance.cli.options import ClusterOptions, Output, Reading, TrainingOptions, flag
 from beyondchance.cli.running import Run, as_command
 from beyondchance.data import options as library
+from beyondchance.data.conditions import listed
 from beyondchance.data.options import Flag, OptionGroup
 
 SHARED = (
     *(Reading, Output, ClusterOptions, library.ColumnOptions, library.InputOptions),
-    *(library.StrataOptions, library.MetricOptions, library.IntervalOptions),
+    *(library.StrataOptions, library.MetricOptions, library.IntervalOptions, library.JoinOptions),
 )
 
 
@@ -43,7 +44,12 @@ def command(
         options = {name: given[name] for name in flags if groups[name] not in (Reading, Output)}
         metavars = {name: flags[name].metavar for name in options if options[name] is not None}
         options |= {name: split_list(given[name]) for name in metavars if metavars[name] == "A,B,C"}
-        inputs = [given[name] for name in metavars if metavars[name] == "FILE" and given[name]]
+        files = (given[name] for name in metavars if metavars[name] == "FILE")
+        inputs = [path for paths in files for path in listed(paths) if path]
+        if options.get("join"):
+            from beyondchance.io.files.file_set import Files
+
+            options["join"] = [Files((path,), given["encoding"]) for path in options["join"]]
         return Run(options, inputs, Reading.of(given), Output.of(given))
 
     def decorate(function: Callable[..., None]) -> Callable[..., None]:

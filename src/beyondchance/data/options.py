@@ -80,6 +80,17 @@ class ColumnOptions(OptionGroup):
 
 
 @dataclass(frozen=True, kw_only=True)
+class JoinOptions(OptionGroup):
+    """Further tables, whose columns are added by id."""
+
+    topic = "Choosing rows"
+    join: Several = flagged(
+        None, "Add this file's columns by id; a name in both is STEM.name.", "FILE"
+    )
+    on: Several = flagged(None, "The column of ids. Repeat it for an id of several.", "COL")
+
+
+@dataclass(frozen=True, kw_only=True)
 class InputOptions(OptionGroup):
     """What the labels and scores mean."""
 

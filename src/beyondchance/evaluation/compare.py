@@ -30,6 +30,8 @@ def compare(
     y_score: Any = None,
     *,
     data: Any = None,
+    join: Any = None,
+    on: str | Sequence[str] | None = None,
     positive: Label | None = None,
     labels: Sequence[Label] | None = None,
     ordinal: bool = False,
@@ -86,7 +88,7 @@ def compare(
             f"{option('y_pred')} or {option('y_score')} under a name of its own, or use evaluate "
             "for a single model."
         )
-    with batch_source(columns_of(keywords, outputs), data, scheduler) as source:
+    with batch_source(columns_of(keywords, outputs), data, scheduler, join, on) as source:
         rows = Accumulated(accumulate(source, request))
     whole = rows.samples[None]
     given = (applicable(rows.problem, x.tallies, x.labels.scoring) for x in whole.values())

@@ -21,7 +21,7 @@ from beyondchance.io.sources.arguments import batch_source
 
 _LARGEST_SAMPLE = 10_000_000
 _ABOUT_ROWS = ("y_score", *vars(ColumnOptions()), "data", "threshold", "labels", "scheduler")
-_ABOUT_ROWS += ("positive_if", "recode", "ignore_labels", "abstain", "period")
+_ABOUT_ROWS += ("positive_if", "recode", "ignore_labels", "abstain", "period", "join", "on")
 
 
 def evaluate(
@@ -30,6 +30,8 @@ def evaluate(
     y_score: Any = None,
     *,
     data: Any = None,
+    join: Any = None,
+    on: str | Sequence[str] | None = None,
     positive: Label | None = None,
     labels: Sequence[Label] | None = None,
     ordinal: bool = False,
@@ -74,6 +76,10 @@ def evaluate(
         A score for the positive class, or a probability for each class.
     data : data frame, path, glob or list of paths, optional
         If given, the arguments that hold a value per row name its columns instead.
+    join : data frame, path or a list of them, optional
+        Add this table's columns to `data`, by the ids in the column `on`. A name in both tables is
+        `STEM.name` for the joined file's, or `join.name` for a frame's.
+    on : str or list of str, optional
     positive : label, optional
         The class that a score is for, and that precision and recall are about. It is inferred
         for 0/1, -1/1 and booleans, and from a score column named after a class.
@@ -174,7 +180,8 @@ def evaluate(
         classes, weighted = matrices.classes_of(matrix), matrices.is_weighted(matrix)
         problem = request.problem(classes, weighted=weighted)
         return assess(matrices.sample_of(matrix, problem), {}, request.requirements)
-    with batch_source(columns_of(keywords, outputs_of(y_pred, y_score)), data, scheduler) as source:
+    columns = columns_of(keywords, outputs_of(y_pred, y_score))
+    with batch_source(columns, data, scheduler, join, on) as source:
         return Accumulated(accumulate(source, request)).evaluation()
 
 

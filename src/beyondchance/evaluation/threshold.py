@@ -36,6 +36,8 @@ def best_threshold(
     metric: str = "kappa",
     *,
     data: Any = None,
+    join: Any = None,
+    on: str | Sequence[str] | None = None,
     positive: Label | None = None,
     labels: Sequence[Label] | None = None,
     kappa_weights: Any = None,
@@ -81,7 +83,8 @@ def best_threshold(
     if y_score is None:
         raise InputError(f"Pass the scores to cut as {option('y_score')}.")
     scale = np.arange(2.0) if wanted.needs is ORDER else None
-    with batch_source(columns_of(keywords, {Role("y_score"): y_score}), data, scheduler) as source:
+    columns = columns_of(keywords, {Role("y_score"): y_score})
+    with batch_source(columns, data, scheduler, join, on) as source:
         total = accumulate(source, request)
         model = Accumulated(total, scale=scale).samples[None][""]
         sweep, curve, values = _swept(wanted, model)

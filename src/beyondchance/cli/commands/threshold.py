@@ -5,12 +5,12 @@ from typing import Annotated
 from beyondchance.cli.options import ClusterOptions, MetricName, Output, Reading, Tables, flag
 from beyondchance.cli.running import Run
 from beyondchance.cli.shared_flags import command
-from beyondchance.data.options import ColumnOptions, InputOptions, IntervalOptions
+from beyondchance.data.options import ColumnOptions, InputOptions, IntervalOptions, JoinOptions
 
 
 @command(
     *(Reading, Output, ClusterOptions, ColumnOptions, InputOptions, IntervalOptions),
-    "kappa_weights",
+    *(JoinOptions, "kappa_weights"),
     without=["strata", "threshold", "interval", "all", "pred_probability", "abstain"],
 )
 def threshold(
