@@ -78,3 +78,17 @@ def test_a_measurement_with_few_repeats_is_refused_on_either_side():
 def test_real_label_sets_are_noticed(reference_data):
     rows = pd.read_csv(reference_data / "deep" / "goemotions.csv").dropna()
     assert "classes_like_sets" in codes(evaluate(rows["emotions"], rows["predicted"]))
+
+
+@pytest.mark.parametrize(
+    ("labels", "are_sets"),
+    [
+        ("1 2 3 14 1,2 3,14", True),
+        ("1 1,5 2 2,5 3 5", False),
+        ("1,0 1,3 1,7 2,0 2,3 2,7 3,0 3,3 3,7 4,0", False),
+    ],
+)
+def test_pairs_in_a_file_that_may_have_decimal_commas(tmp_path, labels, are_sets):
+    rows = "".join(f"{label}\t{label}\n" for label in labels.split() * 3)
+    (path := tmp_path / "rows.tsv").write_text(f"y\tp\n{rows}")
+    assert ("classes_like_sets" in codes(evaluate("y", "p", data=path))) == are_sets

@@ -8,6 +8,7 @@ import numpy as np
 
 from beyondchance._utils import InputError, join, listing, option, quote, suggestion
 from beyondchance._utils.arrays import Floats, Label
+from beyondchance.data.times import one_instant_twice
 
 POWERS = {"linear": 1, "quadratic": 2}
 MAX_ORDERED_CLASSES = 2_000  # weighted kappa holds a weight for every pair of classes
@@ -108,6 +109,14 @@ def check_distinct(labels: Sequence[Label], name: str) -> None:
             raise InputError(f"{name} has {quote(label)} twice. Give each class once.")
         seen.add(label)
     check_one_kind(labels, name)
+
+
+def check_one_zone(labels: Iterable[Label], name: str) -> None:
+    """Refuse a moment given in two time zones, which would silently be two values."""
+    if both := one_instant_twice(labels):
+        raise InputError(
+            f"{listing(both)} in {name} are the same moment. Convert all times to one time zone."
+        )
 
 
 def check_one_kind(labels: Collection[Label], name: str) -> None:

@@ -41,6 +41,7 @@ class Spelling:
     as_numbers: bool = False
     clash: tuple[str, str] | None = None  # two spellings of a number that kept the labels text
     keeps_zeros: bool = False  # 250 and 250.0 are two codes
+    with_commas: tuple[str, ...] = ()  # the labels, such as 1,5, that were read as fractions
 
     @classmethod
     def of_file(cls, columns: Sequence[Collection[Label]], decimal_comma: bool) -> "Spelling":
@@ -55,7 +56,10 @@ class Spelling:
         if not all(text._number(word) is not None for column in spellings for word in column):
             return text
         clash = next(filter(None, map(text._clash, spellings)), None)
-        return replace(text, as_numbers=not clash, clash=clash)
+        if clash:
+            return replace(text, clash=clash)
+        commas = {word for column in spellings for word in column if "," in word}
+        return replace(text, as_numbers=True, with_commas=tuple(sorted(commas)))
 
     def _are_codes(self, words: set[str]) -> bool:
         """Does a column show that it holds text, where a final .0 is no accident of a type?"""
@@ -93,7 +97,9 @@ class Spelling:
         if text.lower() in _BOOLEANS:
             return text.capitalize()
         whole = _WHOLE.fullmatch(self._with_point(text))
-        return whole[1] if whole and not self.keeps_zeros else iso_text(text)
+        if whole and not self.keeps_zeros:
+            return whole[1]
+        return iso_text(text) if ":" in text else text
 
     def _number(self, text: str) -> Label | None:
         text = self._with_point(text)

@@ -1,6 +1,8 @@
 """Dates, times and periods as labels: one text for each, wherever it came from."""
 
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 
 import numpy as np
@@ -25,6 +27,19 @@ def iso_text(text: str) -> str:
         zone = "+00" if zone.isalpha() else zone.replace(":", "")
         clock += f"{zone[:3]}:{zone[3:] or '00'}"
     return day if clock == "00:00:00" else f"{day} {clock}"
+
+
+def one_instant_twice(labels: Iterable[object]) -> tuple[str, str] | None:
+    """Two labels that are the same moment in different time zones, if there are any."""
+    first: dict[tuple[datetime, str], str] = {}
+    for label in labels:
+        found = isinstance(label, str) and label[4:5] == "-" and _TIMESTAMP.fullmatch(label)
+        if found and found[5]:
+            with suppress(ValueError):  # it only looks like a time
+                instant = datetime.fromisoformat(found[0]), (found[4] or "")[6:]
+                if (other := first.setdefault(instant, found[0])) != label:
+                    return other, found[0]
+    return None
 
 
 def time_text(value: date | time | timedelta, nanoseconds: int = 0) -> str:

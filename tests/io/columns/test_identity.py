@@ -351,3 +351,20 @@ class TestOrder:
         frame = pl.DataFrame({"y": BINARY, "p": [0, 1, 1, 1], "size": size})
         path = written(frame, tmp_path / "rows.parquet")
         assert list(evaluate("y", "p", by="size", data=path).segments) == [2, 1]
+
+
+@pytest.mark.parametrize("dtype", ["Float32", "float32[pyarrow]", "category"])
+def test_a_float32_label_in_pandas_is_the_number_that_was_meant(dtype):
+    truth = pd.Series([0.1, 0.5], dtype="float32").astype(dtype)
+    assert evaluate(truth, [0.1, 0.5]).labels == [0.1, 0.5]
+
+
+def test_fractions_closer_than_two_floats_stay_apart():
+    close = [Fraction(1, 3), Fraction(1, 3) + Fraction(1, 10**30)]
+    assert evaluate(close, close[::-1])["accuracy"].value == 0
+
+
+def test_one_moment_in_two_time_zones_is_refused():
+    times = pd.to_datetime(["2024-01-01", "2024-07-01"], utc=True)
+    with refused("y_true and y_pred", "2024-07-01 01:00:00+01:00", "one time zone"):
+        evaluate(times, times.tz_convert("Europe/London"))

@@ -116,10 +116,11 @@ def _as_array(name: str, values: Any) -> Any:
         if not (len(values) and _is_row(values[0])):
             # NumPy would turn a mixed list into text, and round large integers beside a float.
             return list(values)
-        values = [
-            x if isinstance(x, list | tuple) or not _is_row(x) else to_numpy(x) for x in values
-        ]
-        lengths = [len(row) if _is_row(row) else 1 for row in values]
+        if set(map(type, values)) <= {list, tuple}:
+            lengths = list(map(len, values))
+        else:
+            values = [to_numpy(x) if hasattr(x, "__array__") else x for x in values]
+            lengths = [len(row) if _is_row(row) else 1 for row in values]
         if len(set(lengths)) > 1:
             row = next(i for i, length in enumerate(lengths) if length != lengths[0])
             raise InputError(

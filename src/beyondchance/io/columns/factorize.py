@@ -1,8 +1,10 @@
 """Replace a column of labels by small integer codes."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from fractions import Fraction
 from functools import reduce
 from typing import Any
 
@@ -19,6 +21,7 @@ from beyondchance.io.columns.objects import plain_label as plain_label
 from beyondchance.io.columns.periods import periods_as_text
 
 _DENSE_RANGE = 1 << 20
+_FINER_THAN_FLOAT = {Decimal, Fraction, np.longdouble}
 
 
 @dataclass(frozen=True)
@@ -92,9 +95,9 @@ def _not_labels(name: str, value: Any) -> InputError:
 def _labels(levels: list[Any]) -> list[Label | None]:
     """Each level's label. Fractions that a float can't tell apart become text, as in a file."""
     labels = list(map(plain_label, levels))
-    if Decimal not in set(map(type, levels)):
+    if _FINER_THAN_FLOAT.isdisjoint(map(type, levels)):
         return labels
-    exact = {x: y for x, y in zip(levels, labels, strict=True) if type(x) is Decimal}
+    exact = {x: y for x, y in zip(levels, labels, strict=True) if type(x) in _FINER_THAN_FLOAT}
     kept = [label for label in exact.values() if label is not None]
     if len(set(kept)) == len(kept):
         return labels
@@ -103,7 +106,7 @@ def _labels(levels: list[Any]) -> list[Label | None]:
 
 def _digits(value: Any) -> str:
     text = format(value, "f") if isinstance(value, Decimal) else str(value)
-    return text.rstrip("0").removesuffix(".") if "." in text else text
+    return text.rstrip("0").removesuffix(".") if re.fullmatch(r"-?\d+\.\d+", text) else text
 
 
 def _from_pandas(values: Any, name: str) -> tuple[Ints, list[Any], list[Any] | None]:
@@ -115,11 +118,19 @@ def _from_pandas(values: Any, name: str) -> tuple[Ints, list[Any], list[Any] | N
         codes, distinct = values.factorize()
     except (TypeError, NotImplementedError):  # arrays have no hash
         return *_from_objects(list(values)), None
-    levels = list(distinct)
+    levels = _listed(distinct)
     if (missing := codes < 0).any():
         codes, levels = np.where(missing, len(levels), codes), [*levels, None]
     ordered = getattr(values.dtype, "ordered", False)
-    return codes, levels, list(values.dtype.categories) if ordered else None
+    return codes, levels, _listed(values.dtype.categories) if ordered else None
+
+
+def _listed(index: Any) -> list[Any]:
+    """Iterating would widen the float32 0.1 to 0.10000000149."""
+    kind = getattr(index.dtype, "categories", index).dtype
+    return list(
+        np.asarray(index, getattr(kind, "numpy_dtype", kind)) if kind.kind == "f" else index
+    )
 
 
 def _from_ordered_arrow(values: Any, name: str) -> tuple[Ints, list[Any], list[Any] | None]:
@@ -188,7 +199,7 @@ def _from_objects(values: list[Any]) -> tuple[Ints, list[Any]]:
     try:
         distinct = dict.fromkeys(values)
     except TypeError:  # such as arrays of one value, and the marker of a masked one
-        values = [x if type(x) is Decimal else plain_label(x) for x in values]
+        values = [x if type(x) is Decimal and x.is_finite() else plain_label(x) for x in values]
         distinct = dict.fromkeys(values)
     index = {level: code for code, level in enumerate(distinct)}
     return np.fromiter(map(index.__getitem__, values), np.intp, len(values)), list(index)

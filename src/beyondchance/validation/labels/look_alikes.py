@@ -35,10 +35,12 @@ def like_measurement(labels: Sequence[Label]) -> Iterator[Finding]:
         )
 
 
-def like_sets(labels: Sequence[Label]) -> Iterator[Finding]:
-    """Labels that are lists of other labels."""
+def like_sets(labels: Sequence[Label], with_commas: Sequence[str] = ()) -> Iterator[Finding]:
+    """Labels that are lists of other labels, also those read as numbers `with_commas`."""
     words = [label for label in labels if isinstance(label, str)]
     found = [word for word in words if _is_printed_list(word)]
+    if with_commas and _are_pairs_of(set(map(str, labels)), with_commas):
+        found = list(with_commas)
     if found := found or max((_joined_by(mark, words) for mark in ",|;"), key=len):
         yield Finding(
             "classes_like_sets",
@@ -47,6 +49,13 @@ def like_sets(labels: Sequence[Label]) -> Iterator[Finding]:
             f"label in a column of its own or, if they are classes, list them in "
             f"{option('labels')}.",
         )
+
+
+def _are_pairs_of(classes: set[str], numbers: Sequence[str]) -> bool:
+    """Are most made of two classes, as 1,2 and 3,14 may be, and not grades such as 2,5?"""
+    pairs = [set(number.split(",")) for number in numbers]
+    are_grades = all(map(_NUMBER_PAIR.fullmatch, numbers))
+    return not are_grades and 2 * sum(len(x & classes) == 2 for x in pairs) > len(pairs)
 
 
 def _inside(word: str) -> str:

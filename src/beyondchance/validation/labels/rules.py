@@ -3,6 +3,7 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
 
 from beyondchance._utils import (
     Finding,
@@ -15,7 +16,13 @@ from beyondchance._utils import (
     suggestion,
 )
 from beyondchance._utils.arrays import Label
-from beyondchance.data.classes import Classes, check_distinct, check_one_kind, sort_labels
+from beyondchance.data.classes import (
+    Classes,
+    check_distinct,
+    check_one_kind,
+    check_one_zone,
+    sort_labels,
+)
 from beyondchance.data.roles import TRUTH, Role
 from beyondchance.data.spelling import MISSING_WORDS, TOTAL_WORDS, Spelling, folded
 from beyondchance.validation.column_summary import ColumnSummary
@@ -32,6 +39,7 @@ def find_classes(
     """The classes of the label columns in `roles`. `whole` is false for a fold or a batch."""
     found = {role: [spelling.read(level) for level in summary.levels[role]] for role in roles}
     declared = [spelling.read(label) for label in declared]
+    check_one_zone(chain(*found.values()), join(summary.names[role] for role in roles))
     for role in roles:
         check_one_kind(found[role], summary.names[role])
         if not declared:
@@ -143,7 +151,7 @@ def label_findings(
     """Point out labels that may not be the classes they were taken for."""
     if not declared:
         yield from like_measurement(labels)
-        yield from like_sets(labels)
+        yield from like_sets(labels, spelling.with_commas)
     words = [label for label in labels if isinstance(label, str)]
     if spelling.from_file and (blank := [w for w in words if w.casefold() in MISSING_WORDS]):
         yield Finding(

@@ -8,7 +8,7 @@ import numpy as np
 
 from beyondchance._utils import InputError, option
 from beyondchance._utils.arrays import Ints, Label
-from beyondchance.data.classes import check_one_kind, sort_labels
+from beyondchance.data.classes import check_one_kind, check_one_zone, sort_labels
 from beyondchance.data.roles import GROUP, SEGMENT, Role
 from beyondchance.data.rows import MAX_UNITS
 from beyondchance.data.spelling import Spelling
@@ -21,6 +21,7 @@ def _read_levels(summary: ColumnSummary, role: Role) -> dict[Label, Label]:
     spelling = summary.spelling([role])
     read = {level: spelling.read(level) for level in summary.levels[role]}
     check_one_kind(read.values(), summary.names[role])
+    check_one_zone(read.values(), summary.names[role])
     return read
 
 
