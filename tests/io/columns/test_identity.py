@@ -19,8 +19,10 @@ import pytest
 from sklearn.metrics import accuracy_score, roc_auc_score
 
 import beyondchance as bc
-from beyondchance.io.columns.column import Column, Origin
-from beyondchance.io.columns.numbers import check_marks_agree
+from beyondchance.io.columns.column import Column, Origin, split_columns
+from beyondchance.io.columns.numbers import check_marks_agree, to_floats
+from beyondchance.io.columns.precision import check_kept_apart
+from beyondchance.io.files.file_set import Files
 from beyondchance.io.files.parquet_types import restorers
 from tests.checks import codes, refused
 
@@ -162,6 +164,10 @@ def written(frame, path):
     return path
 
 
+def check_scores(column):
+    check_kept_apart(column, to_floats(column))
+
+
 class TestManyDigits:
     @pytest.mark.parametrize("make", WIDE.values(), ids=WIDE)
     def test_labels_and_groups_stay_apart(self, make):
@@ -173,7 +179,7 @@ class TestManyDigits:
     @pytest.mark.parametrize("make", WIDE.values(), ids=WIDE)
     def test_scores_are_refused_only_if_they_would_merge(self, make):
         with refused("y_score", str(BIG + 1), "position 2", "tie", "ranks"):
-            evaluate(BINARY, y_score=make([BIG, BIG - 1, BIG + 1, BIG + 2]))
+            check_scores(*split_columns("y_score", make([BIG, BIG - 1, BIG + 1, BIG + 2])))
         apart = make([BIG + 100 * x + 1 for x in (0, 1, 1, 2)])
         assert evaluate(BINARY, y_score=apart)["roc_auc"].value == 0.875
 
@@ -182,7 +188,7 @@ class TestManyDigits:
         values = make(decimals(LONG))
         assert evaluate(values, values).labels == LONG
         with refused("y_score", "tie"):
-            evaluate(BINARY, y_score=values)
+            check_scores(*split_columns("y_score", values))
 
     @pytest.mark.parametrize("name", ["rows.csv", "rows.parquet"])
     @pytest.mark.parametrize("values", [[BIG + x for x in range(4)], decimals(LONG)])
@@ -190,7 +196,7 @@ class TestManyDigits:
         path = written(pl.DataFrame({"y": BINARY, "p": [0, 1, 1, 1], "x": values}), tmp_path / name)
         assert len(evaluate("y", "p", by="x", data=path).segments) == 4
         with refused("'x'", name, "tie"):
-            evaluate("y", y_score="x", data=path)
+            check_scores(next(Files((str(path),)).sheets(["x"])).column(2))
 
     def test_one_float_printed_at_two_lengths_is_a_tie(self, tmp_path):
         (path := tmp_path / "rows.csv").write_text(f"y,s\n0,0.1\n1,{0.1:.18e}\n")

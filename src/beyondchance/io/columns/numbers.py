@@ -13,7 +13,6 @@ from beyondchance.data.spelling import MISSING_WORDS
 from beyondchance.io.columns.column import Column, value_at
 from beyondchance.io.columns.frames import library
 from beyondchance.io.columns.objects import NotOneValue, plain_label, unwrapped
-from beyondchance.io.columns.precision import check_kept_apart
 
 # Digits grouped in a way that no decimal mark could explain, by (group mark, decimal mark).
 _GROUPED = r"^[+-]?[1-9]\d{{0,2}}(?:(?:{0}\d{{3}})+{1}\d+|(?:{0}\d{{3}}){{2,}})$"
@@ -58,7 +57,6 @@ def to_floats(column: Column) -> Floats:
             f"{column.name} must hold numbers, but has the {kind} {quote(value)} "
             f"{column.origin.place(row)}. Correct it, or check that this is the right column."
         )
-    check_kept_apart(column, values)
     return values
 
 
