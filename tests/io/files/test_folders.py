@@ -16,7 +16,7 @@ FOLDERS = {"a": "a%2Fb%20c", "b": "b", "c": "__HIVE_DEFAULT_PARTITION__"}
 
 @pytest.fixture(params=WRITERS)
 def parts(request, command):
-    rows = table()
+    rows = table().drop("p_a", "p_b", "p_c")
     for label, name in FOLDERS.items():
         (folder := Path(f"out/region={name}")).mkdir(parents=True)
         for number, part in enumerate([rows.clear(), rows.filter(truth=label)]):
@@ -47,11 +47,11 @@ def test_folder_names_are_a_column(parts):
 
 def test_a_model_is_trained_on_a_folder_and_predicts_one(parts, command):
     pytest.importorskip("optuna")
-    parts.write_csv("whole.csv")
-    options = {"X": ["score", "p_a"], "y": "truth"}
+    pl.concat(parts.filter(truth=label) for label in "cab").write_csv("whole.csv")  # as sorted
+    options = {"X": ["score", "weight"], "y": "truth"}
     split, whole = (bc.cross_validate("logistic", data=x, **options) for x in ("out", "whole.csv"))
     assert split["kappa"].value == pytest.approx(whole["kappa"].value)
-    tuned = "out --target truth --feature score --model logistic --trials 1 --save m.model"
+    tuned = "out --target truth --feature score --model logistic --trials 1 --out m.model"
     command["tune"].text(tuned)
     command["predict"].text("m.model out --out new.csv")
     assert pl.read_csv("new.csv")["region"].null_count() == len(parts.filter(truth="c"))
