@@ -284,6 +284,11 @@ DATES = {
 }
 
 
+def restored(path):
+    values = pl.read_parquet(path).to_series()
+    return restorers(path, "rows", {0: values.dtype}).get(0, pl.Series)(values)
+
+
 class TestTimes:
     @pytest.mark.parametrize(
         ("make", "texts"),
@@ -326,7 +331,7 @@ class TestTimes:
     def test_periods_are_named_as_pandas_prints_them(self, tmp_path, frequency, start):
         periods = pd.Series(pd.period_range(start, periods=5, freq=frequency))
         periods.to_frame("t").to_parquet(path := tmp_path / "rows.parquet")
-        stored = restorers(path, "rows", [0])[0](pl.read_parquet(path).to_series())
+        stored = restored(path)
         for values in (periods, list(periods), pa.array(periods), stored):
             assert evaluate(values, list(map(str, periods)))["accuracy"].value == 1
 
@@ -348,9 +353,14 @@ class TestOrder:
     def test_parquet_holds_the_order_and_the_unused_categories(self, tmp_path):
         table = pa.table({"y": ordered(["hi", None, "lo"], ["lo", "mid", "hi"])})
         pq.write_table(table, path := tmp_path / "rows.parquet", row_group_size=1)
-        values = restorers(path, "rows", [0])[0](pl.read_parquet(path).to_series())
+        values = restored(path)
         assert values.dtype.categories.to_list() == ["lo", "mid", "hi"]
         assert values.to_list() == ["hi", None, "lo"]
+
+    def test_parquet_saved_without_its_categories_is_given_no_order(self, tmp_path):
+        table = pa.table({"y": ordered(["hi", "lo"], ["lo", "hi"])})
+        pq.write_table(table, path := tmp_path / "rows.parquet", use_dictionary=False)
+        assert restored(path).dtype == pl.Categorical
 
     def test_ordered_segments_of_digits_from_a_file(self, tmp_path):
         size = pl.Series(["1", "2", "1", "2"], dtype=pl.Enum(["2", "1"]))

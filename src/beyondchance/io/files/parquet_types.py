@@ -1,9 +1,12 @@
 """Give Parquet columns the meaning that Polars leaves in the file: an order, or periods."""
 
-from collections.abc import Callable, Sequence
-from functools import partial, reduce
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from itertools import islice
 from typing import Any
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from beyondchance._utils import pl, quote
@@ -11,31 +14,38 @@ from beyondchance.data.classes import merged_order
 from beyondchance.io.columns.periods import EXTENSION, named_periods
 
 
-def restorers(source: Any, file: str, positions: Sequence[int]) -> dict[int, Callable[[Any], Any]]:
-    """For those of the columns that need one, a function to apply to each batch of it."""
+def restorers(source: Any, file: str, types: Mapping[int, Any]) -> dict[int, Callable[[Any], Any]]:
+    """Given the `types` that Polars found, a function for each column whose batches need one."""
     found: dict[int, Callable[[Any], Any]] = {}
-    with pq.ParquetFile(source) as table:
+    with suppress(pa.ArrowException), pq.ParquetFile(source) as table:
         schema = table.schema_arrow
-        for position in positions:
+        for position, kind in types.items():
             field = schema.field(position)
             name = f"column {quote(field.name)} of {file}"
-            if getattr(field.type, "ordered", False) and "string" in str(field.type.value_type):
-                found[position] = partial(_ordered, _order(table, field.name, name))
+            if kind == pl.Categorical and getattr(field.type, "ordered", False):
+                if order := _order(table, field.name, name):
+                    found[position] = partial(_ordered, order)
             elif metadata := _period_metadata(field):
                 found[position] = partial(named_periods, metadata=metadata, name=name)
     return found
 
 
 def _order(table: Any, header: str, name: str) -> list[Any]:
-    """Each row group has its own list of the categories, which comes with its first row."""
-    groups = (table.iter_batches(1, [at], [header]) for at in range(table.num_row_groups))
-    firsts = (batch for batches in groups if (batch := next(batches, None)) is not None)
-    orders = (batch.column(0).dictionary.to_pylist() for batch in firsts)
-    return reduce(partial(merged_order, name=name), orders, [])
+    """Each row group has its own list of the categories, unless it was saved with none."""
+    at = [column.path for column in table.schema].index(header)
+    order: list[Any] = []
+    for group in range(table.num_row_groups):
+        if not table.metadata.row_group(group).column(at).has_dictionary_page:
+            return []
+        for first_row in islice(table.iter_batches(1, [group], [header]), 1):
+            order = merged_order(order, first_row.column(0).dictionary.to_pylist(), name)
+    return order
 
 
 def _ordered(order: list[str], values: Any) -> Any:
-    return values if values.dtype == pl.Enum else values.cast(pl.String).cast(pl.Enum(order))
+    ordered = values.cast(pl.String).cast(pl.Enum(order), strict=False)
+    # A writer gives up a list that grows too long, and the order goes with it.
+    return ordered if ordered.null_count() == values.null_count() else values
 
 
 def _period_metadata(field: Any) -> Any:
