@@ -3,8 +3,9 @@
 from collections import defaultdict
 from typing import Any, get_args
 
-from typer.core import TyperArgument, TyperCommand
+from typer.core import TyperArgument
 
+from beyondchance.cli.repeated_options import SingleValueCommand
 from beyondchance.data.options import Topic
 
 _NAME_WIDTH = 24  # the same under every heading, so that the texts line up
@@ -14,7 +15,7 @@ def _shown(argument: TyperArgument) -> str:
     return f"{argument.metavar}{'...' if argument.nargs == -1 else ''}"
 
 
-class PlainCommand(TyperCommand):
+class PlainCommand(SingleValueCommand):
     """Shows flags by topic, and an argument as `FILE...` where Typer shows `<list[str]>`."""
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
