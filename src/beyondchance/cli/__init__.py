@@ -6,6 +6,7 @@ import typer
 
 from beyondchance.cli.commands import compare, cv, evaluate, maps, predict, threshold, tune
 from beyondchance.cli.help_page import PlainCommand
+from beyondchance.cli.termination import unwinding_on_termination
 
 app = typer.Typer(
     add_completion=False,
@@ -39,4 +40,6 @@ def _root(version: Annotated[bool, _VERSION] = False) -> None:
 
 
 def main() -> None:
-    app(prog_name="beyondchance")
+    with unwinding_on_termination():
+        # On Windows, Typer would expand a label such as * or ~ as a file name. We expand files.
+        app(prog_name="beyondchance", windows_expand_args=False)
