@@ -1,6 +1,7 @@
 """`result.plot`."""
 
 import io
+from concurrent.futures import ThreadPoolExecutor
 
 import matplotlib as mpl
 import numpy as np
@@ -67,3 +68,51 @@ def test_it_draws_on_given_axes_and_leaves_the_settings_alone():
 def test_a_wrong_kind_lists_the_right_ones():
     with pytest.raises(bc.InputError, match=r"Did you mean 'confusion'.*'roc'"):
         with_classes(2).plot("confusoin")
+
+
+LOUD = {
+    "font.size": 30,
+    "font.family": "serif",
+    "font.sans-serif": ["DejaVu Sans Mono"],
+    "text.usetex": True,
+    "axes.facecolor": "black",
+    "axes.grid": True,
+    "image.origin": "lower",
+    "lines.marker": "x",
+    "xtick.direction": "in",
+    "xtick.minor.visible": True,
+}
+
+
+def pixels(figure, **options):
+    figure.savefig(image := io.BytesIO(), format="rgba", **options)
+    return image.getvalue()
+
+
+@pytest.mark.parametrize("kind", ["confusion", "roc"])
+def test_the_users_settings_do_not_reach_a_plot(kind):
+    result = with_classes(2)
+
+    def pictures():
+        given = Figure((4, 3)).add_subplot()
+        return hash(pixels(result.plot(kind))), hash(pixels(result.plot(kind, given), dpi=40))
+
+    plain = pictures()
+    with mpl.rc_context(LOUD | {"savefig.dpi": 20}):
+        before = dict(mpl.rcParams.copy())
+        assert pictures() == plain
+        assert dict(mpl.rcParams.copy()) == before
+
+
+def test_labels_stay_text_on_given_axes():
+    table = bc.ConfusionMatrix([[4, 1], [2, 3]], labels=["$x^$", "b"])
+    figure = bc.evaluate(table).plot("confusion", Figure().add_subplot())
+    pixels(figure, dpi=30)
+    assert "$x^$" in texts(figure)
+
+
+def test_plots_in_several_threads_leave_the_settings_alone():
+    result, before = with_classes(2), repr(mpl.rcParams)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(result.plot, ["roc"] * 8))
+    assert repr(mpl.rcParams) == before
