@@ -16,17 +16,24 @@ from beyondchance.tally.tallies import Tallies
 NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?"
 # The order of a result's metrics. Where two share a name, the one of the earlier kind is taken.
 _FIRST_KINDS = (ConfusionTally, ScoreTally, ProbabilityTally, ShareTally)
+ALIASES = {"sensitivity": "recall", "ppv": "precision", "auc": "roc_auc", "dice": "f1"}
+
+
+def canonical_name(name: str) -> str:
+    """The key that results have for a metric which may be named by an alias."""
+    stem, at, parameter = name.partition("@")
+    return ALIASES.get(stem, stem) + at + parameter
 
 
 def forms_of(name: object, keyword: str) -> list[Metric]:
     """The metric that a user named in the option `keyword`, once for each tally that it has."""
     if not isinstance(name, str):
         raise InputError(f"{option(keyword)} must name a metric, such as 'kappa', not {name!r}.")
-    stem, at, text = name.partition("@")
+    stem, at, text = canonical_name(name).partition("@")
     if not (forms := [metric for metric in METRICS if metric.name == stem]):
         raise InputError(
             f"{option(keyword)} names {quote(name)}, which is not a metric."
-            f"{suggestion(stem, (metric.name for metric in METRICS))}"
+            f"{suggestion(stem, [*ALIASES, *(metric.name for metric in METRICS)])}"
         )
     parameter = forms[0].parameter
     if at and not parameter:
@@ -36,7 +43,7 @@ def forms_of(name: object, keyword: str) -> list[Metric]:
             f"{option(keyword)} names {quote(name)}, but {stem} must be followed by @ and "
             f"{parameter.meaning}, as in {stem}@{parameter.example}."
         )
-    return sorted((declared(name, form.tally) for form in forms), key=place_of)
+    return sorted((declared(stem + at + text, form.tally) for form in forms), key=place_of)
 
 
 def place_of(metric: Metric) -> int:
