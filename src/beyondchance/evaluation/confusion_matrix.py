@@ -1,5 +1,6 @@
 """A confusion table with its labels, as users give and get one."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,7 +22,8 @@ from beyondchance.tally.tallies import Tallies
 from beyondchance.validation.dataset import Dataset
 from beyondchance.validation.labels.declared import one_label
 from beyondchance.validation.labels.rules import check_overlap
-from beyondchance.validation.matrices.labelled_matrix import to_counts
+from beyondchance.validation.matrices.headings import Axis
+from beyondchance.validation.matrices.labelled_matrix import LabelledMatrix, to_counts
 
 
 @public
@@ -33,7 +35,8 @@ class ConfusionMatrix:
     Parameters
     ----------
     counts : array-like of shape (n_classes, n_classes), pandas frame or path
-        Whole numbers of rows. A frame or a file brings its own labels, and may have totals.
+        Whole numbers of rows. A frame or a file brings its own labels, and may have totals and
+        rates. If its headings say that its rows are the predictions, it is read that way.
     labels : sequence, optional
         The classes, in order. By default 0, 1, 2 and so on.
 
@@ -46,13 +49,17 @@ class ConfusionMatrix:
     [[40, 11], [5, 46]]
     """
 
-    __slots__ = ("_cells", "_classes", "_n")
+    __slots__ = ("_cells", "_classes", "_n", "_was_transposed")
     _cells: Cells
     _classes: Classes
     _n: int
+    _was_transposed: bool  # set only on a matrix that was read from a table
 
     def __init__(self, counts: Any, labels: Sequence[Label] | None = None) -> None:
-        square = to_counts(counts, labels)
+        self._fill(to_counts(counts, labels))
+
+    def _fill(self, square: LabelledMatrix) -> None:
+        self._was_transposed = square.transposed
         flat = square.values.ravel()
         keys = np.flatnonzero(flat)
         self._cells = Cells(keys, flat[keys], flat[keys])
@@ -90,7 +97,17 @@ class ConfusionMatrix:
         return dense.reshape(len(self._classes), -1)
 
     def transpose(self) -> "ConfusionMatrix":
-        """Swap truth and prediction, for a table that was written with the truth in columns."""
+        """Swap truth and prediction, for a table that was written with the truth in columns.
+
+        A table whose headings said so was swapped as it was read. It is not swapped back.
+        """
+        if getattr(self, "_was_transposed", False):
+            warnings.warn(
+                "This table's headings put the truth in its columns, so it was transposed as it "
+                "was read, and is left so. Remove the call to transpose().",
+                stacklevel=2,
+            )
+            return matrix_of(self._classes, self._cells, self._n)
         rows, columns = np.divmod(self._cells.keys, len(self._classes))
         cells = self._cells.rekeyed(columns * len(self._classes) + rows)
         return matrix_of(self._classes, cells, self._n)
@@ -124,6 +141,13 @@ class ConfusionMatrix:
 
 
 # Functions, not methods, so that the public class shows only what is promised.
+
+
+def read_matrix(source: Any, labels: Any, truth_in: Axis | None) -> ConfusionMatrix:
+    """The matrix in a file, of which the user may have said where it has the truth."""
+    matrix = object.__new__(ConfusionMatrix)
+    matrix._fill(to_counts(source, labels, truth_in))
+    return matrix
 
 
 def matrix_from(rows: Rows, classes: Classes) -> ConfusionMatrix:

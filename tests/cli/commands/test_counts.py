@@ -70,7 +70,7 @@ def test_kappa_weights_must_cover_every_class(command):
     [
         (",a,b\na,1,2\nb,-3,4\n", ["'a'", "-3", "line 3"]),
         (";a;b\na;1.000;14\nb;2.000;30\n", ["'1.000'", "line 2", "thousands"]),
-        (",a,b\na,1,\nb,3,4\n", ["'b'", "line 2"]),
+        (",a,b\na,1,NA\nb,3,4\n", ["'b'", "line 2"]),
         (",a,b\na,.4,.1\nb,.2,.3\n", ["0.4", "--sample-weight"]),
         (",a,b\na,1,2\nc,3,4\n", ["'b'", "'c'"]),
         (",a,b\na,1,2\na,3,4\n", ["'a'", "twice"]),

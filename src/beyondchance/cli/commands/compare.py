@@ -16,7 +16,7 @@ _SCORE = flag("Columns", "[NAME=]COL[,COL...]", "One model's score, or probabili
 def compare(
     run: Run,
     files: Tables,
-    truth: Annotated[list[str] | None, TRUTH],
+    truth: Annotated[list[str] | None, TRUTH] = None,
     pred: Annotated[list[str] | None, _PRED] = None,
     score: Annotated[list[str] | None, _SCORE] = None,
 ) -> None:
@@ -29,8 +29,11 @@ def compare(
     beyondchance compare loans.csv --truth Class --positive Bad \\
         --score champion=pd_2024 --score challenger=pd_2025
     """
+    from beyondchance.cli.missing_truth import missing_truth
     from beyondchance.evaluation.compare import compare
 
+    if not truth:
+        raise missing_truth("compare", run.open(files), pred or [], score or [])
     predictions = _by_name("--pred", pred or [])
     scores = {name: split_list(text) for name, text in _by_name("--score", score or []).items()}
     run.present(compare(truth, predictions, scores, data=run.open(files), **run.options))

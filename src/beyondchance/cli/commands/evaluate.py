@@ -7,9 +7,9 @@ from beyondchance.cli.options import TRUTH, Tables, flag
 from beyondchance.cli.running import Run, enforce
 from beyondchance.cli.shared_flags import SHARED, command
 
-_COUNTS = "FILE is a confusion table, with labels in its first column."
+_COUNTS = "FILE is a confusion table, with a row and a column per class."
 _SCORE = flag("Columns", "COL", "A column of scores. Repeat it for a probability per class.")
-_TRUTH_IN = flag("Confusion tables", None, "Where that table has the truth; rows by default.")
+_TRUTH_IN = flag("Confusion tables", None, "Where it has the truth, if no heading says; else rows.")
 
 
 @command(*SHARED)
@@ -31,27 +31,24 @@ def evaluate(
     beyondchance evaluate sample.csv --truth reference --pred map \\
         --strata map --strata-sizes areas.csv
     """
+    from beyondchance.cli.missing_truth import missing_truth
     from beyondchance.data.spelling import spelled_like
-    from beyondchance.evaluation.confusion_matrix import ConfusionMatrix, refuse_for_counts
+    from beyondchance.evaluation.confusion_matrix import read_matrix, refuse_for_counts
     from beyondchance.evaluation.evaluate import evaluate
     from beyondchance.evaluation.results.evaluation import with_source
 
     data = run.open(files)
     if counts:
+        matrix = read_matrix(data, run.options.pop("labels"), truth_in)
         refuse_for_counts(y_true=truth or None)
-        matrix = ConfusionMatrix(data, run.options.pop("labels"))
         if run.options["positive"]:
             run.options["positive"] = spelled_like(run.options["positive"], matrix.labels)
-        matrix = matrix.transpose() if truth_in == "columns" else matrix
         result = evaluate(matrix, pred, score or None, **run.options)
         result = with_source(result, data.paths()[0].name.strip("-"))
     elif truth_in is not None:
         raise InputError("--truth-in describes a confusion table. Add --counts, or leave it out.")
     elif not truth:
-        raise InputError(
-            "Name the column of true classes with --truth, or pass --counts if the file is a "
-            "confusion table."
-        )
+        raise missing_truth("evaluate", data, [pred] if pred else [], score or [])
     else:
         result = evaluate(truth, pred, score or None, data=data, **run.options)
     run.present(result)

@@ -1,6 +1,7 @@
 """Square tables with a class for each row and column: counts, and weights for kappa."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,40 +10,59 @@ import numpy as np
 
 from beyondchance._utils import InputError, listing, option, quote
 from beyondchance._utils.arrays import Floats, Label
+from beyondchance._utils.messages import is_on_command_line
 from beyondchance.data.classes import check_distinct
-from beyondchance.data.spelling import TOTAL_WORDS, Spelling, folded, spelled_like
-from beyondchance.io.columns.column import Column, split_columns
+from beyondchance.data.spelling import Spelling, folded, spelled_like
+from beyondchance.io.columns.column import Column, split_columns, value_at
 from beyondchance.io.columns.frames import is_frame, library
-from beyondchance.io.columns.numbers import check_points, to_floats
+from beyondchance.io.columns.numbers import check_points, floats_and_text, to_floats
+from beyondchance.io.files.cell_grid import read_grid
 from beyondchance.io.files.file_set import Files
+from beyondchance.io.files.formats import File
 from beyondchance.io.sources.arguments import as_files
 from beyondchance.validation.labels.declared import declared_labels
+from beyondchance.validation.matrices import headings
+from beyondchance.validation.matrices.derived import class_lines, is_statistic
+from beyondchance.validation.matrices.headings import Axis, Naming
+from beyondchance.validation.matrices.layout import SHAPE, Layout, is_numbering, of_frame, of_grid
+
+_QUOTIENT = re.compile(r"[\s(=]*(\d+\.?\d*) */ *(\d+\.?\d*)[\s)]*")
 
 
 @dataclass(frozen=True)
 class LabelledMatrix:
-    """Numbers, with the labels of their rows and columns if the source has any."""
+    """Numbers with the truth in rows, and the labels of the classes if the source has any."""
 
     values: Floats
     labels: tuple[Label, ...] | None = None
+    transposed: bool = False  # the source has the truth in columns
 
 
-def to_labelled_matrix(source: Any, name: str, counts: bool = False) -> LabelledMatrix:
+def to_labelled_matrix(
+    source: Any, name: str, counts: bool = False, truth_in: Axis | None = None
+) -> LabelledMatrix:
     """Read a nested list, an array, a frame or a file.
 
-    A table of `counts` may have totals, and may lack the row or column of an unused class.
+    A table of `counts` may have totals, rates and blank zeros, and may lack the row or column of
+    an unused class. `truth_in` must agree with what the headings say.
     """
     if isinstance(source, str | os.PathLike | Files):
-        return _from_file(as_files(source), counts)
+        source, *others = as_files(source).open()
+        if others:
+            raise InputError("A square table must be in one file.")
+    if isinstance(source, File):
+        return _read(of_grid(read_grid(source), counts), counts, truth_in)
+    if is_frame(source) and library(source) == "pandas":
+        if any(list(axis) != list(range(len(source))) or axis.name for axis in source.axes):
+            return _read(of_frame(source, name, counts), counts, truth_in)
+    elif is_frame(source) and counts:
+        square = _read(layout := of_frame(source, name, counts), counts, truth_in)
+        # These frames must name their columns, so names alone are not taken for classes.
+        is_plain = layout.down is None and len(square.values) == len(layout.cells)
+        return replace(square, labels=None) if is_plain else square
     columns = split_columns(name, source)
-    values = _numbers(columns)
-    if library(source) == "pandas" and is_frame(source) and _is_labelled(source):
-        down, across = declared_labels(source.index), declared_labels(source.columns)
-        if down == list(range(len(across))) and not set(down) <= set(across):
-            down = across  # a default index: the rows are in the order of the columns
-        if counts:
-            values, down, across = _without_totals(values, down, across, name)
-        return _align(values, down, across, name, counts)
+    values = np.column_stack([to_floats(column) for column in columns])
+    _check_cells(values, columns, range(len(values)))
     if values.shape[0] != values.shape[1]:
         raise InputError(
             f"{name} must be square, with a row and a column per class: got "
@@ -51,92 +71,159 @@ def to_labelled_matrix(source: Any, name: str, counts: bool = False) -> Labelled
     return LabelledMatrix(values)
 
 
-def _is_labelled(frame: Any) -> bool:
-    return any(list(axis) != list(range(len(frame))) for axis in frame.axes)
+def _read(layout: Layout, counts: bool, truth_in: Axis | None) -> LabelledMatrix:
+    name, cells = layout.name, layout.cells
+    if not cells or not len(cells[0].values):
+        raise InputError(f"{name} is not a square table. {SHAPE}")
+    check_points(cells)
+    values = np.column_stack([_numbers(column) for column in cells])
+    if not np.isfinite(values).any():
+        raise InputError(f"{name} is not a square table. {SHAPE}")
+    down, across = _labels(layout, values, counts)
+    rows, columns = list(range(len(down.labels))), list(range(len(across.labels)))
+    if counts:
+        rows, columns = class_lines(values, down.labels, across.labels, name)
+    labels = [down.labels[at] for at in rows], [across.labels[at] for at in columns]
+    if "" in map(folded, labels[0] + labels[1]):
+        raise InputError(f"{name} has a row or column of numbers with no label. Name it.")
+    # Only the table's own labels, or headings that we know, can show that a line is missing.
+    is_sure = layout.down is not None and layout.across is not None
+    is_sure = is_sure and all(headings.side_named(x.affix) for x in (down, across) if x.affix)
+    _check_labels(*labels, layout, may_differ=counts and is_sure)
+    values, cells = values[np.ix_(rows, columns)], [cells[at] for at in columns]
+    if counts:
+        _fill_blanks(values, cells, rows)
+    _check_cells(values, cells, rows)
+    if (origin := cells[0].origin).file or down.affix or across.affix:
+        read = Spelling.of_file(labels, origin.decimal_comma).read
+        labels = list(map(read, labels[0])), list(map(read, labels[1]))
+    square = _aligned(values, *labels, name)
+    if layout.down is None and layout.across is None:
+        square = replace(square, labels=None)
+    if _truth_axis(layout, down, across, truth_in) == "columns":
+        return LabelledMatrix(square.values.T, square.labels, transposed=True)
+    return square
 
 
-def _numbers(columns: Sequence[Column]) -> Floats:
-    values = np.column_stack([to_floats(column) for column in columns])
-    if not values.size:
-        raise InputError(f"{columns[0].name} has no rows.")
-    if len(bad := np.argwhere(~np.isfinite(values) | (values < 0))):
-        row, at = bad[0]
-        what = "no value" if np.isnan(values[row, at]) else f"{values[row, at]:g}"
-        raise InputError(
-            f"{columns[at].name} has {what} {columns[at].origin.place(row)}. "
-            "Every cell needs a finite number that is zero or more."
-        )
+def _numbers(column: Column) -> Floats:
+    """NaN for a blank cell and infinity for text, which only a statistic's cells may hold."""
+    values, is_text = floats_and_text(column)
+    values = np.where(is_text, np.inf, values)
+    for row in np.flatnonzero(is_text):
+        if (parts := _QUOTIENT.fullmatch(str(value_at(column, int(row))))) and float(parts[2]):
+            values[row] = float(parts[1]) / float(parts[2])
     return values
 
 
-def _from_file(files: Files, counts: bool) -> LabelledMatrix:
-    if len(files.paths()) > 1:
-        raise InputError("A square table must be in one file.")
-    (sheet,) = files.sheets([], everything=True)
-    columns = [sheet.column(i) for i in range(len(sheet.headers))]
-    columns = [c for c in columns if c.header or any(str(v or "").strip() for v in c.values)]
-    if len(columns) < 2:
-        raise InputError(
-            f"{sheet.file} is not a square table. It needs the classes in its header and in its "
-            "first column, with numbers between."
-        )
-    down: list[Label] = ["" if value is None else value for value in columns[0].values]
-    across: list[Label] = [column.header or "" for column in columns[1:]]
-    check_points(columns[1:])
-    values = _numbers(columns[1:])
-    if counts:
-        values, down, across = _without_totals(values, down, across, sheet.file)
-    if "" in map(folded, down + across):
-        raise InputError(f"{sheet.file} has a row or column of numbers with no label. Name it.")
-    # Headers are often capitalised apart from the rows.
-    if len(by_form := {folded(label): label for label in down}) == len(down):
-        matched = [by_form.get(folded(label), label) for label in across]
-        across = matched if len(set(matched)) == len(across) else across
-    read = Spelling.of_file([down, across], sheet.origin.decimal_comma).read
-    return _align(values, list(map(read, down)), list(map(read, across)), sheet.file, counts)
+def _labels(layout: Layout, values: Floats, counts: bool) -> tuple[Naming, Naming]:
+    """The labels of both axes. One that has none is in the order of the other."""
+    down, across, (height, width) = layout.down, layout.across, values.shape
+    if down is not None and across is not None:
+        rows, columns = headings.matched(down, across)
+        if layout.corner or {*rows.labels} & {*columns.labels}:
+            return rows, columns
+        # An index that was saved along with the table names nothing.
+        if not is_numbering(down) and not is_numbering(across):
+            return rows, columns
+        if is_numbering(across) and not all(map(headings.is_number, down)):
+            across = None
+        elif not all(map(headings.is_number, across)):
+            down = None
+        else:
+            return rows, columns
+    if (given := across if down is None else down) is None:
+        sums = (np.array_equal(x[:-1].sum(axis=0), x[-1]) for x in (values, values.T))
+        has_totals = counts and width > 2 and all(sums)
+        given = [*range(width - 1), "" if has_totals else width - 1]
+    named = headings.without_side(given)
+    # Totals and rates on one axis need not have a counterpart on the other.
+    size = height if down is None else width
+    classes = named.labels
+    if size != len(classes):
+        classes = [x for x in classes if not is_statistic(x)]
+    if abs(size - len(classes)) > counts or size < min(len(classes), 2):
+        raise _unlabelled_axis(layout)
+    other = Naming([*classes, ""][:size])
+    return (other, named) if down is None else (named, other)
 
 
-def _without_totals(
-    values: Floats, down: list[Label], across: list[Label], name: str
-) -> tuple[Floats, list[Label], list[Label]]:
-    """Drop a last row and column that are named as totals, or that both are the sums."""
-    is_sum = [len(v) > 1 and np.allclose(v[:-1].sum(axis=0), v[-1]) for v in (values, values.T)]
-    named = [folded(labels[-1]) in TOTAL_WORDS for labels in (down, across)]
-    for word, adds_up, labels in zip(named, is_sum, (down, across), strict=True):
-        if word and not adds_up and folded(labels[-1]) not in ("", "all"):
-            raise InputError(
-                f"In {name}, {quote(labels[-1])} is not the sum of the other cells. Correct the "
-                "counts, or remove the totals."
-            )
-    both = all(is_sum) and min(values.shape) > 2 and isinstance(down[-1], str)
-    both = both and isinstance(Spelling(True, as_numbers=True).read(down[-1]), str)
-    rows, columns = (
-        len(labels) - (adds_up and (word or both))
-        for word, adds_up, labels in zip(named, is_sum, (down, across), strict=True)
+def _unlabelled_axis(layout: Layout) -> InputError:
+    lacks = "header" if layout.across is None else "column of labels"
+    return InputError(f"{layout.name} has no {lacks}, and its numbers are not a square. {SHAPE}")
+
+
+def _check_labels(down: list[Label], across: list[Label], layout: Layout, may_differ: bool) -> None:
+    name, (fewer, more) = layout.name, sorted(({*down}, {*across}), key=len)
+    if fewer == more or (may_differ and fewer < more):
+        return
+    if layout.down is None or layout.across is None:
+        raise _unlabelled_axis(layout)
+    remedy = "Give both the same labels, with zeros for a class that one side never has."
+    raise InputError(
+        f"The rows of {name} are {listing(down)}, but its columns are {listing(across)}. "
+        f"{remedy if fewer & more else SHAPE}"
     )
-    return values[:rows, :columns], down[:rows], across[:columns]
 
 
-def _align(
-    values: Floats, down: list[Label], across: list[Label], name: str, counts: bool
-) -> LabelledMatrix:
+def _fill_blanks(values: Floats, cells: Sequence[Column], rows: Sequence[int]) -> None:
+    """Pivot tables leave zeros blank. A word such as NA may stand for a count that is not known."""
+    for at in np.flatnonzero(np.isnan(values).any(axis=0)).tolist():
+        given = list(cells[at].values)
+        for row in np.flatnonzero(np.isnan(values[:, at])).tolist():
+            if not isinstance(cell := given[rows[row]], str) or cell in ("", "-", "."):
+                values[row, at] = 0
+
+
+def _check_cells(values: Floats, cells: Sequence[Column], rows: Sequence[int]) -> None:
+    if not values.size:
+        raise InputError(f"{cells[0].name} has no rows.")
+    if len(bad := np.argwhere(~np.isfinite(values) | (values < 0))):
+        row, at = bad[0]
+        what = "no value" if np.isnan(values[row, at]) else f"{values[row, at]:g}"
+        if np.isinf(values[row, at]):
+            what = quote(value_at(cells[at], rows[row]))
+        raise InputError(
+            f"{cells[at].name} has {what} {cells[at].origin.place(rows[row])}. "
+            "Every cell needs a finite number that is zero or more."
+        )
+
+
+def _aligned(values: Floats, down: list[Label], across: list[Label], name: str) -> LabelledMatrix:
     check_distinct(down, f"The first column of {name}")
     check_distinct(across, f"The header of {name}")
     labels = down if len(down) >= len(across) else across
-    if not {*down, *across} <= set(labels) or (not counts and len(down) != len(across)):
-        raise InputError(
-            f"The rows of {name} are {listing(down)}, but its columns are {listing(across)}. "
-            "Give both the same labels, with zeros for a class that one side never has."
-        )
     at = {label: code for code, label in enumerate(labels)}
     square = np.zeros((len(labels), len(labels)))
     square[np.ix_([at[x] for x in down], [at[x] for x in across])] = values
     return LabelledMatrix(square, tuple(labels))
 
 
-def to_counts(source: Any, labels: Any = None) -> LabelledMatrix:
+def _truth_axis(layout: Layout, down: Naming, across: Naming, truth_in: Axis | None) -> Axis:
+    """Where the truth is, by the most direct of the headings that say."""
+    said = (
+        ((down.affix, across.affix), headings.truth_axes(down.affix, across.affix)),
+        (titles := (layout.row_title, layout.column_title), headings.truth_axes(*titles)),
+        ((layout.corner,), headings.truth_axes_by_corner(layout.corner)),
+    )
+    texts, axes = next((x for x in said if x[1]), ((), {truth_in or "rows"}))
+    if truth_in in axes or (truth_in is None and len(axes) == 1):
+        return truth_in or axes.pop()
+    shown = listing(text.strip() for text in texts if text)
+    if truth_in is not None:
+        raise InputError(
+            f"{layout.name} is headed {shown}, which puts the truth in its {axes.pop()}, against "
+            f"{option('truth_in', truth_in)}. Leave that out, or correct the heading."
+        )
+    flag = f", or pass {option('truth_in')} with rows or columns" if is_on_command_line() else ""
+    raise InputError(
+        f"{layout.name} is headed {shown}, which leaves it unclear where the truth is. Head one "
+        f"side 'Actual' and the other 'Predicted'{flag}."
+    )
+
+
+def to_counts(source: Any, labels: Any = None, truth_in: Axis | None = None) -> LabelledMatrix:
     """Check a confusion table. `labels` names an unlabelled one."""
-    square = to_labelled_matrix(source, "counts", counts=True)
+    square = to_labelled_matrix(source, "counts", counts=True, truth_in=truth_in)
     size = len(square.values)
     if len(fractions := square.values[square.values % 1 != 0]):
         raise InputError(
@@ -166,4 +253,4 @@ def reordered(square: LabelledMatrix, labels: Sequence[Label]) -> LabelledMatrix
     at = [labels.index(label) for label in square.labels]
     values = np.zeros((len(labels), len(labels)))
     values[np.ix_(at, at)] = square.values
-    return LabelledMatrix(values, tuple(labels))
+    return replace(square, values=values, labels=tuple(labels))
