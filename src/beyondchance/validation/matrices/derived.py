@@ -26,6 +26,7 @@ def is_statistic(label: object) -> bool:
     return is_total(label) or is_rate or not _STATISTICS.isdisjoint(words(label))
 
 
+@np.errstate(all="ignore")  # a cell of text is infinite, and a rate may be 0/0
 def class_lines(
     values: Floats, down: Sequence[Label], across: Sequence[Label], name: str
 ) -> tuple[list[int], list[int]]:
@@ -78,7 +79,8 @@ def _classes(
             kept.append(at)
             continue
         counts, filled = np.nan_to_num(values[np.ix_(rows, kept)]), np.nan_to_num(line)
-        is_named, follows = is_statistic(label), _is_statistic_of(line, counts)
+        is_named = is_statistic(label)
+        follows = (_is_sum_of if is_total(label) else _is_statistic_of)(line, counts)
         is_counts = not (filled % 1).any() and np.isfinite(line[~np.isnan(line)]).all()
         is_empty = not np.nan_to_num(values[:, at]).any()
         if is_named and (follows or is_empty):
@@ -117,13 +119,12 @@ def _is_statistic_of(line: Floats, counts: Floats) -> bool:
     totals = (agreed, *margins, *(margin - agreed for margin in margins))
     if any(np.array_equal(np.nan_to_num(line), total) for total in totals):
         return True
-    with np.errstate(all="ignore"):
-        digits = next((n for n in range(6) if np.allclose(line.round(n), line, 0, 1e-9, True)), 6)
-        for rate in _rates(agreed, *margins):
-            known = np.isfinite(rate)  # tools write anything for 0/0
-            for scale, step in ((1, 10.0 ** -max(digits, 2)), (100, 10.0**-digits)):
-                if known.any() and (np.abs(line - rate * scale)[known] < step).all():
-                    return True
+    digits = next((n for n in range(6) if np.allclose(line.round(n), line, 0, 1e-9, True)), 6)
+    for rate in _rates(agreed, *margins):
+        known = np.isfinite(rate)  # tools write anything for 0/0
+        for scale, step in ((1, 10.0 ** -max(digits, 2)), (100, 10.0**-digits)):
+            if known.any() and (np.abs(line - rate * scale)[known] < step).all():
+                return True
     return False
 
 

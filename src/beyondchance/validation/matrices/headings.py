@@ -12,8 +12,8 @@ Side: TypeAlias = Literal["truth", "prediction"]
 Axis: TypeAlias = Literal["rows", "columns"]
 
 _SIDES: dict[Side, str] = {
-    "truth": r"actuals?|true|(ground)?truth|ref(erence)?|obs(erved)?|real|gt|gold|ytrue",
-    "prediction": r"preds?|predict(ed|ions?)?|classified|map(ped)?|estimated?|y?hat|ypred",
+    "truth": r"a[ck]tuals?|true|(ground)?truth|ref(erence)?|obs(erved)?|real|réel|gt|gold|ytrue",
+    "prediction": r"y?preds?|pr[eé]di(?!ab|ctor|cat)\w+|classified|map(ped)?|estimated?|y?hat",
 }
 _INITIALS: dict[str, Side] = {"a": "truth", "t": "truth", "p": "prediction"}
 _BETWEEN_AXES = re.compile(r"[\\/|]|\b(?:vs|versus|by|x)\b|(?<=label)_(?=prediction$)", re.I)

@@ -80,6 +80,7 @@ def _read(layout: Layout, counts: bool, truth_in: Axis | None) -> LabelledMatrix
     if not np.isfinite(values).any():
         raise InputError(f"{name} is not a square table. {SHAPE}")
     down, across = _labels(layout, values, counts)
+    _check_distinct(down.labels, across.labels, name)
     rows, columns = list(range(len(down.labels))), list(range(len(across.labels)))
     if counts:
         rows, columns = class_lines(values, down.labels, across.labels, name)
@@ -97,7 +98,8 @@ def _read(layout: Layout, counts: bool, truth_in: Axis | None) -> LabelledMatrix
     if (origin := cells[0].origin).file or down.affix or across.affix:
         read = Spelling.of_file(labels, origin.decimal_comma).read
         labels = list(map(read, labels[0])), list(map(read, labels[1]))
-    square = _aligned(values, *labels, name)
+        _check_distinct(*labels, name)
+    square = _aligned(values, *labels)
     if layout.down is None and layout.across is None:
         square = replace(square, labels=None)
     if _truth_axis(layout, down, across, truth_in) == "columns":
@@ -152,6 +154,11 @@ def _unlabelled_axis(layout: Layout) -> InputError:
     return InputError(f"{layout.name} has no {lacks}, and its numbers are not a square. {SHAPE}")
 
 
+def _check_distinct(down: list[Label], across: list[Label], name: str) -> None:
+    for labels, where in ((across, "header"), (down, "first column")):
+        check_distinct([x for x in labels if x != ""], f"The {where} of {name}")
+
+
 def _check_labels(down: list[Label], across: list[Label], layout: Layout, may_differ: bool) -> None:
     name, (fewer, more) = layout.name, sorted(({*down}, {*across}), key=len)
     if fewer == more or (may_differ and fewer < more):
@@ -188,9 +195,7 @@ def _check_cells(values: Floats, cells: Sequence[Column], rows: Sequence[int]) -
         )
 
 
-def _aligned(values: Floats, down: list[Label], across: list[Label], name: str) -> LabelledMatrix:
-    check_distinct(down, f"The first column of {name}")
-    check_distinct(across, f"The header of {name}")
+def _aligned(values: Floats, down: list[Label], across: list[Label]) -> LabelledMatrix:
     labels = down if len(down) >= len(across) else across
     at = {label: code for code, label in enumerate(labels)}
     square = np.zeros((len(labels), len(labels)))

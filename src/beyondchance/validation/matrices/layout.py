@@ -49,6 +49,13 @@ def of_grid(grid: CellGrid, counts: bool) -> Layout:
     header, first = rows[0], [row[0] for row in rows[1:]]
     if not header[-1] and header[0] and _names_all(header[:-1], first):
         header = ["", *header[:-1]]  # it has no cell above the row labels
+    elif (
+        not header[0]
+        and set(grid.fields[1:]) == {len(rows) - 1} == {len(header) - 1}
+        and all(first)
+    ):
+        # A corner cell, but no row labels under it.
+        return Layout(name, _columns(grid.below(1).trimmed(), header[1:]), None, list(header[1:]))
     elif header[0] and _are_numbers(header[1:]) and (headless := _without_header(grid, counts)):
         return headless
     body, row_title, column_title = grid.below(1), "", " ".join(titles)
