@@ -2,25 +2,26 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import Any
 
 from beyondchance._utils import InputError, option
 from beyondchance.data.roles import TRUTH, Role
-from beyondchance.io.columns.column import Column, RawBatch, check_aligned, split_columns
+from beyondchance.io.columns.column import RawBatch, check_aligned
 from beyondchance.io.columns.headers import find_header
-from beyondchance.io.files.formats import File
-from beyondchance.io.sources.batch_source import BatchSource
+from beyondchance.io.sources.batch_source import BatchSource, Piece
 from beyondchance.io.sources.cluster import Partition, connected, current_client
 from beyondchance.io.sources.dask_collections import argument_pieces
 from beyondchance.io.sources.dask_graph import share_work
 from beyondchance.io.sources.join import Join
-from beyondchance.io.sources.same_column import check_distinct, check_stackable
-from beyondchance.io.sources.tables import FrameTable, NamedColumns, Reader, as_files, as_table
+from beyondchance.io.sources.selection import ScoreLists, Selection, columns_for, first_size
+from beyondchance.io.sources.tables import FrameTable, Reader, as_files, as_table
 
 __all__ = ["as_files", "batch_source", "gather"]
+
+_PIECES_SEARCHED = 50  # for the first list of scores; each worker is sent their names
 
 
 @contextmanager
@@ -51,12 +52,17 @@ def gather(arguments: Mapping[Role, Any], data: Any = None) -> BatchSource:
     if any(map(_is_dask, (data, *given.values()))):
         return _from_dask(given, data)
     if data is None:
-        return BatchSource.of([_from_arguments(given)])
+        return BatchSource.of([ScoreLists()(_from_arguments(given))])
     if isinstance(table := as_table(data, "data"), FrameTable):
-        return BatchSource.of([_from_frame(given, table.frame)])
-    names = _names_only(given, "a file")
-    selection = _Selection(names, table.files[:2])
-    return BatchSource([partial(selection.read, x) for x in table.readers(_wanted(names))])
+        return BatchSource.of([ScoreLists()(_from_frame(given, table.frame))])
+    selection = Selection(_names_only(given, "a file"), table.files[:2])
+    return BatchSource(_pieces(selection, table.readers(selection.wanted)))
+
+
+def _pieces(selection: Selection, readers: Sequence[Reader]) -> list[Piece]:
+    pieces = [partial(selection.read, reader) for reader in readers]
+    lists = ScoreLists(pieces[:_PIECES_SEARCHED])
+    return [partial(lists.read, piece) for piece in pieces]
 
 
 def _given(arguments: Mapping[Role, Any]) -> dict[Role, Any]:
@@ -81,31 +87,33 @@ def _joined(
             f"{option('join')} works on one machine, with files or frames in memory. Leave out "
             f"{option('scheduler')} and Dask frames, or join the tables first with Dask's merge."
         )
-    names = _names_only(given, "joined tables")
+    selection = Selection(_names_only(given, "joined tables"))
     table = as_table(data, "data")
-    with join.reader(table, _wanted(names)) as reader:
-        piece = partial(_Selection(names).read, reader)
-        yield (
-            BatchSource.of(list(piece())) if isinstance(table, FrameTable) else BatchSource([piece])
-        )
+    with join.reader(table, selection.wanted) as (reader, namesakes):
+        source = BatchSource(_pieces(replace(selection, namesakes=namesakes), [reader]))
+        yield BatchSource.of(list(source)) if isinstance(table, FrameTable) else source
 
 
 def _from_arguments(given: Mapping[Role, Any]) -> RawBatch:
-    return _aligned({role: split_columns(_name(role), values) for role, values in given.items()})
+    return _aligned(
+        {role: columns_for(role, _name(role), values) for role, values in given.items()}
+    )
 
 
 def _from_frame(given: Mapping[Role, Any], frame: Any) -> RawBatch:
     """Each argument is the name of a column, or values of its own."""
     names = {role: found for role, x in given.items() if (found := _column_names(role, x))}
-    named = _Selection(names).batch(FrameTable("data", frame).columns(_wanted(names)))
+    selection = Selection(names)
+    named = selection.batch(FrameTable("data", frame).columns(selection.wanted))
     return _aligned(
-        {role: named.get(role) or split_columns(_name(role), x) for role, x in given.items()}
+        {role: named.get(role) or columns_for(role, _name(role), x) for role, x in given.items()}
     )
 
 
 def _from_dask(given: Mapping[Role, Any], frame: Any) -> BatchSource:
     if frame is None:
-        return _on_dask(argument_pieces(given, _from_arguments))
+        types = {role: getattr(values, "dtype", None) for role, values in given.items()}
+        return _on_dask(argument_pieces(given, _from_arguments), types)
     if not _is_dask(frame):
         raise InputError(
             "Some arguments are Dask collections, but data is not. Pass a Dask frame as data and "
@@ -114,14 +122,24 @@ def _from_dask(given: Mapping[Role, Any], frame: Any) -> BatchSource:
     if not hasattr(type(frame), "columns") or frame.ndim != 2:
         raise InputError(f"data is a Dask {type(frame).__name__}. Pass a data frame.")
     names, headers = _names_only(given, "a Dask frame"), list(frame.columns)
-    at = {find_header(name, list(map(str, headers)), "data") for name in chain(*names.values())}
-    needed = frame[[headers[position] for position in sorted(at)]]
-    parts = enumerate(needed.to_delayed())
+    texts = list(map(str, headers))
+    at = {name: find_header(name, texts, "data") for name in chain(*names.values())}
+    parts = enumerate(
+        frame[[headers[position] for position in sorted({*at.values()})]].to_delayed()
+    )
     pieces = [Partition(partial(_from_frame, given), number, [part]) for number, part in parts]
-    return _on_dask(pieces)
+    types = {role: frame.dtypes.iloc[at[name]] for role, (name, *_) in names.items()}
+    return _on_dask(pieces, types)
 
 
-def _on_dask(pieces: Sequence[Partition]) -> BatchSource:
+def _on_dask(pieces: Sequence[Partition], types: Mapping[Role, Any]) -> BatchSource:
+    """Scores whose type is not a number's may be lists, whose size a partition may not show."""
+    sizes = {
+        role: first_size(role, pieces) or 0
+        for role, dtype in types.items()
+        if role.keyword == "y_score" and getattr(dtype, "kind", "f") in "OU"
+    }
+    pieces = [replace(piece, finish=ScoreLists(sizes=sizes)) for piece in pieces]
     is_shared = share_work([piece.parts for piece in pieces])
     return BatchSource(pieces, cluster=current_client(), shares_work=is_shared)
 
@@ -159,38 +177,3 @@ def _names_only(given: Mapping[Role, Any], source: str) -> dict[Role, list[str]]
             raise InputError(f"With {source} as data, {_name(role)} must be the name of a column.")
         names[role] = found
     return names
-
-
-def _wanted(names: Mapping[Role, list[str]]) -> list[str]:
-    return list(dict.fromkeys(chain(*names.values())))
-
-
-@dataclass(frozen=True)
-class _Selection:
-    """The names of each role's columns."""
-
-    names: Mapping[Role, list[str]]
-    files: Sequence[File] = ()  # the first of those that are stacked
-
-    def read(self, reader: Reader) -> Iterator[RawBatch]:
-        try:
-            for columns in reader():
-                yield self.batch(columns)
-        except InputError:
-            if self.files[1:]:
-                check_stackable(self.names, _wanted(self.names), self.files)
-            raise
-
-    def batch(self, columns: NamedColumns) -> RawBatch:
-        check_distinct(self.names, columns, self.files)
-        return {
-            role: tuple(part for name in found for part in _split(columns[name]))
-            for role, found in self.names.items()
-        }
-
-
-def _split(column: Column) -> tuple[Column, ...]:
-    if column.origin.file:
-        return (column,)
-    parts = split_columns(column.name, column.values)
-    return tuple(replace(part, header=column.header, origin=column.origin) for part in parts)

@@ -76,13 +76,14 @@ class Partition:
     columns: Callable[..., RawBatch]
     number: int
     parts: Sequence[Any]  # delayed
+    finish: Callable[[RawBatch], RawBatch] = dict  # once the rows know their place
 
     def __call__(self, *computed: Any) -> Iterator[RawBatch]:
         import dask
 
         batch = self.columns(*(computed or dask.compute(*self.parts)))
         placed = partial(replace, origin=Origin(partition=self.number))
-        yield {role: tuple(map(placed, columns)) for role, columns in batch.items()}
+        yield self.finish({role: tuple(map(placed, columns)) for role, columns in batch.items()})
 
 
 def _run(summarise: Any, on_command_line: bool, piece: Any, *computed: Any) -> Any:

@@ -1,9 +1,10 @@
 """Add the columns of other tables to those of the data, by id."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import count
 from typing import Any
 
@@ -41,10 +42,14 @@ class Join:
         return cls(tables, list(dict.fromkeys(map(str, names))))
 
     @contextmanager
-    def reader(self, data: Table, wanted: Sequence[str]) -> Iterator[Reader]:
-        """The `wanted` columns, from whichever table has each, in the order of `data`'s rows."""
+    def reader(self, data: Table, wanted: Sequence[str]) -> Iterator[tuple[Reader, dict[str, str]]]:
+        """The `wanted` columns, from whichever table has each, in the order of `data`'s rows.
+
+        With it come the names of joined columns that a wanted name might be mistaken for.
+        """
         tables = [data, *(as_table(table, "join") for table in self.tables)]
-        places = _Headers.of(tables, self.on, wanted).places(wanted)
+        known = _Headers.of(tables, self.on, wanted)
+        places = {name: known.find(name) for name in wanted}
         needed = [[x.header for x in places.values() if x.table == at] for at in range(len(tables))]
         readers = [
             table.readers(list(dict.fromkeys([*self.on, *headers])))
@@ -60,7 +65,7 @@ class Join:
                         right = Side(table.name, self.on)
                         right.read(batches_of(readers[at]), needed[at], rows)
                         matches.append(stack.enter_context(matched(left, left_rows, right, rows)))
-            yield partial(_joined, readers[0], matches, places)
+            yield partial(_joined, readers[0], matches, places), known.namesakes(places)
 
 
 def _listed(value: Any) -> list[Any]:
@@ -99,20 +104,27 @@ class _Headers:
             headers.append([x for position, x in enumerate(found) if not at or position not in ids])
         return cls(stems, headers, f"{tables[0].name}, with what is joined to it,")
 
-    def places(self, wanted: Sequence[str]) -> dict[str, _Place]:
-        known = [
+    @cached_property
+    def places(self) -> list[_Place]:
+        counts = Counter(header for headers in self.headers for header in set(headers))
+        return [
             _Place(
-                at, header, f"{self.stems[at]}.{header}" if self._is_shared(at, header) else header
+                at, header, f"{self.stems[at]}.{header}" if at and counts[header] > 1 else header
             )
             for at, headers in enumerate(self.headers)
             for header in headers
         ]
-        return {name: self._find(name, known) for name in wanted}
 
-    def _is_shared(self, table: int, header: str) -> bool:
-        return table > 0 and sum(header in headers for headers in self.headers) > 1
+    def namesakes(self, found: Mapping[str, _Place]) -> dict[str, str]:
+        return {
+            name: other.title
+            for name, place in found.items()
+            for other in reversed(self.places)
+            if other.header == place.header and other.table > place.table
+        }
 
-    def _find(self, name: str, known: Sequence[_Place]) -> _Place:
+    def find(self, name: str) -> _Place:
+        known = self.places
         titles = [place.title for place in known]
         if folded(name) not in map(folded, titles):
             if shared := [x.title for x in known if folded(x.header) == folded(name)]:

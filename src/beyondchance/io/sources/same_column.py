@@ -16,17 +16,19 @@ _STACKED = "The rows of several files are stacked, not joined."
 
 
 def check_distinct(
-    names: Mapping[Role, Sequence[str]], columns: NamedColumns, files: Sequence[File] = ()
+    names: Mapping[Role, Sequence[str]],
+    columns: NamedColumns,
+    files: Sequence[File],
+    namesakes: Mapping[str, str],
 ) -> None:
-    """`files` are those that are stacked, if any are."""
+    """`files` are those that are stacked, if any are. `namesakes` are in joined tables."""
     truth = {columns[name].name for name in names.get(TRUTH, ())}
     for role in _OUTPUTS:
         if not (same := [name for name in names.get(role, ()) if columns[name].name in truth]):
             continue
-        remedy = (
-            "Name the column that holds the model's output. If that is in a joined table, put "
-            f"the table's name before it, as in {option(role.keyword, f'predictions.{same[0]}')}."
-        )
+        remedy = "Name the column that holds the model's output."
+        if other := namesakes.get(same[0]):
+            remedy = f"For that of the joined table, pass {option(role.keyword, other)}."
         if files[1:]:
             output = [f"{stem_of(files[1].name)}.{name}" for name in names[role]]
             shown = {TRUTH: names[TRUTH], role: output}
