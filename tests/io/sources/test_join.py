@@ -64,7 +64,7 @@ def test_an_id_with_no_match_is_a_missing_value(left, right):
     place = "line 7 of left.csv" if left == "csv" else "position 5"
     with refused("column 'guess'", place, "id '5' has no match", "drop_invalid"):
         bc.evaluate("truth", "guess", **tables)
-    result = bc.evaluate("truth", "guess", "score", positive="c", drop_invalid=True, **tables)
+    result = bc.evaluate("truth", "guess", drop_invalid=True, **tables)
     rest = ROWS.filter(pl.col("id") != 5)
     assert (result.n, result.dropped) == (len(rest), 1)
     assert result["kappa"].value == pytest.approx(cohen_kappa_score(rest["truth"], rest["guess"]))

@@ -142,16 +142,14 @@ def _from_spark(vectors: Any) -> Any:
         return lists
     sparse = fields[rows]
     sizes = sparse["size"].cast(pl.Int64).fill_null(0).clip(0)
-    entries = sparse.select("indices", "values").with_row_index()
-    entries = entries.filter(pl.col("values").list.len() > 0)
-    owners = np.repeat(entries["index"].to_numpy(), entries["values"].list.len().to_numpy())
     places, values = (
-        entries[name].to_arrow().flatten().to_numpy(False) for name in entries.columns[1:]
+        sparse[x].cast(pl.List(pl.Float64)).fill_null([]) for x in ("indices", "values")
     )
-    if (
-        len(places) != len(values)
-        or not ((places >= 0) & (places < sizes.to_numpy()[owners])).all()
-    ):
+    if not places.list.len().equals(counts := values.list.len()):
+        return None
+    owners = np.repeat(np.arange(len(sparse)), counts.to_numpy())
+    places, values = (pl.Series(x.to_arrow().flatten()).to_numpy() for x in (places, values))
+    if not ((places >= 0) & (places < sizes.to_numpy()[owners])).all():
         return None
     dense = np.zeros((len(sparse), sizes.max()))
     dense[owners, places.astype(np.intp)] = values

@@ -5,7 +5,7 @@ import tempfile
 from collections import defaultdict
 from typing import IO, Any, Self
 
-from beyondchance._utils import pl
+from beyondchance._utils import InputError, pl
 
 MOST_BYTES_HELD = 32 << 20
 
@@ -75,4 +75,11 @@ class Buckets:
 
 
 def _stacked(frames: list[Any]) -> Any:
-    return pl.concat(frames, how="vertical_relaxed")
+    try:
+        return pl.concat(frames, how="vertical_relaxed")
+    except pl.exceptions.PolarsError as error:
+        cause = str(error).partition("\n")[0]
+        raise InputError(
+            f"The files to join hold one column in types that can't be mixed ({cause}). "
+            "Save them all in the same way."
+        ) from None

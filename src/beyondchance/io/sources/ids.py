@@ -14,7 +14,7 @@ _RESPELLINGS = {
     r"^(-?\d+)\.0+$": "$1",
     r"^(\d{4}-\d\d-\d\d)T(\d\d:)": "$1 $2",
     r"^(\d{4}-\d\d-\d\d [\d:]{8})(?:\.0+|(\.\d*[1-9])0*)($|[Z+-])": "$1$2$3",
-    r"^(\d{4}-\d\d-\d\d [\d:.]+)Z$": "$1+00:00",
+    r"^(\d{4}-\d\d-\d\d [\d:.]+)(?:Z|\+00|\+0000)$": "$1+00:00",
     r"^(\d{4}-\d\d-\d\d) 00:00:00$": "$1",
     r"^(?:True|TRUE)$": "true",
     r"^(?:False|FALSE)$": "false",
@@ -35,6 +35,8 @@ def described(on: Sequence[str], id_: str) -> str:
 
 def _spelled(column: Column) -> Any:
     values = _as_series(column)
+    if getattr(values.dtype, "time_zone", None):
+        values = values.dt.convert_time_zone("UTC")
     text = values.cast(pl.String)
     if values.dtype.is_integer():
         return text
