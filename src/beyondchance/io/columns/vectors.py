@@ -153,7 +153,7 @@ def _from_spark(vectors: Any) -> Any:
         return None
     dense = np.zeros((len(sparse), sizes.max()))
     dense[owners, places.astype(np.intp)] = values
-    filled = pl.Series(dense).arr.to_list().list.head(sizes)
+    filled = pl.Series(dense).arr.to_list().list.head(pl.lit(sizes))
     order = np.arange(len(lists))
     order[rows] = len(lists) + np.arange(len(rows))
     return pl.concat([lists, filled]).gather(order)
