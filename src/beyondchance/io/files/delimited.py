@@ -21,7 +21,11 @@ from beyondchance.io.files.csv_parser import (
     squeezed,
     unpadded,
 )
-from beyondchance.io.files.extra_headers import COLUMNS_TO_JUDGE, refuse_extra_headers
+from beyondchance.io.files.extra_headers import (
+    COLUMNS_TO_JUDGE,
+    refuse_extra_headers,
+    starts_with_data,
+)
 from beyondchance.io.files.raw_table import HEADER_SEARCH_ROWS, RawTable
 from beyondchance.io.files.spaced import find_spaced_header, unnamed_spaced_header
 
@@ -64,7 +68,8 @@ def read_delimited(
         # The names are what is wrong, whatever the rows look like.
         yield RawTable(headers, {}, Origin(name, "line"))
         return
-    if used := positions_to_read(headers, wanted, everything=False)[:COLUMNS_TO_JUDGE]:
+    used = positions_to_read(headers, wanted, everything=False)[:COLUMNS_TO_JUDGE]
+    if used and not starts_with_data(headers, below, separator):
         refuse_extra_headers(layout.first_rows(below, header_end + 1, used), used)
     batches = layout.batches(text, "".join(below), header_end + 1)
     if not (batch := next(batches, None)):

@@ -18,6 +18,7 @@ from beyondchance.io.files.raw_table import HEADER_SEARCH_ROWS, RawTable
 from beyondchance.io.files.sheet_outline import SheetOutline
 
 MOST_SPARSE_CELLS = 20_000_000  # the reader sets memory aside for every cell, empty or not
+_BYTES_PER_CELL = 100
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def read_excel(
 def _load(book: Any, content: bytes, title: str, name: str) -> _Sheet:
     outline = SheetOutline.of(content, title)
     (height, lowest), (width, rightmost) = outline.lowest, outline.rightmost
-    if height * width > max(MOST_SPARSE_CELLS, 20 * outline.cells):
+    if height * width > 20 * outline.cells and not _fits_in_memory(height * width):
         other = f", or choose another with {option('sheet')}" * (len(book.sheet_names) > 1)
         raise InputError(
             f"The sheet {quote(title)} of {name} has only {outline.cells:,} filled cells, but they "
@@ -85,6 +86,14 @@ def _load(book: Any, content: bytes, title: str, name: str) -> _Sheet:
     )
     error_rows = [error.position[0] for error in errors.errors] if errors else []
     return _Sheet(grid, error_rows, outline.uncomputed_rows)
+
+
+def _fits_in_memory(cells: int) -> bool:
+    """The reader aborts the process where it is denied memory, so that is asked for here first."""
+    try:
+        return cells <= MOST_SPARSE_CELLS and np.empty((cells, _BYTES_PER_CELL), "u1") is not None
+    except MemoryError:
+        return False
 
 
 def _find_header(grid: Any, wanted: Sequence[str]) -> tuple[int, int]:

@@ -22,6 +22,15 @@ _DESCRIPTION = re.compile(
 )
 
 
+def starts_with_data(headers: Sequence[str], lines: Sequence[str], separator: str) -> bool:
+    """A glance at the first line, which spares most files a closer look."""
+    if not lines or (any(map(str.isalnum, lines[0])) and lines[0] in lines[1:]):
+        return True
+    cells = zip(headers[:COLUMNS_TO_JUDGE], lines[0].split(separator), strict=False)
+    numeric = (name for name, cell in cells if _NUMBER.fullmatch(cell.strip()))
+    return any(not is_row_names(name) and headers.count(name) == 1 for name in numeric)
+
+
 def refuse_extra_headers(top: RawTable, used: Sequence[int]) -> None:
     """Judge the first rows of a table, in `top`, if they have anything in the `used` columns."""
     names = Counter(top.headers)

@@ -55,12 +55,22 @@ class Files:
             columns = tuple(partitions(path, root))
             values = partitions(path) if file.stamp else {}
             files.append(replace(file, partitions=values, partition_columns=columns))
-        filled = [file for file in files if len(files) == 1 or not file.has_no_rows(files)]
-        return iter(filled or files)
+        return iter(files if len(files) == 1 else _with_rows(files) or files)
 
     def sheets(self, wanted: Sequence[str], everything: bool = False) -> Iterator[RawTable]:
         """Each file's whole table, with the `wanted` columns or with `everything`."""
         return (RawTable.joined(list(file.batches(wanted, everything))) for file in self.open())
+
+
+def _with_rows(files: Sequence[File]) -> list[File]:
+    """A lone line is a header, and not a row that lacks one, if another file starts with it."""
+    starts = [file.first_lines() for file in files]
+    headers = {lines[0].rstrip() for lines in starts if len(lines) > 1}
+    return [
+        file
+        for file, lines in zip(files, starts, strict=True)
+        if not (len(lines) == 1 and lines[0] in headers) and not file.is_empty_parquet()
+    ]
 
 
 def read_columns(file: File, wanted: Sequence[str]) -> Iterator[dict[str, Column]]:

@@ -4,6 +4,7 @@ import gzip
 import io
 import math
 import platform
+import re
 import sys
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -116,20 +117,16 @@ class File:
             raise InputError(f"{option('sheet')} is for Excel files, and {name} holds {kind}.")
         return cls(name, source, kind, encoding, sheet, stamp=stamp)
 
-    def start(self) -> bytes:
-        """The first bytes, unpacked."""
+    def first_lines(self) -> list[bytes]:
+        """Up to two lines of delimited text, as bytes. Other formats have none."""
         with _plain_errors(self.name), _unpacked(self.source) as stream:
-            return bytes(stream.read(_START))
+            start = stream.read(_START) if self.kind == _TEXT else b""
+        lines = re.split(rb"[\r\n]+", start.rstrip(), maxsplit=2)[:2]
+        is_cut_off = len(start) == _START and len(lines) == 1
+        return [] if not start or is_cut_off or b"{" in start[:8] else lines
 
-    def has_no_rows(self, others: Sequence["File"]) -> bool:
-        """Is it Parquet with no rows, or text with nothing but the header of one of the others?"""
-        if self.kind == _PARQUET:
-            return not self._parquet_rows()
-        lines = (start := self.start()).rstrip().splitlines()
-        if self.kind != _TEXT or len(lines) != 1 or len(start) == _START or b"{" in lines[0][:8]:
-            return False
-        starts = (other.start().rstrip().splitlines() for other in others)
-        return any(len(other) > 1 and other[0].rstrip() == lines[0] for other in starts)
+    def is_empty_parquet(self) -> bool:
+        return self.kind == _PARQUET and not self._parquet_rows()
 
     def parts(self, columns: int) -> list["File"]:
         """Runs of rows that can be read apart from one another. Only Parquet has several."""

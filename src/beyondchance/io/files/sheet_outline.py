@@ -11,7 +11,9 @@ from xml.etree import ElementTree
 import polars as pl
 
 _BYTES_PER_BLOCK = 8 << 20
+_END = 50_000  # more characters than a cell may hold
 _CELL = r"<(?:\w+:)?c\s[^>]*[^/>]>"  # one that only has a style closes itself
+_PAST_Z = r"""\sr=["'][A-Z]{2,}\d+["'](?:[^>]*[^/>])?>"""
 _FORMULA_ALONE = (
     _CELL + r"\s*<(?:\w+:)?f\b(?:[^>]*/>|[^>]*>[^<]*</(?:\w+:)?f>)"
     r"\s*(?:<(?:\w+:)?v\s*/>|<(?:\w+:)?v></(?:\w+:)?v>)?\s*</"
@@ -35,20 +37,27 @@ class SheetOutline:
         try:
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
                 for block in _blocks(archive, _member(archive, title)):
-                    outline._add(pl.Series([block.decode(errors="replace")]))
+                    outline._add(block.decode(errors="replace"))
         except (zipfile.BadZipFile, zlib.error, KeyError, ElementTree.ParseError, RuntimeError):
             pass
         return outline
 
-    def _add(self, xml: pl.Series) -> None:
-        if (cells := _addresses(xml.str.extract_all(_CELL)[0])).is_empty():
+    def _add(self, block: str) -> None:
+        # Rows come in order, so the ends and the columns past Z show the reach without the rest.
+        end = block.rfind("</c>") if "</c>" in block else block.rfind(":c>")
+        ends = pl.Series([f"{block[:_END]}/>{block[max(end - _END, 0) : end + 4]}"])
+        xml = pl.Series([block])
+        cells = _addresses(ends.str.extract_all(_CELL)[0].append(xml.str.extract_all(_PAST_Z)[0]))
+        if cells.is_empty():
             return
-        self.cells += len(cells)
+        self.cells += block.count("</c>") or block.count(":c>")
         letters, row = cells.row(cells["row"].arg_max() or 0)
         self.lowest = max(self.lowest, (row, f"{letters}{row}"))
         letters = max(cells["letters"].unique(), key=_column_number)
         row = cells.filter(letters=letters)["row"][0]
         self.rightmost = max(self.rightmost, (_column_number(letters), f"{letters}{row}"))
+        if "<f" not in block and ":f" not in block:
+            return
         formulas = xml.str.extract_all(_FORMULA_ALONE)[0]
         # A formula whose saved result is empty text has been computed.
         formulas = formulas.filter(~formulas.str.contains(r'^[^>]*\st="str".*</?(?:\w+:)?v\b'))
