@@ -85,6 +85,12 @@ def test_a_stray_cell_far_away_is_refused_but_a_style_there_is_not(tmp_path):
     assert bc.evaluate("y", "p", data=Files((str(path),), sheet="styled")).n == 2
 
 
+def test_a_field_of_a_parquet_struct_is_named_with_dots(tmp_path):
+    nested = [{"a": {"q": 9, "p": p}} for p in (0, 1, 1)]
+    pl.DataFrame({"*": [0, 1, 0], "m": nested}).write_parquet(path := tmp_path / "t.parquet")
+    assert bc.evaluate("*", "m.a.p", data=path).confusion.counts.tolist() == [[1, 1], [0, 1]]
+
+
 def test_a_null_does_not_merge_large_parquet_integers(tmp_path):
     column = [2**53, 2**53 + 1, None]
     pl.DataFrame({"y": column, "p": column}).write_parquet(path := tmp_path / "t.parquet")

@@ -64,6 +64,11 @@ def test_without_names_only_numbers_or_quotes_show_columns(path, text, headers):
     assert next(Files((str(path),)).sheets([], everything=True)).headers == headers
 
 
+def test_padding_and_empty_cells_may_first_appear_late(path):
+    path.write_text("y p s\n" + "a a 1\n" * 300 + " b  b 2 \nb a \n")
+    assert bc.evaluate("y", "p", data=path).confusion.counts.tolist() == [[300, 0], [1, 1]]
+
+
 def test_a_title_that_mentions_the_names_is_no_header(path):
     path.write_text("y against p\nobs,guess\na,a\nb,b\n")
     with refused("no column 'y'", "'obs'"):

@@ -143,6 +143,9 @@ class _Layout:
         records, starts = ["\n"], []
         for record, fields in parse_records(chunk, separator)[1:-1]:
             if not is_blank(record):
+                if separator == " " and fields > width:  # the first lines showed no padding
+                    record = squeezed(record)
+                    fields = width if len(parse_cells(record, " ")) == width else fields
                 if not needed <= fields <= width:
                     raise _wrong_width(self.name, line, fields, width, separator)
                 records.append(f"{record}{separator * (width - fields)}\n")

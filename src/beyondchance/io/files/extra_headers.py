@@ -18,7 +18,7 @@ _NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?[.,]?\d[\d.,]*(e[-+]?\d+)? ?%?|[-+]?in
 _DESCRIPTION = re.compile(
     r"<?(string|str|chr|character|category|categorical|factor|fct|discrete|nominal|continuous"
     r"|numeric|dbl|(int|float)\d*|integer|boolean|lgl|class|meta)>?"
-    r"|:?[-=]{3,}:?|unnamed: \d+_level_\d+"
+    r"|:?[-=]{2,}:?|unnamed: \d+_level_\d+"
 )
 
 

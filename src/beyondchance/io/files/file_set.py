@@ -16,7 +16,7 @@ from beyondchance.io.files.folders import common_folder, expand, is_bookkeeping,
 from beyondchance.io.files.formats import EmptyFileError, File
 from beyondchance.io.files.raw_table import RawTable
 
-_PART_NAME = re.compile(r"part[-_.]?\d|part-[mr]-\d|\d+_\d+$|.*\d-of-\d")
+_PART_NAME = re.compile(r"\d+\.part|part[-_.]?\d|part-[mr]-\d|\d+_\d+$|.*\d-of-\d")
 
 
 @dataclass(frozen=True)

@@ -220,13 +220,27 @@ class File:
 
     def _read_parquet(self, wanted: Sequence[str], everything: bool) -> Iterator[RawTable]:
         with self._parquet() as table:
-            headers = table.collect_schema().names()
+            schema = table.collect_schema()
+            # By position, because Polars reads a name such as ^x$ or * as a pattern.
+            columns = {name: pl.nth(at) for at, name in enumerate(schema)}
+            absent = set(map(folded, wanted)) - set(map(folded, columns))
+            for name, dtype in schema.items() if absent else ():
+                fields = _nested_fields(name, dtype, columns[name])
+                columns |= {path: x for path, x in fields if folded(path) in absent}
+            headers = list(columns)
             positions = positions_to_read(headers, wanted, everything)
+            chosen = [columns[headers[at]].alias(headers[at]) for at in positions]
             for rows in (part.rows for part in self.parts(len(positions)) if part.rows):
-                # By position, because Polars reads a name such as ^x$ or * as a pattern.
-                frame = table.select(pl.nth(positions)).slice(rows.start, len(rows)).collect()
+                frame = table.select(chosen).slice(rows.start, len(rows)).collect()
                 series = dict(zip(positions, frame, strict=True))
                 yield RawTable(headers, series, Origin(self.name, "row", first=rows.start + 1))
+
+
+def _nested_fields(name: str, dtype: Any, column: Any) -> Iterator[tuple[str, Any]]:
+    """Each field inside a struct, named as in a.b, and the expression that selects it."""
+    for at, inner in enumerate(getattr(dtype, "fields", ())):
+        yield (path := f"{name}.{inner.name}"), column.struct[at]
+        yield from _nested_fields(path, inner.dtype, column.struct[at])
 
 
 def _encoding(stream: IO[bytes], name: str) -> str:
