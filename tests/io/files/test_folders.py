@@ -57,6 +57,12 @@ def test_a_model_is_trained_on_a_folder_and_predicts_one(parts, command):
     assert pl.read_csv("new.csv")["region"].null_count() == len(parts.filter(truth="c"))
 
 
+def test_a_part_may_be_one_blank_line(tmp_path):
+    (tmp_path / "0.part").write_text("\n")
+    (tmp_path / "1.part").write_text('{"y": 0, "p": 0}\n{"y": 1, "p": 0}\n')
+    assert bc.evaluate("y", "p", data=tmp_path).n == 2
+
+
 def test_a_folder_above_one_file_is_a_column_only_if_named(tmp_path):
     (path := tmp_path / "lr=0.1" / "t.csv").parent.mkdir()
     path.write_text("y,p\n0,0\n")

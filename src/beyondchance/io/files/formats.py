@@ -47,7 +47,7 @@ _SUFFIXES = {
 
 
 class EmptyFileError(InputError):
-    """A file with no bytes, which is how some writers save a part with no rows."""
+    """A file with at most a line end, which is how some writers save a part with no rows."""
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ class File:
             refuse_other_binary(start, name)
             if start.startswith(b"PK\x03\x04"):
                 refuse_other_zip(source, name)
-        if not start:
+        if start in (b"", b"\n", b"\r\n"):
             raise EmptyFileError(f"{name} is empty: it has no header and no rows.")
         if (promised := _SUFFIXES.get(_suffix(path), kind)) != kind:
             raise InputError(

@@ -57,7 +57,7 @@ _BINARY = [
 ]
 _JSON = (
     "a JSON document, not JSON Lines",
-    "Save one object a line, as in pandas.read_json(path).to_json('rows.jsonl', "
+    "Save one object a line, as in pandas.read_json(path, dtype=False).to_json('rows.jsonl', "
     "orient='records', lines=True).",
 )
 _TEXT = [
