@@ -1,8 +1,11 @@
 """Write a table in the format that its name asks for. In CSV, users' text stays text."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import IO, Any
 
 from beyondchance._utils import InputError, pl, quote
 
@@ -25,19 +28,74 @@ def write_table(frames: Iterable["pl.DataFrame"], destination: Path, suffix: str
         parts, names = [], list[str]()
         for number, frame in enumerate(frames):
             frame = _defused(frame) if is_text else frame
-            frame.write_parquet(part := Path(folder, str(number)))
+            with _writing(part := Path(folder, str(number)), destination) as stream:
+                frame.write_parquet(stream)
             names = _merged(names, frame.columns)
             parts.append(pl.scan_parquet(part, glob=False, hive_partitioning=False))
-        whole = pl.concat(parts, how="diagonal_relaxed")
-        # By position, because Polars reads a name such as ^x$ or * as a pattern.
-        position = {name: at for at, name in enumerate(whole.collect_schema().names())}
-        if list(position) != names:
-            whole = whole.select(pl.nth([position[name] for name in names]))
-        with destination.open("wb") as stream:
+        whole = _stacked(parts, names)
+        with _writing(destination, destination) as stream:
             if is_text:
                 whole.sink_csv(stream, separator=_SEPARATORS[suffix.lower()])
             else:
                 whole.sink_parquet(stream)
+
+
+@contextmanager
+def _writing(path: Path, destination: Path) -> Iterator[IO[bytes]]:
+    """Polars reports a full disk in several ways, and few of them as an OSError."""
+    try:
+        with path.open("wb") as stream:
+            yield stream
+    except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0].rstrip(".")
+        raise InputError(
+            f"Can't write the table in {quote(str(destination.parent))}: {cause}. If the disk is "
+            "full, make room or write to another."
+        ) from None
+
+
+def _stacked(parts: list["pl.LazyFrame"], names: list[str]) -> "pl.LazyFrame":
+    """A column whose type differs between parts becomes text, unless a type holds them all."""
+    schemas = [part.collect_schema() for part in parts]
+    kinds = [_common_type({x[name] for x in schemas if name in x}) for name in names]
+    aligned = []
+    for part, schema in zip(parts, schemas, strict=True):
+        # By position, because Polars reads a name such as ^x$ or * as a pattern.
+        at = {name: position for position, name in enumerate(schema)}
+        columns = []
+        for position, (name, kind) in enumerate(zip(names, kinds, strict=True)):
+            column = pl.nth(at[name]) if name in at else pl.repeat(None, pl.len())
+            if kind == pl.String and name in at and _has_no_text_form(schema[name]):
+                column = column.map_batches(_as_text, pl.String)
+            columns.append(column.cast(kind).alias(str(position)))
+        aligned.append(part.select(columns))
+    return pl.concat(aligned).rename({str(at): name for at, name in enumerate(names)})
+
+
+def _common_type(kinds: set[Any]) -> Any:
+    kinds = kinds - {pl.Null} or kinds
+    if len(kinds) == 1:
+        return next(iter(kinds))
+    if all(kind.is_float() for kind in kinds):
+        return pl.Float64
+    fits = all(kind.is_integer() and kind not in (pl.UInt64, pl.Int128) for kind in kinds)
+    return pl.Int64 if fits else pl.String
+
+
+def _has_no_text_form(kind: Any) -> bool:
+    return bool(kind.is_nested() or kind in (pl.Binary, pl.Duration))
+
+
+def _as_text(column: "pl.Series") -> "pl.Series":
+    """Lists and records as JSON, which other programs can read back."""
+
+    def text(value: Any) -> str:
+        if isinstance(value, bytes):
+            return value.decode(errors="backslashreplace")
+        is_nested = isinstance(value, list | dict)
+        return json.dumps(value, ensure_ascii=False, default=text) if is_nested else str(value)
+
+    return pl.Series([None if x is None else text(x) for x in column.to_list()], dtype=pl.String)
 
 
 def _merged(names: list[str], more: list[str]) -> list[str]:
@@ -60,10 +118,7 @@ def _defused(frame: "pl.DataFrame") -> "pl.DataFrame":
         return text.zip_with(~is_formula.fill_null(False), "'" + text)
 
     def flat(column: pl.Series) -> pl.Series:
-        if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration):
-            column = pl.Series(
-                [None if x is None else str(x) for x in column.to_list()], dtype=pl.String
-            )
+        column = _as_text(column) if _has_no_text_form(column.dtype) else column
         is_text = column.dtype in (pl.String, pl.Categorical, pl.Enum)
         return safe(column.cast(pl.String).replace("", None)) if is_text else column
 
