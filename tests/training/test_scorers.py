@@ -6,9 +6,16 @@ import numpy as np
 import pandas as pd
 import pytest
 import sklearn
+from sklearn import metrics
 from sklearn import metrics as sk
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, KFold, cross_val_score, cross_validate
+from sklearn.model_selection import (
+    GridSearchCV,
+    KFold,
+    TunedThresholdClassifierCV,
+    cross_val_score,
+    cross_validate,
+)
 from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
 
@@ -181,3 +188,33 @@ def test_anyone_who_tunes_on_multinomial_kappa_is_warned():
     X, y = np.arange(40.0)[:, None] % 7, np.arange(40) % 2
     result = bc.tune(X, y, model="logistic", trials=1, cv=2, metric="multinomial_kappa")
     assert result.findings[0].code == "tuned_on_multinomial_kappa"
+
+
+@pytest.mark.parametrize("name", ["kappa", "mcc", "f1"])
+@pytest.mark.parametrize("positive", ["no", "yes"])
+def test_a_scorer_tunes_a_threshold_as_scikit_learns_own_does(name, positive):
+    def theirs(y, predicted, pos_label):
+        if name == "f1":
+            return metrics.f1_score(y, predicted, pos_label=pos_label)
+        return {"kappa": metrics.cohen_kappa_score, "mcc": metrics.matthews_corrcoef}[name](
+            y, predicted
+        )
+
+    ours, expected = (
+        TunedThresholdClassifierCV(LogisticRegression(), scoring=x, cv=2, thresholds=12).fit(
+            *numbers()
+        )
+        for x in (
+            bc.scorer(name, positive=positive),
+            metrics.make_scorer(theirs, pos_label=positive),
+        )
+    )
+    assert ours.best_threshold_ == expected.best_threshold_
+    assert ours.best_score_ == pytest.approx(expected.best_score_)
+
+
+def test_a_metric_of_scores_cant_tune_a_threshold():
+    with refused("does not depend on a threshold"):
+        TunedThresholdClassifierCV(LogisticRegression(), scoring=bc.scorer("roc_auc")).fit(
+            *numbers()
+        )

@@ -1,8 +1,10 @@
 """Any declared metric as a scikit-learn scorer."""
 
+import math
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ from sklearn.utils.metadata_routing import MetadataRequest
 
 from beyondchance._utils import InputError, listing, public
 from beyondchance._utils.arrays import Label
+from beyondchance._utils.errors import UndefinedMetricWarning
 from beyondchance.data.classes import Classes, sort_labels
 from beyondchance.data.roles import TRUTH, WEIGHT, Role
 from beyondchance.data.rows import Rows, Scoring
@@ -26,6 +29,8 @@ from beyondchance.tally.tallies import Tallies
 from beyondchance.training.estimators.learners import Fitted
 from beyondchance.validation.dataset import Dataset
 from beyondchance.validation.labels.declared import declared_labels
+
+_HUGE = 1e30  # stands for infinity among values that are interpolated
 
 
 def scorer(
@@ -128,6 +133,31 @@ class Scorer:
         classes.require_positive(metric.title, ", or use roc_auc_ovr" * (self.name == "roc_auc"))
         assert classes.positive is not None
         return classes, replace(rows, score=predictions.score(classes.positive))
+
+    # TunedThresholdClassifierCV takes a scorer apart into these three, to call on each threshold.
+
+    @property
+    def _sign(self) -> int:
+        return 1
+
+    @property
+    def _kwargs(self) -> dict[str, Any]:
+        return {} if self.positive is None else {"pos_label": self.positive}
+
+    def _score_func(self, y_true: Any, y_pred: Any, sample_weight: Any = None, **_: Any) -> float:
+        metric = forms_of(self.name, "scorer")[0]
+        if metric.tally is not ConfusionTally:
+            raise InputError(
+                f"{metric.title} does not depend on a threshold, so it can't choose one. "
+                "Use a metric of labels, such as 'kappa'."
+            )
+        decided = SimpleNamespace(classes_=np.unique(y_true), predict=lambda _: y_pred)
+        with warnings.catch_warnings(action="ignore", category=UndefinedMetricWarning):
+            value = self(decided, None, y_true, sample_weight)
+        # Many metrics are undefined at the outermost thresholds, and NaN would win the search.
+        low, high = metric.bounds
+        worst = -high if metric.better == "lower" else low
+        return max(worst, -_HUGE) if math.isnan(value) else min(max(value, -_HUGE), _HUGE)
 
     def _accept_sample_weight(self) -> bool:
         """With routing off, a search asks this of each of several scorers."""
