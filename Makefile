@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint docs install-check
+.PHONY: demo test lint docs install-check versions-check
 
 demo: $(VENV)/.has-demo
 	$(BIN)/python examples/make_example.py build/tumours.csv
@@ -24,6 +24,9 @@ docs: $(VENV)/.has-docs
 
 install-check:
 	PYTHON=$(PYTHON) bash .ci/install-check
+
+versions-check: $(VENV)/.has-test
+	bash .ci/versions-check $(BIN)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -139,7 +139,7 @@ def tune(
     # Moving the threshold to suit the test rows would undo their purpose.
     kept = [finding for finding in evaluation.findings if finding.code != "threshold_costs"]
     (fitted,) = experiment.run(Learner.fit, search.learner(best), [everything], workers)
-    schema = InputSchema.of(rows)
+    schema = InputSchema.of(rows, fitted.encoder is not None)
     trained = Model(
         threshold=threshold,
         metric=metric,

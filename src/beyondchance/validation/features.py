@@ -1,21 +1,25 @@
 """Columns that a model learns from: each holds numbers or categories, and may have blanks."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 import numpy as np
 
 from beyondchance._utils import Finding, InputError, option, plural, quote
-from beyondchance._utils.arrays import Floats
-from beyondchance.data.spelling import Spelling
+from beyondchance._utils.arrays import Bools, Floats, Label
+from beyondchance.data.spelling import MISSING_WORDS, Spelling
 from beyondchance.io.columns.column import Column, value_at
-from beyondchance.io.columns.factorize import factorize
+from beyondchance.io.columns.factorize import Coded, factorize
 from beyondchance.io.columns.frames import library
 from beyondchance.io.columns.numbers import floats_and_text
 
 MAX_CATEGORIES = 200  # rarer ones are lumped together
 _NEARLY_ALL = 0.9
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 @dataclass(frozen=True)
@@ -52,20 +56,69 @@ class Feature:
     def read(self, column: Column) -> tuple[Floats, list[Flaw]]:
         """Numbers, with NaN for blanks; or each category's position, with -1 for any other."""
         if self.categories is not None:
-            at = {category: i for i, category in enumerate(self.categories)}
-            texts, codes = _as_text(column)
-            return np.array([at.get(text, -1.0) for text in texts], dtype=float)[codes], []
+            coded = _coded(column)
+            found = self.positions(coded.levels, column.origin.decimal_comma)
+            return np.array(found, dtype=float)[coded.codes], []
         values, is_text = floats_and_text(column)
+        if is_text.any():
+            values, is_text = _with_spelled_numbers(column, values, is_text)
         # Tree models hold their input as 32-bit floats.
         bad = np.flatnonzero(is_text | (np.abs(values) > np.finfo(np.float32).max)).tolist()
         reasons = ("it is too large for a model", "it is not a number")
         return values, [Flaw(column, i, value_at(column, i), reasons[int(is_text[i])]) for i in bad]
 
+    def positions(self, values: Sequence[Label | None], decimal_comma: bool = False) -> list[int]:
+        """The category that is spelled as each value is, or else that means the same; or -1."""
+        at = {category: i for i, category in enumerate(self.categories or ())}
+        meanings = {category: _meaning(category) for category in at if category}
+        by_meaning = {meanings[x]: at[x] for x in reversed(meanings)}  # the commonest wins
+        # Beside V10, the texts 1.10 and 1.1 are different codes, and NA is one too.
+        has_words = any(isinstance(meaning, str) for meaning in meanings.values())
 
-def _as_text(column: Column) -> tuple[list[str], np.ndarray]:
-    """Spelled as a file would have it, so that a model reads frames and files alike."""
-    coded, spelling = factorize(column), Spelling(True, column.origin.decimal_comma)
-    return ["" if x is None else str(spelling.read(x)) for x in coded.levels], coded.codes
+        def position(value: Label | None) -> int:
+            if (text := spelled(value, decimal_comma)) in at:
+                return at[text]
+            if not has_words and text.lower() in MISSING_WORDS:
+                return at.get("", -1)
+            meaning = _meaning(text, decimal_comma)
+            is_code = has_words and isinstance(value, str) and not _is_flag_or_date(text)
+            return -1 if is_code else by_meaning.get(meaning, -1)
+
+        return list(map(position, values))
+
+
+def spelled(value: Label | None, decimal_comma: bool = False) -> str:
+    """As a file would have it, so that a model reads frames and files alike."""
+    return "" if value is None else str(Spelling(True, decimal_comma).read(value))
+
+
+def _meaning(text: str, decimal_comma: bool = False) -> Label | datetime:
+    """Equal for all forms of one number or one moment. True is 1, and a date is its midnight."""
+    if _DATE.match(text):
+        with suppress(ValueError):
+            return datetime.fromisoformat(text)
+    return Spelling(True, decimal_comma, as_numbers=True).read(text)
+
+
+def _is_flag_or_date(text: str) -> bool:
+    return text in ("True", "False", "0", "1") or bool(_DATE.match(text))
+
+
+def _coded(column: Column) -> Coded:
+    if isinstance(column.values, np.ndarray) and column.values.dtype.kind == "M":
+        column = replace(column, values=column.values.astype("datetime64[us]"))  # not integers
+    return factorize(column)
+
+
+def _with_spelled_numbers(column: Column, values: Floats, is_text: Bools) -> tuple[Floats, Bools]:
+    """Read the texts that stand for a number, such as "true", and "1" outside a file."""
+    rows, values = np.flatnonzero(is_text), values.copy()
+    cells = list(column.values)
+    texts = [cells[row] if isinstance(cells[row], str) else "" for row in rows]
+    meanings = {text: _meaning(text) for text in set(texts)}
+    numbers = {text: x for text, x in meanings.items() if isinstance(x, int | float)}
+    values[rows] = [numbers.get(text, np.nan) for text in texts]
+    return values, is_text & np.isnan(values)
 
 
 def describe(name: str, parts: Sequence[Column]) -> tuple[Feature, list[Finding]]:
@@ -81,9 +134,14 @@ def describe(name: str, parts: Sequence[Column]) -> tuple[Feature, list[Finding]
             part, rows = next((p, x) for p, (_, x) in zip(parts, parsed, strict=True) if x.any())
             findings.append(_stray_text(part, int(rows.argmax())))
     counts: Counter[str] = Counter()
-    for words, codes in map(_as_text, parts):
-        for word, count in zip(words, np.bincount(codes).tolist(), strict=True):
-            counts[word] += count
+    first: dict[Label | datetime, str] = {}
+    for part in parts:
+        coded = _coded(part)
+        for level, count in zip(coded.levels, np.bincount(coded.codes).tolist(), strict=True):
+            word = spelled(level, part.origin.decimal_comma)
+            counts[first.setdefault(_meaning(word), word) if _is_flag_or_date(word) else word] += (
+                count
+            )
     # A category that occurs once can teach nothing, and may be a name that should not be saved.
     common = sorted((x for x in counts if counts[x] > 1), key=lambda x: (-counts[x], x))
     feature = Feature(name, tuple(common[:MAX_CATEGORIES]))

@@ -17,9 +17,10 @@ from tests.checks import refused
 from tests.training.synthetic import FAMILIES, VERSION_1, loans, molecules, numbers, python
 
 LOAD = """
-import json, sys
+import json, sys, warnings
 import beyondchance as bc
 
+warnings.filterwarnings("ignore", ".*rare or absent")
 for line in sys.stdin:
     path, rows = json.loads(line)
     print(json.dumps(bc.load_model(path).predictions(rows).rows()))
@@ -51,6 +52,7 @@ def changed(folder, edit=None, source=VERSION_1, **members):
     return folder / "changed"
 
 
+@pytest.mark.filterwarnings("ignore:.*rare or absent")
 def test_every_ready_model_predicts_the_same_in_a_new_process(tmp_path):
     rows = {
         "table": {"income": [30, None, 70], "home": ["rent", "boat", None], "insured": [True] * 3},
@@ -71,10 +73,10 @@ def test_a_version_1_file_still_predicts_as_it_did():
     rows = {"home": ["rent", "own", "boat"], "income": [40, 60, None]}
     assert (model.labels, model.positive) == (["bad", "good"], "bad")
     assert model.features == ["income", "home"]
-    assert model.predict(rows).tolist() == ["bad", "good", "bad"]
-    assert model.predict_proba(rows)[:, 0] == pytest.approx(
-        [0.9572545, 0.0705044, 0.5611351], abs=1e-6
-    )
+    with pytest.warns(UserWarning, match="'boat'"):
+        predicted, probabilities = model.predict(rows), model.predict_proba(rows)
+    assert predicted.tolist() == ["bad", "good", "bad"]
+    assert probabilities[:, 0] == pytest.approx([0.9572545, 0.0705044, 0.5611351], abs=1e-6)
 
 
 def test_the_file_holds_the_facts_and_no_pickle_or_training_row(tmp_path):

@@ -7,7 +7,7 @@ from typing import Any
 
 from scipy import sparse
 
-from beyondchance._utils import InputError, option, quote
+from beyondchance._utils import InputError, option, pl, quote
 from beyondchance.data.roles import GROUP, TRUTH, Role
 from beyondchance.data.spelling import tidy
 from beyondchance.io.columns.column import Column, RawBatch, check_aligned, split_columns
@@ -75,7 +75,10 @@ class InputTable:
         at = [self.position(name) for name in names]
         if library(frame) == "pandas":
             return frame.iloc[:, at]
-        return frame.select([self.headers[i] for i in at])
+        # By position, because Polars reads a name such as ^x$ or * as a pattern.
+        if library(frame) == "polars":
+            return pl.DataFrame([frame.to_series(i) for i in at])
+        return frame.select(at)
 
     @cached_property
     def _positions(self) -> dict[str, list[int]]:

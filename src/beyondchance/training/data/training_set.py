@@ -89,6 +89,8 @@ def read_training_set(
     X, flaws, structures = columns.X, dict[int, Flaw](), None
     if sparse.issparse(X):
         X = sparse.csr_matrix(X)
+        if is_encoded:
+            check_finite(X)
         matrix = Matrix(np.empty((X.shape[0], 0)), X)
     else:
         matrix, structures, flaws = layout.parse(columns.parts, scaffolds=True)
@@ -118,6 +120,17 @@ def read_training_set(
         dropped,
         join((Path(column.origin.file).name for column in labels if column.origin.file), 3),
     )
+
+
+def check_finite(X: Any) -> None:
+    """Refuse an entry of a CSR matrix that no ready model can hold. NaN is a blank."""
+    if (is_huge := np.abs(X.data) > np.finfo(np.float32).max).any():
+        at = int(is_huge.argmax())
+        row = np.searchsorted(X.indptr, at, side="right") - 1
+        raise InputError(
+            f"X has {X.data[at]} in row {row}, column {X.indices[at]}: it is too large for a "
+            "model. Correct it, or leave such rows out."
+        )
 
 
 def _place(parts: Sequence[Column], position: int) -> str:

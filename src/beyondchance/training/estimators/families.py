@@ -15,10 +15,13 @@ from beyondchance.training.estimators.learners import Learner
 _TREES = 200
 
 
+def penalty_setting(C: float) -> dict[str, float]:
+    """scikit-learn 1.10 replaces the C of a logistic regression with its inverse."""
+    return {"alpha": 1 / C} if hasattr(LogisticRegression(), "alpha") else {"C": C}
+
+
 def _logistic(C: float, **settings: Any) -> Any:
-    model = LogisticRegression(max_iter=1_000, **settings)
-    # scikit-learn 1.10 replaces C with its inverse.
-    return model.set_params(**({"alpha": 1 / C} if hasattr(model, "alpha") else {"C": C}))
+    return LogisticRegression(max_iter=1_000, **penalty_setting(C), **settings)
 
 
 def _forest(**settings: Any) -> Any:

@@ -40,7 +40,7 @@ class Encoding:
 def _most_telling(block: Any, truth: Ints) -> list[int]:
     """The columns whose sums differ most between the classes, by chi-squared."""
     members = sparse.csr_matrix((np.ones(len(truth)), (np.arange(len(truth)), truth)))
-    observed = (abs(block).T @ members).toarray()
+    observed = (abs(_without_blanks(block)).T @ members).toarray()
     expected = np.outer(observed.sum(axis=1), np.bincount(truth) / len(truth))
     merit = ratio((observed - expected) ** 2, expected, 0).sum(axis=1)
     return sorted(np.argsort(-merit, kind="stable")[:_MOST_DENSE_BITS].tolist())
@@ -76,4 +76,13 @@ class Encoder:
         if block is None or self.kept is not None:
             # A classifier needs a column, even if no feature has any use.
             return dense if dense.shape[1] else np.zeros((len(dense), 1))
-        return sparse.hstack([sparse.csr_matrix(dense), block], format="csr", dtype=np.float64)
+        whole = sparse.hstack([sparse.csr_matrix(dense), block], format="csr", dtype=np.float64)
+        return _without_blanks(whole)
+
+
+def _without_blanks(block: Any) -> Any:
+    """A CSR matrix in which each NaN is absent: missing to XGBoost, and 0 to the others."""
+    if not (is_blank := np.isnan(block.data)).any():
+        return block
+    starts = np.append(0, np.cumsum(~is_blank))[block.indptr]
+    return sparse.csr_matrix((block.data[~is_blank], block.indices[~is_blank], starts), block.shape)

@@ -10,7 +10,10 @@ from typing import Any
 
 from beyondchance._utils import InputError, need
 from beyondchance.io.output.atomic import write_atomically
+from beyondchance.training.saved_model.array_models import ArrayModel
+from beyondchance.training.saved_model.ready_models import load_ready
 from beyondchance.training.saved_model.trust import load_trusted
+from beyondchance.training.saved_model.xgboost_models import load_xgboost
 
 FORMAT_VERSION = 1
 MAX_UNPACKED = 4 << 30
@@ -29,6 +32,8 @@ def write_archive(path: Path, description: dict[str, Any], estimator: Any) -> No
 
 
 def _pack(estimator: Any) -> tuple[str, bytes]:
+    if isinstance(estimator, ArrayModel):
+        return _SKOPS, estimator.content
     # XGBoost promises to read its model format in later versions, but not its objects' state.
     # That format leaves out which value stands for a blank.
     kind = f"{type(estimator).__module__}.{type(estimator).__name__}"
@@ -75,13 +80,14 @@ def _check_size(size: int, limit: int, name: str) -> None:
         )
 
 
-def unpack_estimator(kind: str, content: bytes, trusted: list[str], name: str) -> Any:
+def unpack_estimator(
+    kind: str, content: bytes, is_ready_made: bool, trusted: list[str], name: str
+) -> Any:
     """The classifier in a member that `read_archive` gave."""
-    need("xgboost" if kind == _XGBOOST else "skops")
     if kind == _XGBOOST:
-        from xgboost import XGBClassifier
-
-        estimator = XGBClassifier()
-        estimator.load_model(bytearray(content))
+        need("xgboost")
+        return load_xgboost(content)
+    if is_ready_made and (estimator := load_ready(content)) is not None:
         return estimator
+    need("skops")
     return load_trusted(content, trusted, name)

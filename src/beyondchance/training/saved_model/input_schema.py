@@ -1,7 +1,7 @@
 """Read new rows as a model's training rows were read."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Any, Literal
 
@@ -9,13 +9,23 @@ import numpy as np
 from scipy import sparse
 
 from beyondchance._utils import InputError, listing, plural
+from beyondchance._utils.arrays import Label
 from beyondchance.data.spelling import Spelling
 from beyondchance.io.columns.frames import collected, is_frame, is_table, library
 from beyondchance.io.files.file_set import Files
 from beyondchance.training.data.feature_layout import Layout, Matrix, Part
 from beyondchance.training.data.training_columns import InputTable, tables_of
-from beyondchance.training.data.training_set import TrainingSet
-from beyondchance.validation.features import Feature, Flaw
+from beyondchance.training.data.training_set import TrainingSet, check_finite
+from beyondchance.training.estimators.learners import Fitted
+from beyondchance.training.saved_model.new_rows import NewRows, Unknown
+from beyondchance.training.saved_model.trained_values import (
+    as_trained,
+    levels_of,
+    likely_levels,
+    recoded,
+    with_values,
+)
+from beyondchance.validation.features import Feature
 
 # What the caller's X was, for a pipeline of their own that must get the same again.
 # A "table" is a Polars frame that we made, from files or other columns.
@@ -37,9 +47,16 @@ class InputSchema:
     width: int = 0  # of a sparse X
     typed: Sequence[str] = ()  # categories that were booleans or numbers, which files spell as text
     categorical: Sequence[str] = ()  # columns of pandas' category type
+    # For a pipeline of the caller's own: the values that a column had, in the order of their codes.
+    levels: Mapping[str, Sequence[Label]] | None = None
 
     @classmethod
-    def of(cls, training_set: TrainingSet) -> "InputSchema":
+    def of(cls, training_set: TrainingSet, is_encoded: bool) -> "InputSchema":
+        schema = cls._of_columns(training_set)
+        return schema if is_encoded else replace(schema, levels=levels_of(training_set))
+
+    @classmethod
+    def _of_columns(cls, training_set: TrainingSet) -> "InputSchema":
         X, layout = training_set.X, training_set.layout
         if sparse.issparse(X):
             return cls(layout, "sparse", X.shape[1])
@@ -54,25 +71,61 @@ class InputSchema:
         kinds = zip(layout.names, X.dtypes, strict=True)
         return cls(layout, "pandas", 0, typed, [name for name, x in kinds if x.name == "category"])
 
-    def read(self, X: Any, is_encoded: bool) -> tuple[Any, int, dict[int, Flaw]]:
-        """The usable rows as the estimator takes them, the number of all rows, and their flaws."""
+    def read(self, X: Any, fitted: Fitted, is_check: bool = False) -> NewRows:
+        """Rows of any form, as this classifier takes them."""
+        is_encoded = fitted.encoder is not None
         if self.form == "sparse":
             block = self._sparse(X)
             count = block.shape[0]
-            return Matrix(np.empty((count, 0)), block) if is_encoded else block, count, {}
+            if is_encoded:
+                check_finite(block)
+            return NewRows(Matrix(np.empty((count, 0)), block) if is_encoded else block, count)
         X = collected(X)
         tables = self._tables(X)
         parts = [{name: table[name] for name in self.layout.names} for table in tables]
         count = sum(len(next(iter(part.values())).values) for part in parts)
+        if is_encoded:
+            matrix, _, flaws = self.layout.parse(parts)
+            unknown = [
+                Unknown.of([part[feature.name] for part in parts], is_unknown)
+                for at, feature in enumerate(self.layout.features)
+                if feature.categories and (is_unknown := matrix.dense[:, at] < 0).any()
+            ]
+            return NewRows(
+                matrix[np.setdiff1d(np.arange(count), list(flaws))], count, flaws, unknown
+            )
+        changed, unknown = as_trained(self.layout, self.levels or {}, self.typed, parts)
         # Libraries differ in their blanks, and an encoder takes None and NaN for two categories.
-        forms = (library(X),) if is_frame(X) else ("array", "vector")
+        forms = (library(X),) if is_frame(X) else () if changed else ("array", "vector")
         is_foreign = _is_path(X) or isinstance(X, Mapping)
-        if self.form in forms and not (is_encoded or self.layout.smiles or is_foreign):
-            return tables[0].select(X, self.layout.names) if is_frame(X) else X, count, {}
-        matrix, _, flaws = self.layout.parse(parts)
-        usable = np.setdiff1d(np.arange(count), list(flaws))
-        rows = matrix[usable] if is_encoded else self._as_first_given(parts, matrix, usable)
-        return rows, count, flaws
+        if self.form in forms and not (self.layout.smiles or is_foreign):
+            rows, flaws = X, {}
+            if is_frame(X):
+                rows = with_values(tables[0].select(X, self.layout.names), self.layout, changed)
+        else:
+            matrix, _, flaws = self.layout.parse(parts)
+            usable = np.setdiff1d(np.arange(count), list(flaws))
+            rows = self._as_first_given(parts, changed, matrix, usable)
+        if self.categorical:
+            rows = self._with_fixed_codes(rows, fitted.estimator, is_check)
+        return NewRows(rows, count, flaws, unknown)
+
+    def _with_fixed_codes(self, frame: Any, estimator: Any, is_check: bool) -> Any:
+        """A classifier may go by a category's code, and pandas would number those of each batch."""
+        frame, last_step = frame.copy(), getattr(estimator, "steps", [[estimator]])[-1][-1]
+        is_xgboost = type(last_step).__module__.startswith("xgboost.")
+        for at, feature in enumerate(self.layout.features):
+            if feature.name not in self.categorical:
+                continue
+            column = frame.iloc[:, at]
+            if levels := (self.levels or {}).get(feature.name):
+                # XGBoost refuses a new category, or gives it another's code.
+                frame.isetitem(at, recoded(column, levels, keeps_others=not is_xgboost))
+            elif is_xgboost and not is_check:
+                # Release 0.1 stored no order, and its check rows had codes of their own.
+                levels = likely_levels(feature, feature.name in self.typed, column)
+                frame.isetitem(at, recoded(column, levels, keeps_others=True))
+        return frame
 
     def _sparse(self, X: Any) -> Any:
         if isinstance(X, Mapping):
@@ -95,13 +148,18 @@ class InputSchema:
             )
         return [InputTable("X", names, columns)]
 
-    def _as_first_given(self, parts: Sequence[Part], matrix: Matrix, usable: np.ndarray) -> Any:
-        raw = {name: values[usable] for name, values in self.layout.raw_values(parts).items()}
+    def _as_first_given(
+        self, parts: Sequence[Part], changed: Mapping[str, Any], matrix: Matrix, usable: np.ndarray
+    ) -> Any:
+        raw = self.layout.raw_values(parts)
         spelling = Spelling(from_file=True, as_numbers=True)
         blank = np.nan if self.form == "pandas" else None
         for name, values in raw.items():
             read: Callable[[Any], Any] = spelling.read if name in self.typed else str
-            raw[name] = np.array([blank if x is None else read(x) for x in values], object)
+            known = set((self.levels or {}).get(name, ()))
+            values = changed.get(name, values)[usable]
+            as_read = [blank if x is None else x if x in known else read(x) for x in values]
+            raw[name] = np.array(as_read, object)
         columns = self.layout.columns(matrix[usable], raw)
         if self.form in ("polars", "table"):
             return import_module("polars").DataFrame(columns, strict=False)

@@ -19,6 +19,7 @@ from beyondchance.intervals.estimate import Estimate
 from beyondchance.training.estimators.learners import Fitted, Predictions
 from beyondchance.training.saved_model.archive import write_archive
 from beyondchance.training.saved_model.input_schema import InputSchema
+from beyondchance.training.saved_model.new_rows import NewRows
 
 REASON = "prediction_reason"
 _LIBRARIES = (
@@ -34,6 +35,8 @@ class Model:
 
     Its methods take a frame, a path or a dict of columns, and find their columns by name. Where
     training had no names they take an array, and where SMILES were the only feature, a list.
+    A value may come in another form than in training, such as 1 for True. A category that the
+    model does not know gives a warning.
 
     Attributes
     ----------
@@ -81,11 +84,11 @@ class Model:
         """Each row's class. An unusable row raises; `predictions` gives it a reason instead."""
         is_mixed = len({isinstance(label, str) for label in self.labels}) > 1
         labels = np.array(self.labels, object if is_mixed else None)
-        return labels[self._predict_strictly(X).predicted]
+        return labels[self._predict_strictly(self._read(X)).predicted]
 
     def predict_proba(self, X: Any) -> Floats:
         """Each row's probability of each class, in the order of `labels`."""
-        if (probabilities := self._predict_strictly(X).probabilities) is None:
+        if (probabilities := self._predict_strictly(self._read(X)).probabilities) is None:
             raise InputError(f"{type(self.estimator).__name__} gives no probabilities.")
         return probabilities
 
@@ -94,13 +97,23 @@ class Model:
 
         An unusable row has nulls and a reason; the others have no reason.
         """
-        rows, count, flaws = self._schema.read(X, self._fitted.encoder is not None)
-        reasons: list[str | None] = [None] * count
-        for row, flaw in flaws.items():
+        return self._predictions(self._read(X))
+
+    def _read(self, X: Any) -> NewRows:
+        rows = self._schema.read(X, self._fitted)
+        for unknown in rows.unknown:
+            warnings.warn(str(unknown), stacklevel=3)
+        return rows
+
+    def _predictions(self, rows: NewRows) -> "pl.DataFrame":
+        reasons: list[str | None] = [None] * rows.count
+        for row, flaw in rows.flaws.items():
             reasons[row] = f"{flaw.column.name}: {flaw.reason}"
         usable = np.array([reason is None for reason in reasons], bool)
         at = pl.Series(np.where(usable, np.cumsum(usable) - 1, np.nan)).cast(pl.Int64, strict=False)
-        frame = pl.DataFrame(self._predict_usable(rows, int(usable.sum())).columns(self.labels))
+        frame = pl.DataFrame(
+            self._predict_usable(rows.usable, int(usable.sum())).columns(self.labels)
+        )
         return frame.select(pl.all().gather(at)).with_columns(pl.Series(REASON, reasons, pl.String))
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -108,7 +121,8 @@ class Model:
 
         It holds no pickle. A ready model's holds no training row either, but some classifiers of
         your own, such as nearest neighbours and support vector machines, consist of them. Every
-        model holds the names of its features' categories that occur more than once.
+        model holds the names of its features' categories that occur more than once, and a
+        classifier of your own also every category that a column's type declares.
         """
         fitted, check_outputs = self._fitted, None
         try:
@@ -118,6 +132,8 @@ class Model:
                 raise
             refusal = f"The pipeline refuses synthetic rows ({error})"
             warnings.warn(f"{refusal}, so loading it can't be checked.", stacklevel=2)
+        schema = asdict(self._schema)
+        levels = schema.pop("levels")  # kept apart, where earlier releases ignore it
         description = {
             "labels": self.labels,
             "positive": self.positive,
@@ -126,25 +142,27 @@ class Model:
             "score": self.score.to_dict(),
             "params": self.params,
             "versions": self.versions,
-            "intake": asdict(self._schema),
+            "intake": schema,
             "encoder": fitted.encoder and asdict(fitted.encoder),
             "codes": fitted.codes,
             "by_probability": fitted.by_probability,
             "check_rows": self._check_rows,
             "check_outputs": check_outputs,
         }
-        write_archive(Path(path), description, self.estimator)
+        write_archive(
+            Path(path), description | ({"levels": levels} if levels else {}), self.estimator
+        )
 
     def _check_outputs(self) -> list[Any]:
-        predictions = self._predict_strictly(self._check_rows)
+        rows = self._schema.read(self._check_rows, self._fitted, is_check=True)
+        predictions = self._predict_strictly(rows)
         outputs = (predictions.probabilities, predictions.margin, predictions.predicted)
         return list(next(output for output in outputs if output is not None).tolist())
 
-    def _predict_strictly(self, X: Any) -> Predictions:
-        rows, count, flaws = self._schema.read(X, self._fitted.encoder is not None)
-        if flaws:
-            raise next(iter(flaws.values())).error(len(flaws), can_drop=False)
-        return self._predict_usable(rows, count)
+    def _predict_strictly(self, rows: NewRows) -> Predictions:
+        if rows.flaws:
+            raise next(iter(rows.flaws.values())).error(len(rows.flaws), can_drop=False)
+        return self._predict_usable(rows.usable, rows.count)
 
     def _predict_usable(self, rows: Any, count: int) -> Predictions:
         if not count:

@@ -42,7 +42,8 @@ def load_model(path: str | os.PathLike[str], *, trusted: Sequence[str | type] = 
     trusted = [trusted] if isinstance(trusted, str | type) else trusted
     names = [x if isinstance(x, str) else f"{x.__module__}.{x.__qualname__}" for x in trusted]
     try:
-        model = _model(description, unpack_estimator(kind, content, names, name))
+        estimator = unpack_estimator(kind, content, description["by_probability"], names, name)
+        model = _model(description, estimator)
         expected = description["check_outputs"]
         gap = 0 if expected is None else np.abs(np.subtract(model._check_outputs(), expected)).max()
     except (InputError, ImportError):
@@ -75,7 +76,7 @@ def _model(description: dict[str, Any], estimator: Any) -> Model:
         **{key: description[key] for key in ("threshold", "metric", "params", "versions")},
         score=Estimate(**score),  # type: ignore[arg-type]
         _classes=Classes(labels, True, None if positive is None else labels.index(positive)),
-        _schema=InputSchema(**schema | {"layout": layout}),
+        _schema=InputSchema(**schema | {"layout": layout, "levels": description.get("levels")}),
         _fitted=Fitted(estimator, encoder, codes, len(labels), description["by_probability"]),
         _check_rows=description["check_rows"],
     )

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import polars as pl
 
-from beyondchance._utils import InputError, listing, plural, quote
+from beyondchance._utils import InputError, listing, plural
 from beyondchance._utils.progress import progress
 from beyondchance.data.spelling import tidy
-from beyondchance.io.columns.column import value_at
 from beyondchance.io.files.file_set import Files
 from beyondchance.io.files.raw_table import RawTable
 from beyondchance.training.data.training_columns import InputTable
 from beyondchance.training.saved_model.model import REASON, Model
+from beyondchance.training.saved_model.new_rows import Unknown
 
 ROWS_AT_ONCE = 50_000  # encoded features take far more room than the text that they came from
 
@@ -26,8 +26,7 @@ class FilePredictor:
     model: Model
     rows: int = 0
     unusable: int = 0
-    unknown: Counter[str] = field(default_factory=Counter)
-    first_unknown: dict[str, str] = field(default_factory=dict)
+    unknown: dict[str, Unknown] = field(default_factory=dict)
 
     def frames(self, files: Files) -> Iterator[pl.DataFrame]:
         """Every row and column of the files, then the model's columns."""
@@ -39,19 +38,15 @@ class FilePredictor:
 
     def notes(self) -> Iterator[str]:
         """What to say once all frames are made."""
-        for name, count in self.unknown.items():
-            yield (
-                f"In {plural(count, 'row')}, {name} has a value that was rare or absent in "
-                f"training, such as {self.first_unknown[name]}. The model takes it for none of "
-                "those that it knows."
-            )
+        yield from map(str, self.unknown.values())
         if self.unusable:
             rows = plural(self.rows, "row")
             yield f"No prediction for {self.unusable:,} of {rows}; see {REASON}."
 
     def _with_predictions(self, table: InputTable) -> pl.DataFrame:
         try:
-            added = self.model.predictions(table)
+            rows = self.model._schema.read(table, self.model._fitted)
+            added = self.model._predictions(rows)
         except InputError:
             raise
         except ValueError as error:  # the user's own pipeline may refuse a blank or a new category
@@ -59,7 +54,9 @@ class FilePredictor:
             raise InputError(f"The model refuses the rows of {table.name}: {cause}.") from error
         self.rows += len(added)
         self.unusable += added[REASON].count()
-        self._count_unknown(table)
+        for new in rows.unknown:
+            earlier = self.unknown.get(new.name, replace(new, count=0))
+            self.unknown[new.name] = replace(earlier, count=earlier.count + new.count)
         kept = list(_input_columns(table))
         names = [*(name for name, _ in kept), *added.columns]
         if twice := [name for name, count in Counter(names).items() if count > 1]:
@@ -68,18 +65,6 @@ class FilePredictor:
                 "Rename that in the file, so that nothing is overwritten."
             )
         return pl.DataFrame(dict(kept)).hstack(added)
-
-    def _count_unknown(self, table: InputTable) -> None:
-        """Such rows still get a prediction, so a change of spelling would pass unnoticed."""
-        for feature in self.model._schema.layout.features:
-            if not feature.categories or self.model._fitted.encoder is None:
-                continue
-            column = table[feature.name]
-            if (unknown := feature.read(column)[0] < 0).any():
-                row = int(unknown.argmax())
-                example = f"{quote(value_at(column, row))} {column.origin.place(row)}"
-                self.first_unknown.setdefault(column.name, example)
-                self.unknown[column.name] += int(unknown.sum())
 
 
 def _input_columns(table: InputTable) -> Iterator[tuple[str, pl.Series]]:

@@ -45,17 +45,17 @@ def _check_trees(estimator: Any) -> None:
         kind = f"{type(part).__module__}.{type(part).__name__}"
         if kind == _TREE:
             left = part.children_left
-            _check_nodes(left != -1, left, part.children_right, part.feature, width)
+            check_nodes(left != -1, left, part.children_right, part.feature, width)
         elif kind == _PREDICTOR:
             nodes = part.nodes
             splits = nodes["is_leaf"] == 0
-            _check_nodes(splits, nodes["left"], nodes["right"], nodes["feature_idx"], width)
+            check_nodes(splits, nodes["left"], nodes["right"], nodes["feature_idx"], width)
             sets = nodes["bitset_idx"][splits & (nodes["is_categorical"] != 0)]
             if (sets >= len(part.raw_left_cat_bitsets)).any():
                 raise ValueError("a tree refers to categories that it does not have")
 
 
-def _check_nodes(splits: Any, left: Any, right: Any, feature: Any, width: int) -> None:
+def check_nodes(splits: Any, left: Any, right: Any, feature: Any, width: int) -> None:
     """Children come after their parent, which also rules out loops."""
     at = np.flatnonzero(splits)
     children = np.array([left[at], right[at]])
