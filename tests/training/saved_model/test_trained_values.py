@@ -99,3 +99,16 @@ def test_own_xgboost_gets_the_codes_of_training(is_release_0_1, tmp_path, monkey
     if not is_release_0_1:
         with pytest.warns(UserWarning, match="'new'"):
             assert model.predict({"x": ["new", "b"]})[1]
+
+
+@pytest.mark.parametrize("kind", [pl.Categorical, pl.Enum(["c", "a", "b"])])
+def test_own_xgboost_trained_on_polars_categories_reads_a_file(kind, tmp_path):
+    pytest.importorskip("xgboost", "3.1")  # earlier ones take no such frame
+    X = pl.DataFrame({"x": list("abc") * 20}, {"x": kind})
+    estimator = XGBClassifier(enable_categorical=True)
+    result = bc.tune(X, X["x"] == "b", model=estimator, space={"max_depth": [2]}, trials=1, cv=2)
+    result.model.save(tmp_path / "model")
+    model = bc.load_model(tmp_path / "model")
+    for value in "abc":
+        (tmp_path / "rows.csv").write_text(f"x\n{value}\n")
+        assert model.predict(tmp_path / "rows.csv").tolist() == [value == "b"]

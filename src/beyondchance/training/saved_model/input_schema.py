@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from scipy import sparse
 
-from beyondchance._utils import InputError, listing, plural
+from beyondchance._utils import InputError, listing, pl, plural
 from beyondchance._utils.arrays import Label
 from beyondchance.data.spelling import Spelling
 from beyondchance.io.columns.frames import collected, is_frame, is_table, library
@@ -46,7 +46,7 @@ class InputSchema:
     form: Form
     width: int = 0  # of a sparse X
     typed: Sequence[str] = ()  # categories that were booleans or numbers, which files spell as text
-    categorical: Sequence[str] = ()  # columns of pandas' category type
+    categorical: Sequence[str] = ()  # columns of a category type
     # For a pipeline of the caller's own: the values that a column had, in the order of their codes.
     levels: Mapping[str, Sequence[Label]] | None = None
 
@@ -64,6 +64,10 @@ class InputSchema:
         typed = [name for name in raw if not any(isinstance(x, str) for x in raw[name])]
         if X is not None and not is_frame(X):
             return cls(layout, "vector" if np.ndim(X[:1]) == 1 else "array", typed=typed)
+        if library(X) == "polars":
+            kinds = zip(layout.names, X.dtypes, strict=True)
+            categorical = [name for name, x in kinds if x in (pl.Categorical, pl.Enum)]
+            return cls(layout, "polars", 0, typed, categorical)
         if library(X) != "pandas":
             return cls(layout, "table" if X is None else "polars", typed=typed)
         if not all(isinstance(name, str) for name in X.columns):
@@ -106,7 +110,7 @@ class InputSchema:
             matrix, _, flaws = self.layout.parse(parts)
             usable = np.setdiff1d(np.arange(count), list(flaws))
             rows = self._as_first_given(parts, changed, matrix, usable)
-        if self.categorical:
+        if self.categorical and self.form == "pandas":
             rows = self._with_fixed_codes(rows, fitted.estimator, is_check)
         return NewRows(rows, count, flaws, unknown)
 
@@ -162,7 +166,8 @@ class InputSchema:
             raw[name] = np.array(as_read, object)
         columns = self.layout.columns(matrix[usable], raw)
         if self.form in ("polars", "table"):
-            return import_module("polars").DataFrame(columns, strict=False)
+            kinds = dict.fromkeys(self.categorical, pl.Categorical)
+            return pl.DataFrame(columns, schema_overrides=kinds, strict=False)
         if self.form == "pandas":
             frame = import_module("pandas").DataFrame(columns)
             return frame.astype(dict.fromkeys(self.categorical, "category"))
