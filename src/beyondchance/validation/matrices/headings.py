@@ -40,6 +40,13 @@ def side_named(text: object) -> Side | None:
     return sides[0] if len(sides := _sides_in(text)) == 1 else None
 
 
+def is_outcome(label: object) -> bool:
+    """Is it the name of one of the four cells, such as FP or true_negative?"""
+    return bool(
+        re.fullmatch(r"[tf][pn]|(true|false)(pos|neg)(itive|ative)?s?", "".join(words(label)))
+    )
+
+
 def is_number(label: object) -> bool:
     return not isinstance(_AS_NUMBER.read(str(label)), str | bool)
 

@@ -137,6 +137,11 @@ def _labels(layout: Layout, values: Floats, counts: bool) -> tuple[Naming, Namin
         sums = (np.array_equal(x[:-1].sum(axis=0), x[-1]) for x in (values, values.T))
         has_totals = counts and width > 2 and all(sums)
         given = [*range(width - 1), "" if has_totals else width - 1]
+    if sum(map(headings.is_outcome, given)) > 1:
+        raise InputError(
+            f"{layout.name} has {listing(given)}, which name the cells of a table, not its classes. "
+            "Write one table as the three lines ',no,yes', 'no,TN,FP' and 'yes,FN,TP'."
+        )
     named = headings.without_side(given)
     # Totals and rates on one axis need not have a counterpart on the other.
     size = height if down is None else width
