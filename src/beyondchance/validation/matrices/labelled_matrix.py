@@ -80,7 +80,7 @@ def _read(layout: Layout, counts: bool, truth_in: Axis | None) -> LabelledMatrix
     if not np.isfinite(values).any():
         raise InputError(f"{name} is not a square table. {SHAPE}")
     down, across = _labels(layout, values, counts)
-    _check_distinct(down.labels, across.labels, name)
+    _check_distinct(layout.down or [], layout.across or [], name)
     rows, columns = list(range(len(down.labels))), list(range(len(across.labels)))
     if counts:
         rows, columns = class_lines(values, down.labels, across.labels, name)

@@ -26,7 +26,9 @@ def refuse_long_form(
     counted = [x for x in names if is_frequency(x)] if len(names) > 2 else []
     # Counts repeat too, but only a square of them could be a table.
     repeats = len(set(first)) < len(first) and (are_labels or len(first) > len(header) + 1)
-    is_paired = sides.count("prediction") == 1 and len(sides) > 1
+    # Among many names and few rows, a lone "Predicted" is more likely a table's corner.
+    is_rows = "truth" in sides or len(sides) < 3 or bool(counted) or len(first) > len(header) + 1
+    is_paired = sides.count("prediction") == 1 and len(sides) > 1 and is_rows
     if len(names) < 2 or not (is_paired or (repeats and len(names) < 4) or (repeats and counted)):
         return
     frequency = counted[0] if counted else names[-1] if len(names) == 3 == len(header) else ""
