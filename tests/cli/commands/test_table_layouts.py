@@ -159,6 +159,11 @@ def test_a_frame_is_read_as_its_file_would_be(kind):
     assert bc.ConfusionMatrix(FRAMES[kind]) == bc.ConfusionMatrix(TWO, AB)
 
 
+def test_a_frame_saved_as_parquet_keeps_its_labels(tmp_path):
+    pd.DataFrame(TWO, AB, AB)[::-1].to_parquet(path := tmp_path / "t.parquet")
+    assert bc.ConfusionMatrix(path, AB).counts.tolist() == TWO
+
+
 def test_the_gaps_of_a_pivot_are_zeros():
     pivot = pd.DataFrame({"y": list("aab"), "guess": list("abb")}).value_counts().unstack()
     assert bc.ConfusionMatrix(pivot).counts.tolist() == [[1, 1], [0, 1]]

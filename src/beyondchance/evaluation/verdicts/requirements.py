@@ -8,7 +8,7 @@ from beyondchance._utils import InputError, option, public, quote
 from beyondchance.data.conditions import ORDERINGS, Condition
 from beyondchance.data.options import IntervalOptions
 from beyondchance.intervals.estimate import Estimate, json_value
-from beyondchance.metrics.registry import forms_of
+from beyondchance.metrics.registry import canonical_name, forms_of
 
 
 @public
@@ -63,7 +63,7 @@ def parse_requirement(text: object, intervals: IntervalOptions) -> Requirement:
             f"{option('require')} has {quote(text)}. It takes a metric, one of >= > <= <, and a "
             f"number, as in {option('require', 'kappa>=0.6')}. A shell needs the quotes."
         )
-    name = condition.name
+    name = canonical_name(condition.name)
     low, high = max(metric.bounds for metric in forms_of(name, "require"))
     if not low <= target <= high:
         raise InputError(

@@ -109,6 +109,8 @@ def _of_table(table: RawTable) -> CellGrid:
         [tidy(header), *table.series[at].cast(pl.String).fill_null("").str.strip_chars()]
         for at, header in enumerate(table.headers)
     ]
+    if columns and columns[-1][0] == "__index_level_0__":
+        columns.insert(0, columns.pop())  # pandas saves its index last in Parquet
     numbers = table.row_numbers()
     numbers = np.insert(numbers, 0, numbers[0] - 1 if len(numbers) else 0)
     rows = list(map(list, zip(*columns, strict=True)))

@@ -139,7 +139,7 @@ def _labels(layout: Layout, values: Floats, counts: bool) -> tuple[Naming, Namin
         given = [*range(width - 1), "" if has_totals else width - 1]
     if sum(map(headings.is_outcome, given)) > 1:
         raise InputError(
-            f"{layout.name} has {listing(given)}, which name the cells of a table, not its classes. "
+            f"{layout.name} has {listing(given)}, which name cells, not classes. "
             "Write one table as the three lines ',no,yes', 'no,TN,FP' and 'yes,FN,TP'."
         )
     named = headings.without_side(given)

@@ -1,0 +1,26 @@
+"""Other names for a metric."""
+
+import pytest
+
+import beyondchance as bc
+
+TRUTH, SCORE = [1, 1, 1, 0, 0, 0, 0, 1], [0.9, 0.8, 0.3, 0.6, 0.7, 0.2, 0.1, 0.95]
+# Three true positives, two false positives and one false negative; 14 of 16 pairs in order.
+ALIASES = [
+    ("sensitivity", "recall", 3 / 4),
+    ("ppv", "precision", 3 / 5),
+    ("dice", "f1", 6 / 9),
+    ("auc", "roc_auc", 14 / 16),
+]
+
+
+@pytest.mark.parametrize(("alias", "key", "value"), ALIASES)
+def test_a_requirement_may_use_an_alias(alias, key, value):
+    result = bc.evaluate(TRUTH, y_score=SCORE, threshold=0.5, require=f"{alias}>=0.01")
+    assert result[result.requirements[0].metric].value == pytest.approx(value)
+    assert result.requirements[0].metric == key
+
+
+def test_jaccard_is_not_answered_with_another_metric():
+    with pytest.raises(bc.InputError, match=r"not a metric\.$"):
+        bc.evaluate(TRUTH, y_score=SCORE, metrics="jaccard")
