@@ -17,7 +17,7 @@ def evaluate(*paths, **options):
     return bc.evaluate_maps(*paths, interval="none", **options)
 
 
-@pytest.mark.parametrize("pattern", ["{}", "p_{}", "{} cover"])
+@pytest.mark.parametrize("pattern", ["{}", "p_{}", "{} cover", "P (cover={})"])
 def test_bands_are_matched_by_description(pattern):
     names = [pattern.format(NAMES[at]) for at in TURNED]
     result = evaluate(write("a.tif", OBSERVED, NAMES), write("b.tif", PREDICTED[TURNED], names))
@@ -59,6 +59,9 @@ def test_classes_are_matched_with_bands_in_order_on_either_side(codes):
     [
         (["3", "1", "2"], None),
         (["class_3", "class_1", "class_2"], None),
+        (["p3", "p1", "p2"], None),
+        (["P (y=3)", "P (y=1)", "P (y=2)"], [1, 2, 3]),
+        (["Band 1", "Band 2", "Band 3"], [3, 1, 2]),
         (None, [3, 1, 2]),
         (["town", "wood", "water"], ["3", "1", "2"]),
     ],

@@ -12,8 +12,9 @@ from beyondchance.data.options import InputOptions
 from beyondchance.data.spelling import Spelling
 from beyondchance.maps.raster_pair import RasterPair
 from beyondchance.maps.rasters import Raster
+from beyondchance.validation.labels.column_names import readings
 from beyondchance.validation.labels.declared import declared_labels
-from beyondchance.validation.labels.share_columns import readings
+from beyondchance.validation.labels.score_columns import classes_by_name
 
 
 def match_bands(
@@ -37,6 +38,8 @@ def match_bands(
                 f"{listing(codes)}. Give the code that each band's class has in {coded.path}, in "
                 "the order of the bands."
             )
+        if None not in (named := classes_by_name(banded.headers, codes, by_order=True)):
+            codes = named
     elif _are_codes(described):
         codes = described
     else:

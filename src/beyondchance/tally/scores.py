@@ -67,8 +67,8 @@ class Curve:
 
     @property
     def probabilities(self) -> Floats:
-        """Each score as the probability of the positive class."""
-        return 1 + self.scores if self.flipped else self.scores
+        """Each score as the probability of the positive class, less any rounding past 0 or 1."""
+        return (1 + self.scores if self.flipped else self.scores).clip(0, 1)
 
     @cached_property
     def separation(self) -> Floats:

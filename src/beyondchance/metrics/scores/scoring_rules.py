@@ -25,6 +25,8 @@ def _surprise(probability: Floats) -> Floats:
 
 def _losses(loss: Loss, curve: Curve, is_positive: bool, at: Places) -> Floats:
     probability = 1 + curve.scores[at] if curve.flipped else curve.scores[at]
+    if curve.scores[0] + curve.flipped < 0 or curve.scores[-1] + curve.flipped > 1:
+        probability = probability.clip(0, 1)  # rounding put it just outside
     return loss(probability if is_positive else 1 - probability)
 
 

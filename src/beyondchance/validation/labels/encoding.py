@@ -11,13 +11,15 @@ from beyondchance.data.roles import TRUTH, Role
 from beyondchance.data.rows import Scoring
 from beyondchance.data.spelling import Spelling
 from beyondchance.validation.column_summary import ColumnSummary
-from beyondchance.validation.labels import score_columns, share_columns
+from beyondchance.validation.labels import share_columns
+from beyondchance.validation.labels.column_names import Headers, class_of_single_score
 from beyondchance.validation.labels.declared import declared_labels, one_label
 from beyondchance.validation.labels.rules import check_declared, find_classes, label_findings
-from beyondchance.validation.labels.score_columns import match_probabilities, named_classes
-from beyondchance.validation.labels.share_columns import Headers, class_names, named_like
+from beyondchance.validation.labels.score_columns import Match, match_probabilities
+from beyondchance.validation.labels.share_columns import class_names, named_like
 
 USUAL_THRESHOLD = 0.5  # for a probability
+_ROUNDING = 1e-4  # by which a probability may miss 0 to 1
 
 
 @dataclass(frozen=True)
@@ -39,26 +41,26 @@ def encode_labels(summary: ColumnSummary, options: InputOptions) -> LabelEncodin
     scores = {role: h for role, h in summary.headers.items() if role.keyword == "y_score"}
     single = {role: headers[0] for role, headers in scores.items() if len(headers) == 1}
     matrices: dict[Role, Headers] = {role: h for role, h in scores.items() if role not in single}
+    guesses: Sequence[Finding] = ()
     if TRUTH in roles:
         spelling, observed = summary.spelling(roles, declared), None
         classes = find_classes(summary, roles, spelling, declared, options.whole)
     else:
-        classes, observed, spelling, matrices = _of_shares(summary, roles, declared, scores)
+        truth, spelling, matrices = _of_shares(summary, roles, declared, scores)
+        classes, observed, guesses = truth
     findings = [*_dropped(summary), *label_findings(classes.labels, spelling, classes.declared)]
+    findings += guesses
 
     matched = {}
     for role, headers in matrices.items():
-        if observed and all(headers) and None in named_classes(headers, observed):
-            findings.append(_by_order(summary.names[role], headers, observed))
-        classes, matched[role] = match_probabilities(
+        classes, matched[role], guesses = match_probabilities(
             summary.names[role], headers, classes, by_order=bool(declared or observed)
         )
+        findings += guesses
 
     positive = one_label(options.positive, "positive")
     positive = None if positive is None else spelling.read(positive)
-    named = {
-        score_columns.class_of_single_score(header, classes.labels) for header in single.values()
-    } - {None}
+    named = {class_of_single_score(header, classes.labels) for header in single.values()} - {None}
     if positive is None and len(named) == 1 and not options.lower_is_positive:
         (positive,) = named
     if options.infer_positive and (positive is not None or not summary.has_mixed_truth):
@@ -95,33 +97,27 @@ def _of_shares(
     roles: list[Role],
     declared: list[Label],
     matrices: Mapping[Role, Headers],
-) -> tuple[Classes, list[Label], Spelling, dict[Role, Headers]]:
-    """The classes, that of each column of the truth, and the headers to match probabilities by."""
+) -> tuple[Match, Spelling, dict[Role, Headers]]:
+    """The classes of the truth's columns, their spelling, and each model's headers."""
     if any(len(headers) == 1 for headers in matrices.values()):
         raise InputError(
             f"{option('y_true')} has a column per class, so {option('y_score')} needs that too."
         )
-    known = declared or [level for role in roles for level in summary.levels[role]]
-    headers = class_names(summary.headers[TRUTH], matrices.values(), known)
+    known = [level for role in roles for level in summary.levels[role]]
+    headers: Headers = summary.headers[TRUTH]
+    headers = headers if declared else class_names(headers, matrices.values(), known)
     spelling = summary.spelling(roles, declared or [header for header in headers if header])
     declared = list(map(spelling.read, declared))
-    classes, observed = share_columns.classes_of_shares(summary.names[TRUTH], headers, declared)
-    check_declared(summary, roles, spelling, classes.labels)
-    named = {role: named_like(x, headers, observed) for role, x in matrices.items()}
-    return classes, observed, spelling, named
-
-
-def _by_order(name: str, headers: Headers, labels: list[Label]) -> Finding:
-    pairs = join((f"{quote(a)} as {quote(b)}" for a, b in zip(headers, labels, strict=False)), 4)
-    return Finding(
-        "matched_by_order",
-        f"The names of {name} are not those of the classes, so they were taken in order: {pairs}.",
-    )
+    truth = share_columns.classes_of_shares(summary.names[TRUTH], headers, declared)
+    check_declared(summary, roles, spelling, truth.classes.labels)
+    named = {role: named_like(x, headers, truth.by_column) for role, x in matrices.items()}
+    return truth, spelling, named
 
 
 def _single_score(summary: ColumnSummary, role: Role, options: InputOptions) -> Scoring:
     low, high = summary.ranges[role]
-    is_probability = bool(low >= 0 and high <= 1)
+    # Scores that are all tiny, on both sides of 0, do not miss it by rounding.
+    is_probability = bool(low >= -min(_ROUNDING, abs(high) / 100) and high <= 1 + _ROUNDING)
     threshold = options.threshold
     is_wanted = options.predict and Role("y_pred", role.model) not in summary.levels
     if threshold is None and is_probability and is_wanted:

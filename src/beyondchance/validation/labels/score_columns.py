@@ -3,75 +3,93 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from beyondchance._utils import InputError, listing, option, quote
+from beyondchance._utils import Finding, InputError, join, listing, option, quote
 from beyondchance._utils.arrays import Label
 from beyondchance.data.classes import Classes, sort_labels
-from beyondchance.data.spelling import Spelling, folded, spelled_like, tidy
+from beyondchance.data.spelling import spelled_like
+from beyondchance.validation.labels.column_names import (
+    Headers,
+    bare,
+    class_of_single_score,
+    named_classes,
+    serial_numbers,
+    stems_naming,
+)
 
-_PREFIX = re.compile(r"\.?(?:p|prob|proba|probability|pred|score)[_. ](.+)|p\((.+)\)", re.I)
+__all__ = ["Match", "class_of_single_score", "classes_by_name", "match_probabilities"]
 
-
-def _bare(header: str) -> str:
-    prefixed = _PREFIX.fullmatch(tidy(header))
-    return prefixed[1] or prefixed[2] if prefixed else tidy(header)
-
-
-def named_classes(headers: Sequence[str | None], labels: Sequence[Label]) -> list[Label | None]:
-    """For each header, the class it is named after (`Bad`, `p_Bad`, `prob_bad`), or None."""
-    exact = {tidy(str(label)): label for label in labels}
-    loose: dict[str, Label | None] = {}
-    for label in labels:
-        loose[folded(label)] = None if folded(label) in loose else label
-    numbers = {label: label for label in labels if not isinstance(label, str)}
-    as_number = Spelling(from_file=True, as_numbers=True).read
-
-    def match(header: str) -> Label | None:
-        found = [exact.get(tidy(header)), exact.get(_bare(header))]
-        found += [loose.get(folded(header)), loose.get(folded(_bare(header)))]
-        found.append(numbers.get(as_number(_bare(header))))  # type: ignore[arg-type]
-        return next((label for label in found if label is not None), None)
-
-    return [None if header is None else match(header) for header in headers]
+# What frames and rasters call columns that were given no names.
+_DEFAULT_NAME = re.compile(r"(?:column|col|field|unnamed|var|v|_c|band|b|layer|lyr)\W*_?\d+", re.I)
 
 
-def class_of_single_score(header: str | None, labels: Sequence[Label]) -> Label | None:
-    """The class that a lone score is named after. A bare number is only a default column name."""
-    return None if header is None or header.isdigit() else named_classes([header], labels)[0]
+class Match(NamedTuple):
+    """The classes, with any that only the columns mention, and the class of each column."""
+
+    classes: Classes
+    by_column: list[Label]
+    findings: tuple[Finding, ...] = ()
 
 
-def match_probabilities(
-    name: str, headers: Sequence[str | None], classes: Classes, by_order: bool
-) -> tuple[Classes, list[Label]]:
-    """The class of each column, and `classes` with any that only the columns mention.
+def classes_by_name(
+    headers: Headers, labels: Sequence[Label], by_order: bool
+) -> list[Label | None]:
+    """The class that each column is named after, unless its number only counts the columns."""
+    named, numbers = named_classes(headers, labels), serial_numbers(headers)
+    if numbers is None or len(labels) > len(headers) or named == list(labels):
+        return named
+    unnamed: list[Label | None] = [None] * len(headers)
+    is_ascending = numbers == sorted(numbers)
+    if set(labels) <= set(named):
+        is_default = by_order and is_ascending and _DEFAULT_NAME.fullmatch(headers[0] or "")
+        return unnamed if is_default else named
+    # As with p1 to p3 for the classes 0 to 2, where p1 is not for class 1.
+    if by_order:
+        in_step = [x for _, x in sorted(zip(numbers, labels, strict=False))]
+        return unnamed if is_ascending or in_step == list(sort_labels(labels)) else named
+    is_plain = any(bare(header or "").isdecimal() for header in headers)
+    return unnamed if is_ascending and not is_plain else named
+
+
+def match_probabilities(name: str, headers: Headers, classes: Classes, by_order: bool) -> Match:
+    """Match columns with classes by name or, where no name says otherwise, by position.
 
     `by_order` says that the user listed the labels, which then describe unnamed columns.
     """
     labels, width = classes.labels, len(headers)
-    named = named_classes(headers, labels)
+    named = classes_by_name(headers, labels, by_order)
     matched = [label for label in named if label is not None]
     if len(set(matched)) < len(matched):
         raise InputError(f"{name} has two columns for one class among {listing(headers)}.")
     if len(matched) == len(labels) and (width == len(labels) or not classes.declared):
+        stems = (width > len(labels) and stems_naming(headers, labels)) or headers
         by_column = [
-            spelled_like(_bare(h or ""), labels) if x is None else x
-            for h, x in zip(headers, named, strict=True)
+            spelled_like(bare(stem or ""), labels) if x is None else x
+            for stem, x in zip(stems, named, strict=True)
         ]
         if (
             len(set(by_column)) == width
             and len({isinstance(label, str) for label in by_column}) == 1
         ):
             everything = labels if classes.declared else sort_labels(by_column)
-            return replace(classes, labels=everything), by_column
+            return Match(replace(classes, labels=everything), by_column)
 
     by_position: list[Label] = list(labels if by_order else range(width))
     fits = len(by_position) == width and set(labels) <= set(by_position)
-    if fits and all(x is None or x == y for x, y in zip(named, by_position, strict=True)):
+    clashes = [
+        f"{quote(header)} is named after {quote(x)} but stands in the place of {quote(y)}"
+        for header, x, y in zip(headers, named, by_position, strict=False)
+        if x is not None and x != y
+    ]
+    if fits and not clashes:
         everything = labels if len(labels) == width else tuple(by_position)
-        return replace(classes, labels=everything), by_position
+        findings = (_by_order(name, headers, by_position),) if any(headers) else ()
+        return Match(replace(classes, labels=everything), by_position, findings)
 
     if matched and (lacking := [label for label in labels if label not in matched]):
         problem = f"none is named after {listing(lacking)}"
+        problem += f", and the names contradict the order: {clashes[0]}" if fits else ""
     elif width != len(labels):
         problem = f"there are {len(labels)} classes, {listing(labels)}"
     else:
@@ -80,4 +98,13 @@ def match_probabilities(
         f"{name} has {width} probability columns, but {problem}. Give one column per class, each "
         f"named after its class (as in {quote(f'p_{labels[0]}')}), or list the classes in column "
         f"order in {option('labels')}."
+    )
+
+
+def _by_order(name: str, headers: Headers, labels: Sequence[Label]) -> Finding:
+    pairs = join((f"{quote(a)} as {quote(b)}" for a, b in zip(headers, labels, strict=True)), 4)
+    return Finding(
+        "matched_by_order",
+        f"The names of {name} are not those of the classes, so they were taken in order: {pairs}. "
+        "If that is wrong, name each after its class.",
     )

@@ -1,34 +1,22 @@
 """Work out the classes when the truth is a column of shares for each."""
 
-import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 
 from beyondchance._utils import InputError, option
 from beyondchance._utils.arrays import Label
 from beyondchance.data.classes import Classes, check_distinct
 from beyondchance.data.spelling import Spelling, folded
-from beyondchance.validation.labels.score_columns import match_probabilities
-
-Headers = Sequence[str | None]
-
-
-def readings(headers: Headers) -> Iterator[Headers]:
-    """The headers, then without words that all start or end with: obs_forest, water_2020."""
-    yield headers
-    names = [header or "" for header in headers]
-    cuts = [found.start() for found in re.finditer(r"[_. -]", names[0])]
-    leads = [x for x in (names[0][: at + 1] for at in cuts) if all(n.startswith(x) for n in names)]
-    tails = [x for x in (names[0][at:] for at in cuts[::-1]) if all(n.endswith(x) for n in names)]
-    for lead in ("", *leads):
-        for tail in ("", *tails):
-            stems = [name.removeprefix(lead).removesuffix(tail) for name in names]
-            if (lead or tail) and all(stems):
-                yield stems
+from beyondchance.validation.labels.column_names import Headers, named_classes, readings, words
+from beyondchance.validation.labels.score_columns import Match, match_probabilities
 
 
-def _keys(names: Iterable[Label | None]) -> list[str]:
+def _keys(names: Iterable[Label | None]) -> list[Hashable]:
+    """Forms that ignore punctuation, unless that is all that tells some names apart."""
     read = Spelling(from_file=True, as_numbers=True).read
-    return [folded(read(name)) for name in names if name is not None]
+    given = [read(name) for name in names if name is not None]
+    exact: list[Hashable] = [folded(name) for name in given]
+    loose: list[Hashable] = [words(name) for name in given]
+    return loose if len(set(loose)) == len(set(exact)) else exact
 
 
 def _reading_as(headers: Headers, names: Sequence[Label | None]) -> Headers | None:
@@ -40,26 +28,27 @@ def _reading_as(headers: Headers, names: Sequence[Label | None]) -> Headers | No
 
 def class_names(truth: Headers, others: Collection[Headers], known: Collection[Label]) -> Headers:
     """The truth's headers, cut only as far as it takes to fit known labels and other headers."""
-    wanted = set(_keys(known))
+    wanted, labels = set(_keys(known)), list(dict.fromkeys(known))
 
     def fit(names: Headers) -> tuple[bool, int]:
         return wanted <= set(_keys(names)), sum(bool(_reading_as(x, names)) for x in others)
 
-    return max(readings(truth), key=fit)
+    names = max(readings(truth), key=fit)
+    if not labels or not set(labels) <= set(named := named_classes(names, labels)):
+        return names
+    return [x if y is None else str(y) for x, y in zip(names, named, strict=True)]
 
 
 def named_like(headers: Headers, truth: Headers, observed: Sequence[Label]) -> Headers:
     """Headers as the `observed` classes, if they can be read as those or as the truth's headers."""
-    for names in (observed, *readings(truth)):
+    for names in (*readings(truth), observed):
         if (stems := _reading_as(headers, names)) and len(names) == len(stems):
             label_of = dict(zip(_keys(names), observed, strict=True))
             return [str(label_of[key]) for key in _keys(stems)]
     return headers
 
 
-def classes_of_shares(
-    name: str, headers: Headers, declared: list[Label]
-) -> tuple[Classes, list[Label]]:
+def classes_of_shares(name: str, headers: Headers, declared: list[Label]) -> Match:
     """The classes, and that of each column. They are named by `labels`, or by the headers."""
     if declared:
         check_distinct(declared, option("labels"))
@@ -70,4 +59,4 @@ def classes_of_shares(
         labels = list(map(Spelling.of_file([names], False).read, names))
     if len(set(labels)) < len(labels):
         raise InputError(f"{name} has two columns for one class. Give each class once.")
-    return Classes(tuple(labels), declared=True), labels
+    return Match(Classes(tuple(labels), declared=True), labels)
