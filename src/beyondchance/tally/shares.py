@@ -15,6 +15,7 @@ from beyondchance.tally.protocol import Tally
 from beyondchance.tally.rounding import RoundedCells, Rounding
 
 _AT_ONCE = 1 << 17  # numbers; a block and its temporaries stay in the cache
+_TIED = 1e-9  # equal shares that were summed in another order differ by less
 
 
 class Overlaps(NamedTuple):
@@ -27,6 +28,26 @@ class Overlaps(NamedTuple):
     pe: Any  # between the observations of two rows taken at random
     majority: Any  # with the largest class as every prediction
     variance: Any  # the squared error of always predicting the mean shares
+
+
+class Ties(NamedTuple):
+    """Rows whose largest observed share is tied, so that the first class stands for the truth."""
+
+    rows: float = 0.0
+    right: float = 0.0  # the weight of those that count as right, and another choice makes wrong
+    wrong: float = 0.0  # and of those that count as wrong, and another choice makes right
+
+    @classmethod
+    def of(cls, rows: Rows) -> Self:
+        if rows.shares is None or rows.predicted is None:
+            return cls()
+        is_largest = rows.shares >= rows.shares.max(axis=1, keepdims=True) - _TIED
+        at = np.flatnonzero(is_largest.sum(axis=1, dtype=np.int32) > 1)
+        predicted, weight = rows.predicted[at], rows.weights[at]
+        is_right = predicted == rows.truth[at]
+        could_be_right = is_largest[at, predicted] & ~is_right
+        count = len(at) if rows.count is None else rows.count[at].sum()
+        return cls(float(count), float(weight @ is_right), float(weight @ could_be_right))
 
 
 def _mean_gap(cells: Cells) -> float:
@@ -59,6 +80,7 @@ class ShareTally(Tally):
     observed: Floats  # each class's sum of shares
     observed_square: float
     by_class: tuple[RoundedCells, ...] = ()  # each one's distinct shares, if the truth is mixed
+    ties: Ties = Ties()  # noqa: RUF009
 
     @classmethod
     def of(cls, rows: Rows, problem: Problem) -> Self | None:
@@ -80,13 +102,14 @@ class ShareTally(Tally):
             for code, column in enumerate(shares.T)
         )
         squares = np.einsum("ij,ij->i", shares, shares) @ weight
-        return cls(total, square, sums, weight @ shares, squares, by_class)
+        return cls(total, square, sums, weight @ shares, squares, by_class, Ties.of(rows))
 
     def __add__(self, other: Self) -> Self:
         by_class = tuple(a + b for a, b in zip(self.by_class, other.by_class, strict=True))
         names = ("total", "square", "sums", "observed", "observed_square")
         sums = {name: getattr(self, name) + getattr(other, name) for name in names}
-        return replace(self, **sums, by_class=by_class)
+        ties = Ties(*(a + b for a, b in zip(self.ties, other.ties, strict=True)))
+        return replace(self, **sums, by_class=by_class, ties=ties)
 
     @property
     def class_totals(self) -> tuple[Floats, Floats]:

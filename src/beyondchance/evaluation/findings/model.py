@@ -10,6 +10,7 @@ from beyondchance._utils.arrays import Bools, Floats, Label, chosen, largest
 from beyondchance.data.strata import Strata
 from beyondchance.evaluation.cutoffs.cross_fitting import FINE_BINS_PER_CLASS, CrossFitting
 from beyondchance.evaluation.cutoffs.sweep import Sweep
+from beyondchance.evaluation.findings.confidence import confidence_findings
 from beyondchance.intervals.estimate import Estimate
 from beyondchance.intervals.samples.model import ModelSample
 from beyondchance.metrics.labels import agreement
@@ -18,6 +19,7 @@ from beyondchance.tally.confusion_counts import ConfusionCounts
 from beyondchance.tally.probabilities import CLIP
 from beyondchance.tally.score_bins import BINS_PER_CLASS
 from beyondchance.tally.scores import Curve
+from beyondchance.tally.shares import ShareTally
 from beyondchance.tally.tallies import Tallies
 
 Labels = Sequence[Label]
@@ -47,11 +49,14 @@ def diagnose(model: ModelSample, estimates: Estimates) -> Iterator[Finding]:
         yield from _unused_classes(table, labels)
         yield from _kappa(table, labels, estimates)
     if tallies.scores is not None:
-        yield from _score(tallies.scores.curve, estimates["roc_auc"])
+        yield from (doubts := list(confidence_findings(model, estimates["roc_auc"])))
+        if not doubts:  # turning confidence round would not mend it
+            yield from _score(tallies.scores.curve, estimates["roc_auc"])
         if "kappa" in estimates and not math.isnan(estimates["roc_auc"].value):
             yield from _threshold(model, tallies.scores.curve, estimates["kappa"])
     if tallies.shares is not None and weight.any():
         yield from _unreadable_ranking(estimates)
+        yield from _tied_shares(tallies.shares, model, estimates)
     if problem.strata is not None:
         yield from _thin_strata(problem.strata)
     if "log_loss" in estimates and weight.any():
@@ -121,6 +126,26 @@ def _unreadable_ranking(estimates: Estimates) -> Iterator[Finding]:
             f"pmax - pe = {gap:z.3f}, {why}. Probabilities this flat would gain little or nothing "
             "over chance even if every class were ranked rightly. Go by the Brier skill score.",
         )
+
+
+def _tied_shares(shares: ShareTally, model: ModelSample, estimates: Estimates) -> Iterator[Finding]:
+    if not (ties := shares.ties).rows:
+        return
+    accuracy, noun = estimates["accuracy"].value, model.problem.nouns[0]
+    ends = accuracy - ties.right / shares.total, accuracy + ties.wrong / shares.total
+    low, high = (percent(round(end, 12) + 0.0) for end in ends)
+    effect = (
+        f"Other choices would put accuracy ({percent(accuracy)}) anywhere from {low} to {high}, "
+        "and move kappa with it."
+        if ties.right or ties.wrong
+        else "No other choice changes accuracy, but kappa and each class's figures may move."
+    )
+    yield Finding(
+        "tied_shares",
+        f"In {ties.rows:,.0f} of {plural(model.labels.n, noun)} the largest observed share is "
+        f"tied, and the class listed first stood for the truth. {effect} Multinomial kappa and "
+        "Brier skill use the shares themselves, and don't depend on it.",
+    )
 
 
 def _scale(scale: Floats, labels: Labels) -> Iterator[Finding]:
