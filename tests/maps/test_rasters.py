@@ -193,3 +193,49 @@ def test_a_truncated_file_is_refused(length):
     Path("b.tif").write_bytes(Path(write("a.tif", PREDICTED)).read_bytes()[:length])
     with refused("b.tif", "truncated"):
         evaluate("a.tif", "b.tif")
+
+
+def virtual(path, *bands):
+    """A virtual raster, from each band's file, type and further elements."""
+    elements = (
+        f'<VRTRasterBand dataType="{kind}" band="{at}">{more}<SimpleSource><SourceFilename '
+        f'relativeToVRT="1">{file}</SourceFilename></SimpleSource></VRTRasterBand>'
+        for at, (file, kind, more) in enumerate(bands, 1)
+    )
+    Path(path).write_text(
+        '<VRTDataset rasterXSize="36" rasterYSize="20"><SRS>EPSG:32631</SRS><GeoTransform>'
+        f"500000,30,0,5700000,0,-30</GeoTransform>{''.join(elements)}</VRTDataset>"
+    )
+    return path
+
+
+@pytest.mark.parametrize("declared", [-3.402823e38, -3.4028230607370965e38, -3.40282346639e38])
+@pytest.mark.parametrize("has_mask", [False, True])
+def test_the_lowest_float_is_nodata_though_declared_with_fewer_digits(declared, has_mask):
+    mask = ~NORTH if has_mask else None
+    write("a.tif", blank(TRUE, WEST, LEAST, "f4"), nodata=max(declared, LEAST), mask=mask)
+    virtual("a.vrt", ("a.tif", "Float32", f"<NoDataValue>{declared}</NoDataValue>"))
+    for path, kept in (("a.tif", KEPT if has_mask else ~WEST), ("a.vrt", ~WEST)):
+        result = evaluate(path, write("b.tif", MAPPED))
+        assert result["kappa"].value == pytest.approx(cohen(TRUE[kept], MAPPED[kept]))
+
+
+def test_a_band_of_classes_has_its_scale_and_offset_applied():
+    write("b.tif", blank((MAPPED + 4) * 10, WEST, 255, "u1"), scale=0.1, nodata=255)
+    with rasterio.open("b.tif", "r+") as raster:
+        raster.offsets = [-4]
+    result = evaluate(write("a.tif", TRUE), "b.tif")
+    assert result["kappa"].value == pytest.approx(cohen(TRUE[~WEST], MAPPED[~WEST]))
+    assert result.labels == [1, 2, 3]
+
+
+def test_the_bands_of_a_virtual_raster_may_differ_in_type():
+    bands = one_hot(MAPPED)
+    virtual(
+        "b.vrt",
+        (write("1.tif", bands[0] * 100), "Byte", "<Scale>0.01</Scale>"),
+        (write("2.tif", bands[1].astype("f4")), "Float32", ""),
+        (write("3.tif", blank(bands[2], WEST, -1, "i2")), "Int16", "<NoDataValue>-1</NoDataValue>"),
+    )
+    result = evaluate(write("a.tif", TRUE), "b.vrt")
+    assert result["kappa"].value == pytest.approx(cohen(TRUE[~WEST], MAPPED[~WEST]))

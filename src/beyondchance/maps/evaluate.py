@@ -4,17 +4,15 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from beyondchance._utils import Finding, InputError, need, option, percent, plural, quote
 from beyondchance._utils.arrays import Label
 from beyondchance.data.options import IntervalKind
-from beyondchance.data.roles import TRUTH, Role
+from beyondchance.data.roles import TRUTH
 from beyondchance.evaluation.accumulator import Accumulated, accumulate
 from beyondchance.evaluation.assessment.request import Request
 from beyondchance.evaluation.results.evaluation import Evaluation, fields_of
-from beyondchance.io.columns.column import Column
-from beyondchance.io.columns.headers import is_row_names
 from beyondchance.io.files.file_set import Files
 from beyondchance.io.files.formats import is_named_like_a_table
 from beyondchance.io.output.atomic import check_destination
@@ -22,11 +20,7 @@ from beyondchance.io.sources.arguments import as_files
 from beyondchance.io.sources.batch_source import BatchSource
 from beyondchance.io.sources.cluster import connected
 from beyondchance.maps.map_evaluation import MapEvaluation
-
-if TYPE_CHECKING:
-    from beyondchance.maps.raster_pair import RasterPair
-
-_USUAL_NODATA = (0, -1, -99, 127, -128, 255, -9999, 32767, -32768, 65535)
+from beyondchance.maps.table_pair import paired_rows
 
 
 def evaluate_maps(
@@ -54,7 +48,8 @@ def evaluate_maps(
     observed, predicted : path
         Two rasters on one grid, each with a band of classes or a band of shares for each class.
         Bands are matched by their descriptions, or else by order. A cell with no data in either
-        is left out. Or two tables with a row for each place and a column for each class.
+        is left out. Or two tables with a row for each place and a column for each class. If both
+        start with a column of ids, rows are paired by it, and otherwise by position.
     labels : sequence, optional
         Every class, in order. Where one raster has classes and the other bands, each band's code.
     block_size : int, optional
@@ -76,8 +71,9 @@ def evaluate_maps(
             raise InputError(f"{given} is for rasters: a table does not say where its rows lie.")
         if scheduler is not None:
             raise InputError(f"{option('scheduler')} is for rasters: tables are read here, whole.")
-        rows = Accumulated(accumulate(_batches_of_tables(*sides), request), is_map=True)
-        return MapEvaluation(**fields_of(rows.evaluation()))
+        batch, findings = paired_rows(sides[0], sides[1], drop_invalid)
+        result = Accumulated(accumulate(BatchSource.of([batch]), request), is_map=True).evaluation()
+        return MapEvaluation(**fields_of(replace(result, findings=[*findings, *result.findings])))
     if any(map(is_named_like_a_table, paths)):
         raise InputError(
             "One map is a table and the other is not. Pass two rasters, or two tables."
@@ -93,31 +89,13 @@ def _one_path(files: Files) -> Path:
     return paths[0]
 
 
-def _batches_of_tables(observed: Files, predicted: Files) -> BatchSource:
-    first, second = map(_class_columns, (observed, predicted))
-    if len(first[0].values) != len(second[0].values):
-        raise InputError(
-            f"{first[0].origin.file} has {plural(len(first[0].values), 'row')} but "
-            f"{second[0].origin.file} has {len(second[0].values):,}. Each needs a row for every "
-            "place, in the same order."
-        )
-    return BatchSource.of([{TRUTH: first, Role("y_score" if second[1:] else "y_pred"): second}])
-
-
-def _class_columns(files: Files) -> tuple[Column, ...]:
-    (table,) = files.sheets([], everything=True)
-    columns = [table.column(at) for at, name in enumerate(table.headers) if not is_row_names(name)]
-    if not columns:
-        raise InputError(f"{table.file} needs a header that names each column's class.")
-    return tuple(replace(column, name=f"{column.name} of {table.file}") for column in columns)
-
-
 def _of_rasters(
     paths: Sequence[Path], block_size: int | None, out: Path | None, request: Request, cluster: Any
 ) -> MapEvaluation:
     need("rasterio")
     from beyondchance.maps.agreement_map import pictures, write_agreement_map
     from beyondchance.maps.band_matching import match_bands
+    from beyondchance.maps.possible_nodata import check_listed, possible_nodata
     from beyondchance.maps.raster_pair import RasterPair
 
     pair = RasterPair.of(str(paths[0]), str(paths[1]), block_size)
@@ -128,6 +106,7 @@ def _of_rasters(
     pair, options, findings = match_bands(pair, request.input)
     request = replace(request, input=replace(options, drop_invalid=True, lone_group=True))
     total = accumulate(pair.batch_source(cluster), request)
+    check_listed(total.summary, pair, options)
     cells = Accumulated(total, is_map=True, block_size=pair.block_size)
     result, coder = cells.evaluation(), replace(cells.coder, groups=None)
     if out is not None:
@@ -137,7 +116,7 @@ def _of_rasters(
         for side, role in (("observed", TRUTH), ("predicted", pair.predicted_role))
     }
     others = [finding for finding in result.findings if finding.code != "rows_dropped"]
-    findings += [*_left_out(result, nodata), *_possible_nodata(result, pair), *others]
+    findings += [*_left_out(result, nodata), *possible_nodata(result, pair, options), *others]
     return MapEvaluation(
         **fields_of(replace(result, findings=findings)),
         nodata=nodata,
@@ -155,21 +134,4 @@ def _left_out(result: Evaluation, nodata: dict[str, int]) -> Iterator[Finding]:
             f"Left out {result.dropped:,} of {plural(total, 'cell')} "
             f"({percent(result.dropped / total)}): {nodata['observed']:,} have no data in the "
             f"observed map, and {nodata['predicted']:,} in the predicted one.",
-        )
-
-
-def _possible_nodata(result: Evaluation, pair: "RasterPair") -> Iterator[Finding]:
-    """Cells outside the study area, if counted as a class, agree perfectly and inflate kappa."""
-    if any(side.has_nodata or side.has_shares for side in (pair.observed, pair.predicted)):
-        return
-    suspects = [
-        x for x in result.labels if x in _USUAL_NODATA and result.per_class[x]["f1"].value > 0.99
-    ]
-    if suspects and len(result.labels) > 2:
-        share = result.per_class[suspects[0]]["support"] / result.n
-        yield Finding(
-            "possible_nodata",
-            f"Neither raster declares nodata, and {suspects[0]} counted as a class: it is "
-            f"{percent(share)} of the cells and agrees almost perfectly. If it means no data, it "
-            f"inflates every figure; declare it, as with `rio edit-info --nodata {suspects[0]}`.",
         )

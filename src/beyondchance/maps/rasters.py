@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from beyondchance.io.columns.factorize import Coded, factorize
 
 _VALUES_PER_WINDOW = 2_000_000
 _CACHE = 64 << 20  # GDAL would otherwise fill a twentieth of the machine's memory
+_SINGLE_PRECISION = 5e-7  # GDAL takes a float this close to the nodata value for it
 _MISALIGNMENT = 0.01  # of a cell; writing a transform as text moves it less than this
 
 
@@ -69,6 +71,7 @@ class Raster:
     headers: tuple[str | None, ...]
     tile: tuple[int, int]
     has_nodata: bool
+    nodata: float | None  # the first band's value for it
     alpha: int | None  # the band that marks cells with no data
     files: tuple[str, ...]  # with any mask beside it, and the sources of a virtual raster
     names: Mapping[Label, Label] = field(default_factory=dict)  # for the codes of a class band
@@ -79,6 +82,8 @@ class Raster:
         with opened(path) as raster:
             if not raster.count:
                 raise InputError(f"{path} has no bands of its own. Export the layer as a GeoTIFF.")
+            if any(dtype.startswith("complex") for dtype in raster.dtypes):
+                raise InputError(f"{path} holds complex numbers. Pass classes, or their shares.")
             alpha = raster.count if _ends_in_alpha(raster) else None
             bands = tuple(band for band in raster.indexes if band != alpha)
             headers = tuple((raster.descriptions[band - 1] or "").strip() or None for band in bands)
@@ -88,7 +93,8 @@ class Raster:
             grid = raster.shape, raster.transform, raster.crs
             layout = bands, headers, raster.block_shapes[0]
             files = tuple(raster.files)
-            return cls(path, str(Path.cwd()), *grid, *layout, has_nodata, alpha, files)
+            gaps = has_nodata, raster.nodata, alpha
+            return cls(path, str(Path.cwd()), *grid, *layout, *gaps, files)
 
     @property
     def has_shares(self) -> bool:
@@ -100,50 +106,58 @@ class Raster:
         # An overview may hold averages of classes, which are no classes.
         no_overviews = {"OVERVIEW_LEVEL": "NONE"} if shape else {}
         with opened(self.path, "r", self.folder, **no_overviews) as raster:
-            options = {"window": window, "out_shape": shape and (len(self.bands), *shape)}
-            values = raster.read(self.bands, **options).reshape(len(self.bands), -1)
-            valid = self._valid(raster, values, options)
-            scales, offsets = raster.scales, raster.offsets
+            options = {"window": window, "out_shape": shape}
+            stored = [band.ravel() for band in _bands(raster, self.bands, **options)]
+            valid = self._valid(raster, stored, options)
+            scalings = [(raster.scales[at - 1], raster.offsets[at - 1]) for at in self.bands]
+        values = [_unpacked(band, *scaling) for band, scaling in zip(stored, scalings, strict=True)]
         origin = CellOrigin(self.path, top=window.row_off, left=window.col_off, width=window.width)
         if not self.has_shares:
-            return (Column(self.path, self._coded(values[0], valid, origin), None, origin),)
-        self._check_shares(values, valid, scales, origin)
+            codes = values[0] if scalings == [(1, 0)] else _whole(values[0])
+            return (Column(self.path, self._coded(codes, valid, origin), None, origin),)
+        self._check_shares(values, valid, origin)
         return tuple(
-            Column(f"{self.path} band {at}", _shares(band, valid, scale, offset), name, origin)
-            for at, band, name, scale, offset in zip(
-                self.bands, values, self.headers, scales, offsets, strict=False
-            )
+            Column(f"{self.path} band {at}", _shares(band, valid), name, origin)
+            for at, band, name in zip(self.bands, values, self.headers, strict=True)
         )
 
-    def _valid(self, raster: Any, values: np.ndarray, options: dict[str, Any]) -> Bools:
-        flags, valid = raster.mask_flag_enums[0], np.ones(values.shape[1], bool)
-        one_band = options | {"out_shape": options["out_shape"] and options["out_shape"][1:]}
+    def _valid(self, raster: Any, stored: Sequence[np.ndarray], options: dict[str, Any]) -> Bools:
+        valid = np.ones(len(stored[0]), bool)
         # GDAL heeds only one of a mask, an alpha band and the nodata value; all are meant.
-        if MaskFlags.per_dataset in flags and MaskFlags.alpha not in flags:
-            valid &= raster.read_masks(1, **one_band).ravel() > 0
         if self.alpha:
-            valid &= raster.read(self.alpha, **one_band).ravel() > 0
-        if self.has_shares and raster.nodata == 0:
-            valid &= values.any(axis=0)  # a share of 0 in one band is just a share
-        for band, nodata in zip(values, raster.nodatavals, strict=False):
-            if nodata is not None and not (self.has_shares and nodata == 0):
+            valid &= raster.read(self.alpha, **options).ravel() > 0
+        masks, nodatas = raster.mask_flag_enums, raster.nodatavals
+        for at, band in zip(self.bands, stored, strict=True):
+            flags, nodata = set(masks[at - 1]), nodatas[at - 1]
+            is_shared = MaskFlags.per_dataset in flags and MaskFlags.alpha not in flags
+            if not flags or (is_shared and at == self.bands[0]):
+                valid &= raster.read_masks(at, **options).ravel() > 0
+            if band.dtype.kind == "f":
+                valid &= np.isfinite(band)
+            if nodata is None or np.isnan(nodata) or (self.has_shares and nodata == 0):
+                continue
+            if band.dtype.kind != "f" and float(nodata).is_integer() and abs(nodata) < 2**53:
                 valid &= band != nodata
-        return valid & np.isfinite(values).all(axis=0) if values.dtype.kind == "f" else valid
+            elif flags == {MaskFlags.nodata}:  # the declared value may be short of some digits
+                valid &= raster.read_masks(at, **options).ravel() > 0
+            else:
+                valid &= ~np.isclose(band.astype(np.float64), nodata, _SINGLE_PRECISION, 0)
+        if self.has_shares and raster.nodata == 0:
+            valid &= _any(stored)  # a share of 0 in one band is just a share
+        return valid
 
-    def _check_shares(
-        self, values: np.ndarray, valid: Bools, scales: Sequence[float], origin: Origin
-    ) -> None:
+    def _check_shares(self, values: Sequence[np.ndarray], valid: Bools, origin: Origin) -> None:
         """Refuse what a missing nodata value or scale leaves, with a remedy that suits a raster."""
-        if (empty := valid & ~values.any(axis=0)).any():
+        if (empty := valid & ~_any(values)).any():
             raise InputError(
                 f"Every band is 0 {origin.place(int(empty.argmax()))}. If that means no data, "
                 "declare it, as with `rio edit-info --nodata 0`."
             )
-        is_unscaled = values.dtype.kind in "iu" and set(scales) == {1}
-        if is_unscaled and (large := valid & (values > 1).any(axis=0)).any():
+        is_unscaled = all(band.dtype.kind in "iu" for band in values)
+        if is_unscaled and (large := valid & _any([band > 1 for band in values])).any():
             at = int(large.argmax())
             raise InputError(
-                f"The bands hold {listing(values[:, at].tolist())} {origin.place(at)}, but shares "
+                f"The bands hold {listing(x[at] for x in values)} {origin.place(at)}, but shares "
                 "lie from 0 to 1. Declare their scale, as with `gdal_edit -scale 0.01` for "
                 "percentages, or their nodata value."
             )
@@ -174,10 +188,34 @@ class Raster:
         return replace(coded, levels=[None if x is None else self.names[x] for x in coded.levels])
 
 
+def _bands(raster: Any, bands: Sequence[int], **options: Any) -> Sequence[np.ndarray]:
+    """All at once is faster, but the bands of a virtual raster may each have their own type."""
+    if len({raster.dtypes[at - 1] for at in bands}) > 1:
+        return [raster.read(at, **options) for at in bands]
+    return list(raster.read(bands, **options))
+
+
+def _any(bands: Sequence[np.ndarray]) -> Bools:
+    return reduce(np.logical_or, bands)
+
+
+def _unpacked(band: np.ndarray, scale: float, offset: float) -> np.ndarray:
+    """The values that a band's stored numbers stand for."""
+    if (scale, offset) == (1, 0):
+        return band
+    with np.errstate(over="ignore", invalid="ignore"):  # in cells with no data
+        return band * np.float64(scale) + offset  # type: ignore[no-any-return]
+
+
+def _whole(values: Floats) -> Floats:
+    """Class codes, which a scale such as 0.1 gives only nearly."""
+    return np.where(np.isclose(values, nearest := values.round(), 1e-6, 1e-6), nearest, values)
+
+
 def _ends_in_alpha(raster: Any) -> bool:
     if raster.count == 1 or raster.colorinterp[-1] != ColorInterp.alpha:
         return False
-    if raster.count != 4 or raster.dtypes[0] != "uint8":
+    if raster.count != 4 or set(raster.dtypes) != {"uint8"}:
         return True
     # GeoTIFF calls the fourth of four byte bands alpha unless it is told otherwise. As a share,
     # it could not be full where another class has some.
@@ -186,10 +224,11 @@ def _ends_in_alpha(raster: Any) -> bool:
     return bool((has_some.any(axis=0) & (last == 255)).any())
 
 
-def _shares(band: np.ndarray, valid: Bools, scale: float, offset: float) -> Floats:
-    shares = np.where(valid, band * np.float64(scale) + offset, np.nan)
-    # Single precision, in the values or in a scale such as 1/255, can put a share just past 1.
+def _shares(band: np.ndarray, valid: Bools) -> Floats:
+    shares = np.where(valid, band.astype(np.float64, copy=False), np.nan)
+    # Single precision, in the values or in a scale such as 1/255, can put a share just outside.
     shares[(shares > 1) & (shares < 1 + 1e-6)] = 1
+    shares[(shares < 0) & (shares > -1e-6)] = 0
     return shares
 
 
