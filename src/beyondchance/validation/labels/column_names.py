@@ -37,6 +37,7 @@ def _letters(name: Label) -> Hashable:
 
 def _by_form(labels: Sequence[Label], form: Callable[[Label], Hashable]) -> dict[Hashable, Label]:
     """Each label under its form, unless another has the same."""
+    labels = list(dict.fromkeys(labels))
     forms = list(map(form, labels))
     times = Counter(forms)
     return {x: y for x, y in zip(forms, labels, strict=True) if times[x] == 1 and x is not None}
