@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 import beyondchance as bc
 from tests.checks import codes, refused
-from tests.maps.rasters import MAPPED, TRUE, write
+from tests.maps.rasters import MAPPED, PREDICTED, TRUE, rasterio, write
 from tests.oracles import cohen
 
 OUTSIDE = np.indices(TRUE.shape)[1] < 12
@@ -65,3 +65,16 @@ RARE = np.indices(TRUE.shape).sum(axis=0) < 7
 def test_honest_maps_are_left_alone(observed, predicted):
     result = evaluate(write("a.tif", observed), write("b.tif", predicted))
     assert "possible_nodata" not in codes(result)
+
+
+def test_a_second_code_for_no_data_can_be_ignored_and_classes_merged():
+    paths = write("a.tif", TRUE * ~OUTSIDE, nodata=255), write("b.tif", MAPPED)
+    assert any("ignore_labels=[0]" in finding.message for finding in evaluate(*paths).findings)
+    result = evaluate(*paths, ignore_labels=[0], recode={3: 2}, agreement_map="out.tif")
+    true, mapped = TRUE.clip(max=2), MAPPED.clip(max=2)
+    assert result["kappa"].value == pytest.approx(cohen(true[~OUTSIDE], mapped[~OUTSIDE]))
+    assert result.excluded == OUTSIDE.sum()
+    with rasterio.open("out.tif") as raster:
+        np.testing.assert_array_equal(raster.read(1), np.where(OUTSIDE, 255, true == mapped))
+    with refused("recode", "a band per class"):
+        evaluate("a.tif", write("b.tif", PREDICTED), recode={3: 2})

@@ -11,6 +11,7 @@ from rasterio.windows import Window
 
 from beyondchance._utils.arrays import Floats
 from beyondchance._utils.progress import progress
+from beyondchance.data.options import InputOptions
 from beyondchance.io.columns.column import RawBatch
 from beyondchance.io.output.atomic import replacing
 from beyondchance.maps.map_evaluation import Pictures
@@ -24,9 +25,11 @@ _LONGEST_SIDE = 700
 _NO_CLASS = 255
 
 
-def _layers(coder: RowCoder, raw: RawBatch, shape: tuple[int, int]) -> Floats:
+def _layers(
+    coder: RowCoder, options: InputOptions, raw: RawBatch, shape: tuple[int, int]
+) -> Floats:
     """The observed class, the predicted class and their overlap; NaN where left out."""
-    batch, layers = parse(raw, {}), np.full((3, *shape), np.nan, np.float32)
+    batch, layers = parse(raw, {}, options), np.full((3, *shape), np.nan, np.float32)
     if len(batch):
         rows = coder.rows(batch)[""]
         if rows.shares is None and rows.probabilities is None:
@@ -39,19 +42,21 @@ def _layers(coder: RowCoder, raw: RawBatch, shape: tuple[int, int]) -> Floats:
     return layers  # type: ignore[return-value]
 
 
-def pictures(pair: RasterPair, coder: RowCoder) -> Pictures:
+def pictures(pair: RasterPair, coder: RowCoder, options: InputOptions) -> Pictures:
     """The whole map, thinned to a size that a page can hold."""
     height, width = pair.observed.shape
     budget = math.sqrt(8e6 / max(len(pair.observed.bands), len(pair.predicted.bands)))
     step = max(max(height, width) / min(_LONGEST_SIDE, budget), 1)
     shape = math.ceil(height / step), math.ceil(width / step)
-    layers = _layers(coder, pair.read(Window(0, 0, width, height), shape), shape)
+    layers = _layers(coder, options, pair.read(Window(0, 0, width, height), shape), shape)
     grid = pair.observed.transform
     is_south_up = grid.e > 0 and not grid.is_identity
     return Pictures(*(layers[:, ::-1] if is_south_up else layers))
 
 
-def write_agreement_map(pair: RasterPair, coder: RowCoder, path: Path) -> None:
+def write_agreement_map(
+    pair: RasterPair, coder: RowCoder, options: InputOptions, path: Path
+) -> None:
     """A GeoTIFF of 1 for agreement and 0 for none, or of each cell's overlap of shares."""
     like, windows = pair.observed, pair.windows
     is_hard = not (like.has_shares or pair.predicted.has_shares)
@@ -76,7 +81,7 @@ def write_agreement_map(pair: RasterPair, coder: RowCoder, path: Path) -> None:
     ):
         raster.set_band_description(1, "agreement")
         for window in windows:
-            overlap = _layers(coder, pair.read(window), (window.height, window.width))[2]
+            overlap = _layers(coder, options, pair.read(window), (window.height, window.width))[2]
             if is_hard:
                 overlap = np.nan_to_num(overlap, nan=_NO_CLASS).astype(np.uint8)
             raster.write(overlap, 1, window=window)

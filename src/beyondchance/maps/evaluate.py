@@ -1,7 +1,7 @@
 """Compare an observed with a predicted map."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,8 @@ def evaluate_maps(
     *,
     labels: Sequence[Label] | None = None,
     positive: Label | None = None,
+    recode: Mapping[Any, Any] | Sequence[str] | None = None,
+    ignore_labels: Any = None,
     ordinal: bool = False,
     block_size: int | None = None,
     agreement_map: str | os.PathLike[str] | None = None,
@@ -52,6 +54,8 @@ def evaluate_maps(
         start with a column of ids, rows are paired by it, and otherwise by position.
     labels : sequence, optional
         Every class, in order. Where one raster has classes and the other bands, each band's code.
+    recode, ignore_labels : optional
+        As in `evaluate`. For rasters, both must have one band of classes.
     block_size : int, optional
         Neighbouring cells are alike, so intervals treat only whole squares of this many cells a
         side as independent. Make it larger than the distance over which errors go together. By
@@ -102,6 +106,13 @@ def _of_rasters(
     if out is not None:
         files = (*pair.observed.files, *pair.predicted.files)
         check_destination(out, [*paths, *map(Path, files)])
+    for keyword in ("recode", "ignore_labels"):
+        banded = [side.path for side in (pair.observed, pair.predicted) if side.has_shares]
+        if banded and getattr(request.input, keyword) is not None:
+            raise InputError(
+                f"{option(keyword)} is for two rasters of classes, and {banded[0]} has a band per "
+                "class. Leave it out, and mark any code that is no class as nodata."
+            )
     pair.check_overlap()
     pair, options, findings = match_bands(pair, request.input)
     request = replace(request, input=replace(options, drop_invalid=True, lone_group=True))
@@ -110,7 +121,7 @@ def _of_rasters(
     cells = Accumulated(total, is_map=True, block_size=pair.block_size)
     result, coder = cells.evaluation(), replace(cells.coder, groups=None)
     if out is not None:
-        write_agreement_map(pair, coder, out)
+        write_agreement_map(pair, coder, request.input, out)
     nodata = {
         side: max((f.count for f in total.summary.faults.values() if f.role == role), default=0)
         for side, role in (("observed", TRUTH), ("predicted", pair.predicted_role))
@@ -122,13 +133,13 @@ def _of_rasters(
         nodata=nodata,
         block_size=pair.block_size,
         blocks=cells.problem.groups,
-        _pictures=pictures(pair, coder),
+        _pictures=pictures(pair, coder, request.input),
     )
 
 
 def _left_out(result: Evaluation, nodata: dict[str, int]) -> Iterator[Finding]:
     if result.dropped:
-        total = result.n + result.dropped
+        total = result.n + result.dropped + result.excluded
         yield Finding(
             "rows_dropped",
             f"Left out {result.dropped:,} of {plural(total, 'cell')} "

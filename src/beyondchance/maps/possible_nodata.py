@@ -89,7 +89,7 @@ def check_listed(summary: ColumnSummary, pair: RasterPair, options: InputOptions
 
 
 def _remedy(label: Label, sides: list[Raster], pair: RasterPair) -> str:
-    """Cells are left out if either map has no data, so declaring it in one of them may not do."""
+    """A raster has only one nodata value, so declaring another would make that a class."""
     steps = [
         f"`rio edit-info --nodata {label} {shlex.quote(side.path)}`"
         for side in sides
@@ -97,5 +97,7 @@ def _remedy(label: Label, sides: list[Raster], pair: RasterPair) -> str:
     ]
     if len(steps) == len(sides):
         return f"declare it, as with {' and '.join(steps)}"
+    if sides[0] is pair.observed:
+        return f"leave those cells out with {option('ignore_labels', [label])}"
     taken = next(side for side in sides if side.nodata is not None)
     return f"give those cells the nodata value of their raster ({taken.nodata:g} in {taken.path})"

@@ -19,6 +19,7 @@ _AGREEMENT_MAP = flag("Output", "FILE", "Write each cell's agreement as a GeoTIF
 @command(
     *(Reading, Output, IntervalOptions),
     *("labels", "positive", "ordinal", "require", "drop_invalid", "scheduler"),
+    *("recode", "ignore_labels"),
     reworded={"labels": Flag("Every class in order; or each band's class code.", "A,B,C")},
 )
 def maps(
