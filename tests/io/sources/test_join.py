@@ -123,6 +123,12 @@ def test_an_id_may_have_several_columns():
     assert joined(left, right, ["a", "b"])["accuracy"].value == 1
 
 
+def test_the_id_may_be_a_pandas_index():
+    left, right = (rows.to_pandas().set_index("id") for rows in (LEFT, RIGHT))
+    kappa = bc.evaluate("truth", "guess", data=left, join=right, on="id")["kappa"].value
+    assert kappa == pytest.approx(cohen_kappa_score(ROWS["truth"], ROWS["guess"]))
+
+
 def test_a_name_in_several_tables_takes_the_stem_of_its_own():
     FORMS["csv"](LEFT, "solution")
     for stem, name in (("old", "guess"), ("new", "rival")):
@@ -152,6 +158,7 @@ def test_a_joined_column_may_hold_lists_or_decimal_commas():
         ({"on": "guess"}, ["data has no column 'guess'"]),
         ({"on": "truth"}, ["join has no column 'truth'"]),
         ({"join": 3}, ["join is of type int"]),
+        ({"join": {"id": [0, 1], "guess": ["a"]}}, ["2 rows", "has 1"]),
         ({"data": None}, ["as data"]),
         ({"scheduler": "anywhere"}, ["one machine"]),
     ],

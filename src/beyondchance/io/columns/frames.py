@@ -1,6 +1,6 @@
 """Tables and columns of pandas, Polars and Arrow, handled without importing any of them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -43,6 +43,14 @@ def column_at(table: Any, position: int) -> Any:
     if library(table) == "pandas":
         return table.iloc[:, position]
     return table.column(position) if library(table) == "pyarrow" else table.to_series(position)
+
+
+def with_index(table: Any, names: Sequence[str]) -> Any:
+    """A pandas frame with the levels of its index that have these names as columns."""
+    if not (library(table) == "pandas" and is_frame(table)):
+        return table
+    levels = [name for name in names if name in table.index.names and name not in table.columns]
+    return table.reset_index(levels) if levels else table
 
 
 def as_polars(values: Any) -> Any:

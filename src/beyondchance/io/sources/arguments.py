@@ -10,6 +10,7 @@ from typing import Any
 from beyondchance._utils import InputError, option
 from beyondchance.data.roles import TRUTH, Role
 from beyondchance.io.columns.column import RawBatch, check_aligned
+from beyondchance.io.columns.frames import with_index
 from beyondchance.io.columns.headers import find_header
 from beyondchance.io.sources.batch_source import BatchSource, Piece
 from beyondchance.io.sources.cluster import Partition, connected, current_client
@@ -88,7 +89,7 @@ def _joined(
             f"{option('scheduler')} and Dask frames, or join the tables first with Dask's merge."
         )
     selection = Selection(_names_only(given, "joined tables"))
-    table = as_table(data, "data")
+    table = as_table(with_index(data, join.on), "data")
     with join.reader(table, selection.wanted) as (reader, namesakes):
         source = BatchSource(_pieces(replace(selection, namesakes=namesakes), [reader]))
         yield BatchSource.of(list(source)) if isinstance(table, FrameTable) else source

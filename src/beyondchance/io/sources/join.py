@@ -10,6 +10,7 @@ from typing import Any
 
 from beyondchance._utils import InputError, listing, option, quote
 from beyondchance.data.spelling import folded, tidy
+from beyondchance.io.columns.frames import with_index
 from beyondchance.io.columns.headers import find_header
 from beyondchance.io.sources.matching import Matches, Side, by_id, matched
 from beyondchance.io.sources.tables import NamedColumns, Reader, Table, as_table, batches_of
@@ -47,7 +48,7 @@ class Join:
 
         With it come the names of joined columns that a wanted name might be mistaken for.
         """
-        tables = [data, *(as_table(table, "join") for table in self.tables)]
+        tables = [data, *(as_table(with_index(table, self.on), "join") for table in self.tables)]
         known = _Headers.of(tables, self.on, wanted)
         places = {name: known.find(name) for name in wanted}
         needed = [[x.header for x in places.values() if x.table == at] for at in range(len(tables))]

@@ -64,7 +64,7 @@ class Side:
         raise InputError(
             f"{self.name} repeats {described(self.on, id_)}: {first} and {second}{more}. A join "
             "needs one row for each id. Remove the repeats or, if it takes several columns to "
-            f"tell rows apart, name them all in {option('on')}."
+            f"tell rows apart, give {option('on')} all of their names."
         )
 
 
@@ -156,6 +156,6 @@ def _nothing_in_common(*sides: Side) -> InputError:
         for side in sides
     )
     return InputError(
-        f"No id is in both tables: {first}, and {second}. Check that {option('on')} names the "
-        "right column, and that both spell the ids alike."
+        f"No id is in both tables: {first}, and {second}. Check that "
+        f"{option('on', sides[0].on[0])} is the right column, and that both spell the ids alike."
     )

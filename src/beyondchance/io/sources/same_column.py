@@ -49,7 +49,7 @@ def check_stackable(
         return
     lacking = [[name for name in wanted if folded(name) not in found] for found in headers]
     if files[1:] and all(lacking) and set(lacking[0]).isdisjoint(lacking[1]):
-        shown = {role: found for role, found in names.items() if role in (TRUTH, *_OUTPUTS)}
+        shown = {role: x for role, x in names.items() if role.keyword.startswith("y_")}
         raise InputError(
             f"{files[0].name} has no column {listing(lacking[0], last='or')}, and "
             f"{files[1].name} has no column {listing(lacking[1], last='or')}. {_STACKED} "
@@ -68,5 +68,5 @@ def _how_to_join(
     if is_on_command_line():
         words += [option(role.keyword, name) for role, found in names.items() for name in found]
         return f"To match them by id, pass: {shlex.quote(first.name)} {' '.join(words)}"
-    words += [option(role.keyword, x if x[1:] else x[0]) for role, x in names.items()]
+    words += [option(k.keyword, x if x[1:] else x[0]) for k, x in names.items() if not k.model]
     return f"To match them by id, pass {option('data', first.name)}, {', '.join(words)}."

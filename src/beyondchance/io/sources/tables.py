@@ -2,14 +2,14 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from beyondchance._utils import InputError, quote
-from beyondchance.io.columns.column import Column
+from beyondchance.io.columns.column import Column, check_aligned, split_columns
 from beyondchance.io.columns.frames import collected, column_at, headers_of, is_table
 from beyondchance.io.columns.headers import find_header
 from beyondchance.io.files.file_set import Files, read_columns
@@ -34,7 +34,9 @@ class FrameTable:
         return list(map(str, headers_of(self.frame)))
 
     def readers(self, wanted: Sequence[str]) -> list[Reader]:
-        return [partial(iter, [self.columns(wanted)])]
+        columns = self.columns(wanted)
+        check_aligned([_sized(column) for column in columns.values()])
+        return [partial(iter, [columns])]
 
     def columns(self, wanted: Sequence[str]) -> NamedColumns:
         headers, texts = headers_of(self.frame), self.headers(wanted)
@@ -43,6 +45,12 @@ class FrameTable:
             name: Column(f"column {quote(headers[at])}", column_at(self.frame, at), texts[at])
             for name, at in positions.items()
         }
+
+
+def _sized(column: Column) -> Column:
+    """A dict may hold anything. What has no length gets the usual error."""
+    is_sized = isinstance(column.values, Sized) and not isinstance(column.values, str)
+    return column if is_sized else split_columns(column.name, column.values)[0]
 
 
 @dataclass(frozen=True)
