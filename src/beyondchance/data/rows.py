@@ -50,6 +50,11 @@ class Rows:
         """Each entry's weight, which is 1 if none was given."""
         return np.ones(len(self)) if self.weight is None else self.weight
 
+    @property
+    def squares(self) -> Floats:
+        """For each entry, the sum of the squared weights of its rows."""
+        return self.weights**2 if self.square is None else self.square
+
     def take(self, rows: Ints | Bools | slice) -> "Rows":
         arrays = {name: x for name, x in vars(self).items() if isinstance(x, np.ndarray)}
         taken: dict[str, Any] = {name: column[rows] for name, column in arrays.items()}

@@ -32,15 +32,19 @@ class Cells:
         for code, size in zip(codes[1:], shape[1:], strict=True):
             keys *= size
             keys += code
-        if rows.square is None:
-            return cls.count(keys, rows.weight, math.prod(shape))
-        return cls.collect(keys, rows.weights, rows.square, math.prod(shape))
+        return cls.count(keys, rows.weight, math.prod(shape), rows.square)
 
     @classmethod
-    def count(cls, keys: NDArray[Any], weight: Floats | None = None, size: int = 0) -> "Cells":
+    def count(
+        cls,
+        keys: NDArray[Any],
+        weight: Floats | None = None,
+        size: int = 0,
+        square: Floats | None = None,
+    ) -> "Cells":
         """Tally rows by key. `size` is a bound on integer keys, if one is known."""
         if weight is not None:
-            return cls.collect(keys, weight, weight * weight, size)
+            return cls.collect(keys, weight, weight * weight if square is None else square, size)
         if 0 < size <= max(len(keys), 1024):
             dense = np.bincount(keys)
             distinct = np.flatnonzero(dense)

@@ -96,7 +96,7 @@ class ProbabilityTally(Tally):
         size, limit, weight = table.shape[1], problem.most_distinct, rows.weights
         rounding = Rounding(limit and max(limit // size, 10_000))
         columns = tuple(ClassColumn.count(x, rows.truth, weight, rounding) for x in table.T)
-        actual, square = (sum_by(rows.truth, weight**power, size) for power in (1, 2))
+        actual, square = (sum_by(rows.truth, x, size) for x in (weight, rows.squares))
         return cls(columns, actual, square, row_losses(rows) @ weight)
 
     def __add__(self, other: Self) -> Self:

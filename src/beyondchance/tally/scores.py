@@ -140,18 +140,24 @@ class ScoreTally(Tally):
         positive = problem.classes.positive
         if rows.score is None or rows.shares is not None or positive is None:
             return None
-        tally = cls.count(rows.truth == positive, rows.score, rows.weight, problem.most_distinct)
+        is_positive, limit = rows.truth == positive, problem.most_distinct
+        tally = cls.count(is_positive, rows.score, rows.weight, limit, rows.square)
         return replace(tally, flipped=rows.scoring.sign < 0, positive=positive)
 
     @classmethod
     def count(
-        cls, is_positive: Bools, score: Floats, weight: Floats | None, limit: int | None = None
+        cls,
+        is_positive: Bools,
+        score: Floats,
+        weight: Floats | None,
+        limit: int | None = None,
+        square: Floats | None = None,
     ) -> Self:
         """Tally rows. Splitting by class first lets each side be sorted without an index."""
-        sides = {
-            side: Cells.count(score.compress(at), None if weight is None else weight.compress(at))
-            for side, at in ((False, ~is_positive), (True, is_positive))
-        }
+        sides = {}
+        for side, at in ((False, ~is_positive), (True, is_positive)):
+            weights, squares = (None if x is None else x.compress(at) for x in (weight, square))
+            sides[side] = Cells.count(score.compress(at), weights, square=squares)
         return cls(RoundedCells(sides, Rounding(limit)).bounded())
 
     def __add__(self, other: Self) -> Self:

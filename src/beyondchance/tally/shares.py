@@ -92,7 +92,7 @@ class ShareTally(Tally):
     def count(cls, rows: Rows, size: int, limit: int | None = None) -> Self:
         """Tally rows. `limit` bounds the distinct shares that are kept, over all classes."""
         rows, weight = _by_column(rows), rows.weights
-        total, square = float(weight.sum()), float(weight @ weight)
+        total, square = float(weight.sum()), float(rows.squares.sum())
         sums = row_overlaps(rows, size) @ weight
         if (shares := rows.shares) is None:
             return cls(total, square, sums, sum_by(rows.truth, weight, size), total)

@@ -153,18 +153,13 @@ class RunningTally(Dataset):
         keys = [x if positive is None or read(x) == read(positive) else None for x in truth.present]
         code_of = {key: code for code, key in enumerate(dict.fromkeys(keys))}
         codes = truth.recoded([code_of[key] for key in keys])
-        sign, (weight,) = (
-            -1 if options.lower_is_positive else 1,
-            batch.numbers.get(WEIGHT, [batch.count]),
-        )
-        score, counted = sign * batch.numbers[role][0], {}
+        sign, counted = -1 if options.lower_is_positive else 1, {}
+        score, (weight,) = sign * batch.numbers[role][0], batch.numbers.get(WEIGHT, [batch.count])
         for segment, at in _segments(batch):
-            columns = [x[at] for x in (score, weight, batch.square) if x is not None]
-            count = Cells.count if batch.square is None else Cells.collect
-            cells = {
-                key: count(*(column[rows] for column in columns))
-                for key, rows in zip(code_of, positions_of(codes[at], len(code_of)), strict=True)
-            }
+            cells = {}
+            for key, rows in zip(code_of, positions_of(codes[at], len(code_of)), strict=True):
+                weights, squares = (x if x is None else x[at][rows] for x in (weight, batch.square))
+                cells[key] = Cells.count(score[at][rows], weights, square=squares)
             counted[segment, role.model] = RoundedCells(cells, Rounding(MOST_DISTINCT)).bounded()
         self.scores = added(self.scores, counted)
         threshold = USUAL_THRESHOLD if options.threshold is None else options.threshold
