@@ -8,6 +8,7 @@ from beyondchance._utils.pickling import public
 Code = Literal[
     "rows_dropped",
     "rows_excluded",
+    "value_not_found",
     "classes_like_measurement",
     "classes_like_sets",
     "score_like_confidence",

@@ -21,21 +21,23 @@ _NUMBER = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,3})?)\s*(%?)", re.
 
 
 class Condition(NamedTuple):
-    """Quotes around its name or its value are left off."""
+    """Quotes around its name are left off."""
 
     name: str
     operator: str
-    value: str
+    typed: str  # the value, with any quotes
 
     @classmethod
     def read(cls, text: object) -> "Condition | None":
         if not isinstance(text, str) or not (parts := _FORM.fullmatch(text)):
             return None
-        value = parts[5].strip()
-        if len(value) > 1 and value[0] == value[-1] in "'\"":
-            value = value[1:-1]
         name = parts[1] or parts[2] or parts[3] or ""
-        return cls(name, {"==": "=", "<>": "!="}.get(parts[4], parts[4]), value)
+        return cls(name, {"==": "=", "<>": "!="}.get(parts[4], parts[4]), parts[5].strip())
+
+    @property
+    def value(self) -> str:
+        is_quoted = len(self.typed) > 1 and self.typed[0] == self.typed[-1] in "'\""
+        return self.typed[1:-1] if is_quoted else self.typed
 
     @property
     def number(self) -> float | None:

@@ -100,6 +100,12 @@ def count_kept(values, where):
         ([1, None, 3], "x<5", 2),
         (["<=50K", ">50K"], "x=<=50K", 1),
         ([True, False, True], "x=true", 2),
+        (["'='", "'>'"], "x='='", 1),
+        (pl.Series(["007", "7", "8", "x", None]), "x=007", 1),
+        (pl.Series(["007", "7", "8", "x", None]), "x!=7.0", 4),
+        (pl.Series([2**60, 2**60 + 1]), f"x={2**60 + 1}", 1),
+        (pl.Series([0.7, 0.1, None], dtype=pl.Float32), "x=0.7", 1),
+        (pl.Series([0, 1, 1]), "x=true", 2),
         (np.float32([0.7, 0.6]), "x>=0.7", 1),
         ([datetime(2024, 1, 31, 18), datetime(2024, 2, 1)], "x<=2024-01-31", 1),
         ([datetime(2024, 1, 31, 18), datetime(2024, 1, 31, 9)], "x<2024-01-31 12:00", 1),
@@ -207,10 +213,36 @@ def test_recoding_that_is_unclear_is_refused():
     with refused("two new names"):
         bc.evaluate([0, 1], [0, 1], recode=["0=2", "0=3"])
     shares = [[0.9, 0.1], [0.2, 0.8]]
-    with refused("columns of probabilities", "labels"):
+    with refused("column of probabilities", "labels"):
         bc.evaluate([0, 1], y_score=shares, recode={0: 1, 1: 0})
     named = bc.evaluate([0, 1], y_score=shares, recode={0: "z", 1: "a"}, labels=["z", "a"])
     assert named["accuracy"].value == 1
+
+
+@pytest.mark.parametrize("header", ["{}", "p_{}", "P (y={})", "{}_probability"])
+def test_columns_of_probabilities_are_renamed_and_added_up_with_their_classes(header):
+    random, names = np.random.default_rng(0), ["cat", "cow", "cat owl"]
+    truth, shares = random.integers(0, 3, 60), random.dirichlet([1, 1, 1], 60)
+    labels, frame = np.take(names, truth), pd.DataFrame(shares, columns=map(header.format, names))
+    swapped = bc.evaluate(labels, y_score=frame, recode={"cat": "cow", "cow": "cat"})
+    assert swapped["log_loss"].value == pytest.approx(metrics.log_loss(truth, shares))
+    merged = bc.evaluate(labels, y_score=frame, recode={"cat": "furry", "cow": "furry"})
+    assert merged["log_loss"].value == pytest.approx(metrics.log_loss(truth == 2, shares[:, 2]))
+
+
+def test_a_column_that_may_be_for_an_old_label_is_refused():
+    frame = pd.DataFrame({"p_old_wood": [0.9, 0.2], "p_grass": [0.1, 0.8]})
+    with refused("unclear", "'old_wood'"):
+        bc.evaluate(["Old wood", "grass"], y_score=frame, recode={"Old wood": "wood"})
+
+
+def test_a_value_that_no_row_has_is_a_finding(rows, saved):
+    right = {"where": "sex!=F", "recode": ["0=0"], "ignore_labels": 1, "abstain": 1}
+    options = {"y_pred": "guess", "data": saved(rows)}
+    assert "value_not_found" not in codes(bc.evaluate("truth", **options, **right))
+    wrong = {"where": "sex!=f", "recode": ["2=0"], "ignore_labels": 8, "abstain": 9}
+    message = bc.evaluate("truth", **options, **wrong).findings[0].message
+    assert "where 'sex!=f', ignore_labels '8', abstain '9' and recode '2=0'" in message
 
 
 def abstaining(rows, answer=9):

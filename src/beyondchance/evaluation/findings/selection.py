@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from beyondchance._utils import Finding, InputError, join, listing, option, plural
+from beyondchance._utils import Finding, InputError, join, listing, option, plural, quote
 from beyondchance.data.roles import STRATUM, TRUTH, Role
 from beyondchance.data.spelling import Spelling
 from beyondchance.validation.column_summary import ColumnSummary
@@ -43,6 +43,12 @@ def selection_findings(summary: ColumnSummary, model: str) -> Iterator[Finding]:
                 f" Those stand for their whole strata; for a part of them, use {option('by')}."
             )
         yield Finding("rows_excluded", message)
+    if absent := [f"{option(key)} {quote(x)}" for (key, x), n in summary.sought.items() if not n]:
+        yield Finding(
+            "value_not_found",
+            f"No row has the value in {join(absent)}, so that changed nothing. If it should have, "
+            "check its spelling and letter case.",
+        )
     role = Role("y_score", model)
     if summary.options.logits and not summary.has_logits and role in summary.names:
         yield Finding(

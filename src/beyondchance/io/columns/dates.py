@@ -9,6 +9,7 @@ from beyondchance._utils.arrays import Bools
 from beyondchance.data.spelling import MISSING_WORDS
 from beyondchance.io.columns.column import Column
 from beyondchance.io.columns.factorize import factorize
+from beyondchance.io.columns.frames import library
 
 # Only forms that can be read one way. 01/02/2024 is January or February, depending on the country.
 _DAYS = (
@@ -21,28 +22,37 @@ _DAYS = (
     "%d-%B-%Y",
     "%B %d, %Y",
 )
-_PARTS = r"(?i)^(.*?)(?:[T ]+(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))? ?(?:Z|UTC|[+-][\d:]+)?)?$"
+_PARTS = (
+    r"^(.*?)(?:[T ]+([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}(?:\.[0-9]+)?))? ?(?:Z|UTC|[+-][0-9:]+)?)?$"
+)
 
 
 def times_and_text(column: Column) -> tuple[Any, Bools]:
     """A Polars series of times, null where a value is missing or is not a date; and the latter."""
     values = column.values
-    if isinstance(values, pl.Series) and values.dtype in (pl.Date, pl.Datetime):
+    if library(values) == "pandas" and values.dtype.kind == "M":
+        values = pl.Series(values)
+    if not isinstance(values, pl.Series) or values.dtype not in (pl.String, pl.Date, pl.Datetime):
+        coded = factorize(column)
+        levels = [None if level is None else str(level) for level in coded.levels]
+        values = pl.Series(levels, dtype=pl.String).gather(coded.codes)
+    if values.dtype != pl.String:
         local = values.dt.replace_time_zone(None) if values.dtype == pl.Datetime else values
         return local.cast(pl.Datetime("us")), np.zeros(len(values), bool)
-    coded = factorize(column)
-    text = pl.Series([None if x is None else str(x) for x in coded.levels], dtype=pl.String)
-    times = times_of(text := text.str.strip_chars())
-    is_text = times.is_null() & ~text.str.to_lowercase().is_in(list(MISSING_WORDS)).fill_null(True)
-    return times.gather(coded.codes), is_text.to_numpy()[coded.codes]
+    times = times_of(text := values.str.strip_chars())
+    is_missing = text.str.to_lowercase().is_in([*MISSING_WORDS, ""]).fill_null(True)
+    return times, (times.is_null() & ~is_missing).to_numpy()
 
 
 def times_of(text: Any) -> Any:
     """Each piece of text as a time, or null."""
-    parts = text.str.extract_groups(_PARTS).struct.unnest()
-    day = pl.coalesce(pl.col("1").str.to_date(form, strict=False) for form in _DAYS)
-    hours, minutes, seconds = (pl.col(at).cast(pl.Float64).fill_null(0) for at in "234")
-    since = (((hours * 60 + minutes) * 60 + seconds) * 1e6).round().cast(pl.Duration("us"))
+    days, *clock = text.str.extract_groups(_PARTS).struct.unnest()
     # Two digits don't say the century, nor which part is the year.
-    is_plausible = day.dt.year().is_between(1600, 2400) & (pl.col("1").str.len_chars() >= 8)
-    return parts.select(pl.when(is_plausible).then(day.cast(pl.Datetime("us")) + since)).to_series()
+    distinct = days.filter(days.str.contains(r"\d{4}")).unique()
+    read = pl.select(pl.coalesce(distinct.str.to_date(x, strict=False) for x in _DAYS)).to_series()
+    is_likely = read.dt.year().is_between(1600, 2400)  # eight digits may be any number
+    known = distinct.filter(is_likely), read.filter(is_likely)
+    midnights = days.replace_strict(*known, default=None, return_dtype=pl.Date)
+    hours, minutes, seconds = (part.cast(pl.Float64).fill_null(0) for part in clock)
+    since = (((hours * 60 + minutes) * 60 + seconds) * 1e6).round().cast(pl.Duration("us"))
+    return midnights.cast(pl.Datetime("us")) + since

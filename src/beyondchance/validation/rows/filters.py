@@ -1,5 +1,7 @@
 """Which rows meet a condition."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from beyondchance._utils import InputError, option, pl, quote
@@ -25,9 +27,7 @@ def rows_meeting(text: str, column: Column) -> tuple[Bools, Bools, str]:
         met = OPERATORS[condition.operator](times, time).fill_null(condition.operator == "!=")
         return met.to_numpy(), is_text, DATES
     if condition.operator not in ORDERINGS:
-        coded, wanted = factorize(column), meaning(condition.value, column)
-        is_equal = coded.where({x for x in coded.levels if meaning(x, column) == wanted})
-        return is_equal == (condition.operator == "="), no_text, ""
+        return _equal(condition, column) == (condition.operator == "="), no_text, ""
     if condition.number is None:
         raise InputError(
             f"{option('where')} has {quote(text)}, but {condition.operator} needs a number such as "
@@ -35,6 +35,23 @@ def rows_meeting(text: str, column: Column) -> tuple[Bools, Bools, str]:
         )
     values, is_text = floats_and_text(column)
     return numbers_meeting(condition, values, column), is_text, NUMBERS
+
+
+def _equal(condition: Condition, column: Column) -> Bools:
+    # The quotes may be part of the value, as in ChEMBL's '='.
+    wanted = {meaning(text, column) for text in (condition.value, condition.typed)}
+    values, rows = column.values, np.ones(len(column.values), bool)
+    if isinstance(values, pl.Series) and (values.dtype == pl.String or values.dtype.is_numeric()):
+        # Other numbers are ruled out at once, since a column may have millions.
+        numbers = values.cast(pl.Float64, strict=False).to_numpy()
+        target = next((x for x in wanted if isinstance(x, int | float)), condition.number)
+        rows = np.isnan(numbers) | (
+            numbers == as_stored(np.nan if target is None else target, column)
+        )
+        column = replace(column, values=values.filter(rows))
+    coded = factorize(column)
+    rows[rows] = coded.where({level for level in coded.levels if meaning(level, column) in wanted})
+    return rows
 
 
 def numbers_meeting(condition: Condition, values: Floats, column: Column) -> Bools:

@@ -1,13 +1,14 @@
 """Apply the options that choose rows and derive columns to one batch."""
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from beyondchance._utils import InputError, option, pl
 from beyondchance._utils.arrays import Bools, Floats
-from beyondchance.data.conditions import listed, positive_condition
+from beyondchance.data.conditions import listed, positive_condition, row_condition
 from beyondchance.data.options import InputOptions
 from beyondchance.data.roles import SEGMENT, TRUTH, Role
 from beyondchance.io.columns.column import Column, RawBatch
@@ -18,6 +19,7 @@ from beyondchance.validation.rows import filters, recoding, scores, segments
 from beyondchance.validation.rows.typed_values import levels_like, meaning
 
 _CONFIDENCE = Role("pred_probability")
+Columns: TypeAlias = tuple[Column, ...]
 
 
 class StrayText(NamedTuple):
@@ -33,10 +35,12 @@ class StrayText(NamedTuple):
 class Selection:
     """The columns as the input rules take them, still with every row."""
 
-    columns: dict[Role, tuple[Column, ...]]
+    columns: dict[Role, Columns]
     excluded: dict[str, Bools] = field(default_factory=dict)  # by the option that asked for it
     stray_text: list[StrayText] = field(default_factory=list)
     abstained: dict[Role, Bools] = field(default_factory=dict)
+    # For each option's keyword and value, the times that some row had it. None suggests a typo.
+    sought: Counter[tuple[str, str]] = field(default_factory=Counter)
     has_logits: bool = False  # some are outside 0 to 1, so they can't be probabilities
     has_confidence: bool = False
 
@@ -55,12 +59,12 @@ class Selection:
             selection._exclude("ignore_labels", selection._holding(TRUTH, "ignore_labels", options))
         if listed(options.abstain):
             selection._abstain(options)
+        if options.logits:
+            selection._from_logits()
         if options.recode is not None:
             selection._recode(options)
         if options.positive_if is not None:
             selection._cut_truth(options.positive_if)
-        if options.logits:
-            selection._from_logits()
         if _CONFIDENCE in raw:
             selection._from_confidence(options)
         return selection
@@ -80,6 +84,9 @@ class Selection:
             )
         return self.columns[role][0]
 
+    def _note(self, keyword: str, value: object, is_found: bool) -> None:
+        self.sought[keyword, str(value)] += is_found
+
     def _exclude(self, keyword: str, rows: Bools) -> None:
         self.excluded[keyword] = rows | self.excluded.get(keyword, False)
 
@@ -96,6 +103,8 @@ class Selection:
                 met, is_text, needs = filters.rows_meeting(role.model, column)
                 self.stray_text.append(StrayText(role, column, is_text, needs))
                 self._exclude("where", ~met & ~is_text)
+                if row_condition(role.model).operator == "!=":
+                    self._note("where", role.model, not met.all())
             else:
                 self._exclude("where", ~filters.rows_marked(column))
 
@@ -120,10 +129,16 @@ class Selection:
         column, typed = self._only(role, keyword), listed(getattr(options, keyword))
         self.columns[role] = (replace(column, values=(coded := factorize(column))),)
         names = recoding.new_names(options.recode, coded, column)
-        new = levels_like(typed, list(set(names.values())), column)
-        new -= levels_like(recoding.old_names(options.recode), list(new), column)
-        renamed = {old for old, name in names.items() if name in new}
-        return coded.where(levels_like(typed, coded.levels, column) | renamed)
+        levels = set()
+        for label in typed:
+            new = levels_like([label], list(set(names.values())), column)
+            new -= levels_like(recoding.old_names(options.recode), list(new), column)
+            found = levels_like([label], coded.levels, column) | {
+                x for x in names if names[x] in new
+            }
+            self._note(keyword, label, bool(found))
+            levels |= found
+        return coded.where(levels)
 
     def _abstain(self, options: InputOptions) -> None:
         for role in self._roles("y_pred", "abstain"):
@@ -131,16 +146,33 @@ class Selection:
             self._exclude("abstain", self.abstained[role])
 
     def _recode(self, options: InputOptions) -> None:
-        matrices = [x for role in self._roles("y_score") if (x := self.columns[role])[1:]]
         for role in (TRUTH, *self._roles("y_pred")):
             coded = factorize(column := self._only(role, "recode"))
             names = recoding.new_names(options.recode, coded, column)
-            if names and matrices and options.labels is None:
-                raise InputError(
-                    f"{option('recode')} does not rename or add up columns of probabilities. List "
-                    f"the new class of each column, in order, in {option('labels')}."
-                )
             self.columns[role] = (replace(column, values=recoding.renamed(coded, names)),)
+            for entry in recoding.entries(options.recode):
+                self._note("recode", entry, bool(recoding.new_names(entry, coded, column)))
+        for role in self._roles("y_score"):
+            if (columns := self.columns[role])[1:]:
+                self.columns[role] = self._merged(role, columns, options)
+
+    def _merged(self, role: Role, columns: Columns, options: InputOptions) -> Columns:
+        """Columns of probabilities under their new classes, added up where those are one."""
+        if not all(column.header for column in columns):
+            if options.labels is None:
+                raise InputError(
+                    f"With {option('recode')}, nothing says which class each column of "
+                    f"probabilities is for. List their new classes in order in {option('labels')}."
+                )
+        elif classes := recoding.recoded_headers(options.recode, columns):
+            merged: dict[str, Column] = {}
+            for name, column in zip(classes, columns, strict=True):
+                values = self._numbers(role, column) + (
+                    merged[name].values if name in merged else 0
+                )
+                merged[name] = replace(column, values=values, header=name)
+            return tuple(merged.values())
+        return columns
 
     def _cut_truth(self, positive_if: str) -> None:
         column = self._only(TRUTH, "positive_if")
