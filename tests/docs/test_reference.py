@@ -27,6 +27,8 @@ LIMITS = {
     "Blocks": ("maps.raster_pair:_MOST_BLOCKS", 1),
     "Columns in a text": ("io.files.delimited:MOST_COLUMNS", 1),
     "Characters": ("io.files.delimited:LONGEST_LINE", 1),
+    "Fields in JSON": ("io.files.json_lines:MOST_FIELDS", 1),
+    "Cells spanned": ("io.files.excel:MOST_SPARSE_CELLS", 1),
     "Lines searched": ("io.files.raw_table:HEADER_SEARCH_ROWS", 1),
     "A pipe": ("io.files.formats:MOST_IN_MEMORY", GIB),
     "A saved model's classifier": ("training.saved_model.archive:MAX_UNPACKED", GIB),

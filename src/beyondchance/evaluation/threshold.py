@@ -101,7 +101,7 @@ def best_threshold(
     usual = float(wanted(model.operand(wanted))) if model.tallies.confusion else math.nan
     about_data = [finding for finding in evaluation.findings if finding.code not in _ADVICE]
     return ThresholdChoice(
-        metric=metric,
+        metric=wanted.name,
         threshold=threshold,
         threshold_low=min(ends[0], threshold),
         threshold_high=max(ends[1], threshold),

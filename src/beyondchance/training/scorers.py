@@ -54,11 +54,11 @@ def scorer(
     >>> cross_val_score(DecisionTreeClassifier(), X, y, cv=2, scoring=bc.scorer("kappa")).tolist()
     [1.0, 1.0]
     """
-    if (forms_of(name, "scorer")[0].needs is PENALTIES) != (kappa_weights is not None):
+    if ((metric := forms_of(name, "scorer")[0]).needs is PENALTIES) != (kappa_weights is not None):
         raise InputError("kappa_weights and 'kappa_weighted' go together. Pass both or neither.")
     if caution := tuning_caution(name):
         warnings.warn(caution, stacklevel=2)
-    return Scorer(name, positive, labels, kappa_weights)
+    return Scorer(metric.name, positive, labels, kappa_weights)
 
 
 def tuning_caution(name: str) -> str | None:

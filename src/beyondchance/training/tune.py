@@ -99,7 +99,8 @@ def tune(
             f"{option('test_size')} must lie from 0.01 to 0.5, not {quote(test_size)}."
         )
     (searched, models), workers = space_of(model, space), Workers.of(n_jobs)
-    wanted, caution = forms_of(metric, "metric")[0], tuning_caution(metric)
+    wanted = forms_of(metric, "metric")[0]
+    metric, caution = wanted.name, tuning_caution(metric)
     request, splitting = Request.of(locals(), metrics=metric), Splitting.of(cv, split, seed)
     if not is_rule(cv):
         raise InputError("tune splits several sets of rows, so cv must be a number or a splitter.")

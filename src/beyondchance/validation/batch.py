@@ -14,7 +14,8 @@ from beyondchance.data.options import InputOptions
 from beyondchance.data.roles import FREQUENCY, TRUTH, WEIGHT, Role
 from beyondchance.io.columns.column import Column, Origin, RawBatch, value_at
 from beyondchance.io.columns.factorize import Coded, factorize
-from beyondchance.io.columns.numbers import floats_and_text
+from beyondchance.io.columns.numbers import check_marks_agree, floats_and_text
+from beyondchance.io.columns.precision import check_kept_apart
 from beyondchance.validation.rows.scores import ROUNDING
 from beyondchance.validation.rows.selection import Selection, StrayText
 from beyondchance.validation.rows.typed_values import as_stored
@@ -124,6 +125,8 @@ def parse_selection(selection: Selection, words: MissingWords, options: InputOpt
     for role, columns in raw.items():
         if role.keyword in ("y_score", "sample_weight", "frequency") or len(columns) > 1:
             numbers[role], texts = zip(*map(floats_and_text, columns), strict=True)
+            if role.keyword == "y_score" and not columns[1:]:
+                check_kept_apart(columns[0], numbers[role][0])
             if role.keyword == "y_score" and options.threshold is not None:
                 cut = partial(_meeting_exactly, options.threshold)
                 numbers[role] = tuple(map(cut, numbers[role], columns))
@@ -146,6 +149,7 @@ def parse_selection(selection: Selection, words: MissingWords, options: InputOpt
             for word in sorted(words.get(role, ()), key=str):
                 kind = f"missing ({quote(word)}) value"
                 problems.append((role, columns[0], kind, coded.where({word})))
+    check_marks_agree([column for role in numbers for column in raw[role]])
     origins = {role: columns[0].origin for role, columns in raw.items()}
     batch = Batch(labels, numbers, origins=origins, ranges=ranges)
     is_excluded = np.logical_or.reduce(list(selection.excluded.values()))

@@ -10,6 +10,7 @@ import numpy as np
 
 from beyondchance._utils import InputError, join, listing, option
 from beyondchance._utils.arrays import Label
+from beyondchance.data.classes import merged_order
 from beyondchance.data.options import InputOptions
 from beyondchance.data.roles import STRATUM, TRUTH, Role
 from beyondchance.data.spelling import Spelling
@@ -94,6 +95,9 @@ class ColumnSummary:
         """It uses `self` up: copying millions of groups for each batch would take too long."""
         for role, found in self.levels.items():
             _check_count(role, found, other.levels[role].keys() - found, self.names[role])
+        orders = dict(self.orders)
+        for role, order in other.orders.items():
+            orders[role] = merged_order(orders.get(role, []), order, self.names[role])
         for role, found in self.levels.items():
             found.update(other.levels[role])
         faults, ranges = dict(self.faults), dict(self.ranges)
@@ -107,6 +111,7 @@ class ColumnSummary:
             self,
             n=self.n + other.n,
             dropped=self.dropped + other.dropped,
+            orders=orders,
             ranges=ranges,
             faults=faults,
             files={**self.files, **other.files},

@@ -12,7 +12,7 @@ from beyondchance.data.options import InputOptions, IntervalOptions, MetricOptio
 from beyondchance.data.problem import Problem
 from beyondchance.evaluation.verdicts.requirements import Requirement, parse_requirement
 from beyondchance.metrics.declaration import ORDER
-from beyondchance.metrics.registry import forms_of
+from beyondchance.metrics.registry import canonical_name, forms_of
 from beyondchance.validation.labels.declared import declared_labels
 from beyondchance.validation.matrices.kappa_weights import to_penalties
 from beyondchance.validation.sampling.strata import StrataSizes
@@ -34,7 +34,8 @@ class Request:
         """From a function's arguments by name. Options that it lacks take their defaults."""
         keywords = {**keywords, **more}
         intervals, metrics = IntervalOptions.of(keywords), MetricOptions.of(keywords)
-        leading = tuple(dict.fromkeys(str(x).strip().lower() for x in listed(metrics.metrics)))
+        named = (canonical_name(str(x).strip().lower()) for x in listed(metrics.metrics))
+        leading = tuple(dict.fromkeys(named))
         if ORDER in [forms_of(name, "metrics")[0].needs for name in leading]:
             metrics = replace(metrics, ordinal=True)
         requirements = tuple(parse_requirement(x, intervals) for x in listed(metrics.require))

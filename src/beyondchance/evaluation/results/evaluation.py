@@ -15,6 +15,7 @@ from beyondchance.evaluation.verdicts.against_chance import Verdict
 from beyondchance.evaluation.verdicts.requirements import Requirement
 from beyondchance.intervals.estimate import Estimate
 from beyondchance.metrics.declaration import Metric
+from beyondchance.metrics.registry import canonical_name
 from beyondchance.tally.tallies import Tallies
 
 MAX_DENSE_CLASSES = 1_000
@@ -145,6 +146,8 @@ def has_two_classes(evaluation: Evaluation) -> bool:
 
 def lookup(metric: str, estimates: Mapping[str, AnyEstimate], owner: str) -> AnyEstimate:
     """A metric's estimate, or a KeyError that says which metrics there are."""
+    if isinstance(metric, str) and canonical_name(metric) in estimates:
+        metric = canonical_name(metric)
     if metric not in estimates:
         raise KeyError(
             f"This {owner} has no {metric!r}.{suggestion(metric, estimates)} "

@@ -219,6 +219,8 @@ class File:
             raise _damaged(self.name, str(error).partition("\n")[0]) from None
 
     def _read_parquet(self, wanted: Sequence[str], everything: bool) -> Iterator[RawTable]:
+        from beyondchance.io.files.parquet_types import restorers
+
         with self._parquet() as table:
             schema = table.collect_schema()
             # By position, because Polars reads a name such as ^x$ or * as a pattern.
@@ -230,9 +232,13 @@ class File:
             headers = list(columns)
             positions = positions_to_read(headers, wanted, everything)
             chosen = [columns[headers[at]].alias(headers[at]) for at in positions]
+            source = io.BytesIO(self.source) if isinstance(self.source, bytes) else self.source
+            named, types = positions_to_read(headers, wanted, False), schema.dtypes()
+            restore = restorers(source, self.name, {x: types[x] for x in named if x < len(types)})
             for rows in (part.rows for part in self.parts(len(positions)) if part.rows):
                 frame = table.select(chosen).slice(rows.start, len(rows)).collect()
                 series = dict(zip(positions, frame, strict=True))
+                series |= {at: restored(series[at]) for at, restored in restore.items()}
                 yield RawTable(headers, series, Origin(self.name, "row", first=rows.start + 1))
 
 

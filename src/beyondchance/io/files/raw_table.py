@@ -23,6 +23,7 @@ class RawTable:
     series: Mapping[int, Any]
     origin: Origin
     clues: Callable[[int], Sequence[str]] | None = None  # by position, as `Column` takes them
+    has_records: bool = False  # each row names its fields, so a blank line is never a blank cell
 
     @classmethod
     def joined(cls, batches: Sequence["RawTable"]) -> "RawTable":

@@ -86,7 +86,7 @@ def _with_blank_lines(batches: Iterator[RawTable]) -> Iterator[RawTable]:
     line = None
     for batch in batches:
         values = batch.series[0] if len(batch.headers) == 1 and batch.series else pl.Series()
-        if values.is_empty() or values.dtype != pl.String:
+        if values.is_empty() or values.dtype != pl.String or batch.has_records:
             yield batch
             continue
         starts, origin = batch.row_numbers(), batch.origin
