@@ -9,6 +9,8 @@ Code = Literal[
     "rows_dropped",
     "rows_excluded",
     "value_not_found",
+    "rows_like_counts",
+    "class_like_placeholder",
     "classes_like_measurement",
     "classes_like_sets",
     "score_like_confidence",
@@ -60,6 +62,8 @@ Code = Literal[
 
 # Findings after which the figures may not mean what was asked for, as a verdict names them.
 SERIOUS: dict[Code, str] = {
+    "rows_like_counts": "the rows look like a table of counts",
+    "class_like_placeholder": "a class looks like a code for 'not labelled'",
     "classes_like_measurement": "the classes look like a measurement",
     "classes_like_sets": "the classes look like sets of labels",
     "score_like_confidence": "the score looks like confidence in the predicted class",

@@ -43,6 +43,8 @@ def test_blank_lines_in_a_single_column_keep_their_place(predict):
     rows = rows_of(predict, 'smiles\nOCCc1ccccc1\n\n""\n"C\nC"\nCCc1ccccc1\n\n')
     assert [row["prediction"] for row in rows] == ["on", "", "", "", "off"]
     assert "blank" in rows[1]["prediction_reason"]
+    rows = rows_of(predict, '{"smiles": "OCCc1ccccc1"}\n\n{"smiles": "CCc1ccccc1"}\n')
+    assert [row["prediction"] for row in rows] == ["on", "off"]  # in JSON Lines they are no rows
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from beyondchance.evaluation.assessment.estimates import estimate_metrics
 from beyondchance.evaluation.assessment.gains import gains_table
 from beyondchance.evaluation.assessment.per_class import class_areas, per_class
 from beyondchance.evaluation.confusion_matrix import matrix_of
+from beyondchance.evaluation.findings.misread_rows import misread_rows
 from beyondchance.evaluation.findings.model import diagnose
 from beyondchance.evaluation.findings.rounding import with_rounding_notes
 from beyondchance.evaluation.findings.segments import segment_findings
@@ -44,6 +45,8 @@ def assess(
             f"It gives {', '.join(given)}."
         )
     whole, parts = _evaluation(model), {name: _evaluation(x) for name, x in segments.items()}
+    table = model.tallies.confusion
+    misread = misread_rows(table.operand, problem, whole.n) if table else ()
     if answers:
         whole = _with_answers(whole, answers)
         parts = {name: _with_answers(x, answers.segments[name]) for name, x in parts.items()}
@@ -52,7 +55,7 @@ def assess(
         # A segment's size is only estimated, so its shares give no areas.
         areas=class_areas(model),
         segments=parts,
-        findings=[*findings, *whole.findings, *segment_findings(whole, parts)],
+        findings=[*findings, *misread, *whole.findings, *segment_findings(whole, parts)],
         requirements=[tested(condition, whole[condition.metric]) for condition in requirements],
     )
 

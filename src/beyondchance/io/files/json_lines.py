@@ -52,9 +52,8 @@ def read_json_lines(
     positions = positions_to_read(headers, wanted, everything)
     for lines, rows in _batches(text, name):
         origin = Origin(name, "line", np.array(lines))
-        yield RawTable(
-            headers, {at: _column(rows, headers[at], origin) for at in positions}, origin
-        )
+        series = {at: _column(rows, headers[at], origin) for at in positions}
+        yield RawTable(headers, series, origin, has_records=True)
 
 
 def _field_names(text: TextIO, name: str, wanted: Sequence[str] | None) -> list[str]:
