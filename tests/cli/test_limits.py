@@ -41,13 +41,13 @@ def test_an_endless_line_is_refused(command, monkeypatch, above):
 
 @pytest.mark.parametrize("start", [b"PAR1", b"PK\x03\x04"])
 def test_what_must_be_unpacked_in_memory_has_a_limit(command, monkeypatch, start):
-    monkeypatch.setattr("beyondchance.io.files.formats.MOST_IN_MEMORY", 1000)
+    monkeypatch.setattr("beyondchance.io.files.streams.MOST_IN_MEMORY", 1000)
     Path("t.gz").write_bytes(gzip.compress(start + bytes(2000)))
     command.refuses("t.gz --truth y --pred p", "t.gz", "over the limit")
 
 
 def test_so_has_standard_input(command, monkeypatch):
-    monkeypatch.setattr("beyondchance.io.files.formats.MOST_IN_MEMORY", 1000)
+    monkeypatch.setattr("beyondchance.io.files.streams.MOST_IN_MEMORY", 1000)
     command.refuses("- --truth y --pred p", "over the limit", stdin="y,p\n" + "a,a\n" * 300)
 
 

@@ -1,6 +1,7 @@
 """Other names for a metric."""
 
 import pytest
+from sklearn.linear_model import LogisticRegression
 
 import beyondchance as bc
 
@@ -24,3 +25,16 @@ def test_a_requirement_may_use_an_alias(alias, key, value):
 def test_jaccard_is_not_answered_with_another_metric():
     with pytest.raises(bc.InputError, match=r"not a metric\.$"):
         bc.evaluate(TRUTH, y_score=SCORE, metrics="jaccard")
+
+
+@pytest.mark.parametrize(("alias", "key", "value"), ALIASES)
+def test_an_alias_names_and_finds_a_metric(alias, key, value):
+    result = bc.evaluate(TRUTH, y_score=SCORE, threshold=0.5, metrics=alias)
+    assert result[alias].value == result[key].value == pytest.approx(value)
+
+
+def test_a_search_may_aim_at_an_alias():
+    X = [[score] for score in SCORE]
+    model = LogisticRegression().fit(X, TRUTH)
+    assert bc.scorer("auc")(model, X, TRUTH) == pytest.approx(14 / 16)
+    assert bc.best_threshold(TRUTH * 5, SCORE * 5, "dice").metric == "f1"

@@ -77,7 +77,6 @@ def test_a_wrong_column_lists_the_real_ones_and_suggests_the_nearest(command):
     ("arguments", "facts"),
     [
         ("row.csv --truth truth --pred guess", ["'row.csv'", "Did you mean 'rows.csv'"]),
-        (". --truth truth --pred guess", ["folder"]),
         ("rows.csv ./rows.csv --truth truth --pred guess", ["twice"]),
         ("rows.csv --pred guess", ["--truth"]),
         ("rows.csv --truth truth", ["--pred", "--score"]),

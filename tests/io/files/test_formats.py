@@ -122,7 +122,7 @@ def test_the_text_that_decides_the_encoding_may_end_anywhere(tmp_path, monkeypat
     text = "\ufeff" * (encoding != "utf-8") + "y,p\n" + "猫,🐕\n" * 20
     (path := tmp_path / "t.csv").write_bytes(text.replace("\n", end).encode(encoding))
     for size in range(20, 40, 2):
-        monkeypatch.setattr("beyondchance.io.files.formats._BYTES_TO_JUDGE", size)
+        monkeypatch.setattr("beyondchance.io.files.streams._BYTES_TO_JUDGE", size)
         assert columns_of(path) == [["猫"] * 20, ["🐕"] * 20]
 
 

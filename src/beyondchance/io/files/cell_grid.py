@@ -1,17 +1,16 @@
 """A small file as rows of text, for a table that may have a short header or none."""
 
-import csv
 import io
+import re
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
 from beyondchance._utils import InputError, pl, plural
 from beyondchance.data.spelling import tidy
 from beyondchance.io.columns.column import Origin
-from beyondchance.io.files.formats import _TEXT, File, _encoding, _plain_errors, _unpacked
+from beyondchance.io.files.formats import File
 from beyondchance.io.files.raw_table import HEADER_SEARCH_ROWS, RawTable
 
 MOST_ROWS = 50_000  # a square table of so many could not be held in memory
@@ -55,50 +54,43 @@ class CellGrid:
 
 def read_grid(file: File) -> CellGrid:
     """The cells of a file, up to `MOST_ROWS` rows."""
-    if (text := _delimited_text(file)) is None:
+    from beyondchance.io.files.csv_parser import parse_columns  # Arrow is slow to load
+
+    text = file.first_text(MOST_ROWS)
+    if text is None or re.match(r"\ufeff?\s*(\{|<\?|<!)", text):
         return _of_table(next(RawTable.joined(list(file.batches([], True))).split(MOST_ROWS)))
-    try:
-        separator = _separator(text)
-        reader = _reader(text, separator)
-        lines = [(reader.line_num, list(map(str.strip, row))) for row in reader]
-    except csv.Error as error:
-        raise InputError(f"{file.name} is not a table of text ({error}).") from None
-    is_cut = reader.line_num >= MOST_ROWS
-    lines = [(number, row) for number, row in lines if any(row)]
-    fields = [len(row) for _, row in lines]
-    width = max(fields, default=0)
-    if width * len(lines) > 1000 * len(text):
+    records = _records(text, separator := _separator(text))
+    width = max(count for _, count in records)
+    if width * len(records) > 1000 * (len(text) + 1):
         raise InputError(f"{file.name} is not a table: its lines differ widely in length.")
-    origin = Origin(file.name, "line", np.array([n for n, _ in lines]), separator != ",")
-    rows = [row + [""] * (width - len(row)) for _, row in lines]
-    return CellGrid(file.name, rows, origin, fields, is_cut=is_cut)
+    padded = "".join(record + separator * (width - count) + "\n" for record, count in records)
+    try:
+        cells = parse_columns(padded, separator, width, range(width))
+    except ValueError:
+        raise InputError(f"{file.name} has a quote that is never closed. Correct it.") from None
+    cells = cells.select(pl.all().str.strip_chars())
+    ends = np.cumsum([len(re.findall(r"\r\n?|\n", record)) + 1 for record, _ in records]) - 1
+    kept = [(at, list(row)) for at, row in enumerate(cells.iter_rows()) if any(row)]
+    origin = Origin(file.name, "line", ends[[at for at, _ in kept]], separator != ",")
+    rows, fields = [row for _, row in kept], [records[at][1] for at, _ in kept]
+    return CellGrid(file.name, rows, origin, fields, is_cut=bool(ends[-1] > MOST_ROWS))
 
 
-def _delimited_text(file: File) -> str | None:
-    """None for any other format, and for text whose fault the usual reader will name."""
-    if file.kind != _TEXT:
-        return None
-    with _plain_errors(file.name), _unpacked(file.source) as stream:
-        encoding = file.encoding or _encoding(stream, file.name)
-        stream.seek(0)
-        try:
-            with io.TextIOWrapper(stream, encoding, newline="") as decoded:
-                text = "".join(islice(decoded, MOST_ROWS)).removeprefix("\ufeff")
-        except (LookupError, UnicodeError):
-            return None
-    return None if text.lstrip().startswith(("{", "<?", "<!")) else text
+def _records(text: str, separator: str) -> list[tuple[str, int]]:
+    """The text and the width of each, between two blank ones."""
+    from beyondchance.io.files.csv_parser import parse_records, squeezed, unpadded
 
-
-def _reader(text: str, separator: str) -> Any:
-    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    text = squeezed(text) if separator == " " else unpadded(text, separator)
+    return parse_records("\n" + text.removeprefix("\ufeff") + "\n\n", separator)
 
 
 def _separator(text: str) -> str:
     """The one that splits the most lines. A comma loses a tie, as it may be a decimal mark."""
+    top = "".join(islice(io.StringIO(text, newline=""), HEADER_SEARCH_ROWS))
 
     def merit(separator: str) -> tuple[int, int]:
-        widths = [len(row) for row in islice(_reader(text, separator), HEADER_SEARCH_ROWS)]
-        return sum(width > 1 for width in widths), max(widths, default=0)
+        widths = [width for _, width in _records(top, separator)]
+        return sum(width > 1 for width in widths), max(widths)
 
     best = max("\t;|,", key=merit)
     return best if merit(best)[0] > 1 else " "

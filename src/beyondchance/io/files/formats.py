@@ -2,17 +2,16 @@
 
 import gzip
 import io
-import math
 import platform
 import re
 import sys
-import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import islice
 from pathlib import Path
-from typing import IO, Any, TextIO
+from typing import Any, TextIO
 
 from beyondchance._utils import InputError, option, pl
 from beyondchance.data.spelling import folded
@@ -25,16 +24,22 @@ from beyondchance.io.files.other_formats import (
     refuse_other_zip,
 )
 from beyondchance.io.files.raw_table import RawTable
+from beyondchance.io.files.streams import (
+    GZIP_SIGNATURE,
+    damaged,
+    encoding_of,
+    plain_errors,
+    read_whole,
+    unpacked,
+)
 
 VALUES_PER_BATCH = 4_000_000
-MOST_IN_MEMORY = 2 << 30  # bytes of a pipe, a workbook, or a Parquet file inside gzip
-_BYTES_TO_JUDGE = 32 << 20
 _START = 1 << 16  # as much as shows what a file holds
 _JSON_LINES = (".jsonl", ".ndjson")
 
 _TEXT, _GZIP, _PARQUET, _WORKBOOK = "text", "gzip data", "Parquet data", "a workbook or zip archive"
 _SIGNATURES = {
-    b"\x1f\x8b": _GZIP,
+    GZIP_SIGNATURE: _GZIP,
     b"PAR1": _PARQUET,
     b"PK\x03\x04": _WORKBOOK,
     b"\xd0\xcf\x11\xe0": _WORKBOOK,
@@ -90,19 +95,19 @@ class File:
         """Find out what a file is, and refuse it if its name says otherwise."""
         name = "standard input" if str(path) == "-" else str(path)
         stamp = None
-        with _plain_errors(name):
+        with plain_errors(name):
             if str(path) == "-":
-                source: Path | bytes = _whole(sys.stdin.buffer, name)
+                source: Path | bytes = read_whole(sys.stdin.buffer, name)
             elif path.is_file():
                 source, stamp = path.absolute(), _Stamp.of(path)
             else:
                 with path.open("rb") as pipe:
-                    source = _whole(pipe, name)
-            with _unpacked(source) as stream:
+                    source = read_whole(pipe, name)
+            with unpacked(source) as stream:
                 kind = _kind(start := stream.read(1024))
                 if kind == _PARQUET and isinstance(stream, gzip.GzipFile):
                     stream.seek(0)
-                    source = _whole(stream, name)
+                    source = read_whole(stream, name)
             refuse_other_binary(start, name)
             if start.startswith(b"PK\x03\x04"):
                 refuse_other_zip(source, name)
@@ -119,11 +124,25 @@ class File:
 
     def first_lines(self) -> list[bytes]:
         """Up to two lines of delimited text, as bytes. Other formats have none."""
-        with _plain_errors(self.name), _unpacked(self.source) as stream:
+        with plain_errors(self.name), unpacked(self.source) as stream:
             start = stream.read(_START) if self.kind == _TEXT else b""
         lines = re.split(rb"[\r\n]+", start.rstrip(), maxsplit=2)[:2]
         is_cut_off = len(start) == _START and len(lines) == 1
         return [] if not start or is_cut_off or b"{" in start[:8] else lines
+
+    def first_text(self, lines: int) -> str | None:
+        """None for any other format, and for text whose fault the usual reader will name."""
+        if self.kind != _TEXT:
+            return None
+        with plain_errors(self.name), unpacked(self.source) as stream:
+            encoding = self.encoding or encoding_of(stream, self.name)
+            stream.seek(0)
+            with (
+                suppress(LookupError, UnicodeError),
+                io.TextIOWrapper(stream, encoding, newline="") as text,
+            ):
+                return "".join(islice(text, lines))
+        return None
 
     def is_empty_parquet(self) -> bool:
         return self.kind == _PARQUET and not self._parquet_rows()
@@ -167,7 +186,7 @@ class File:
         self._check_unchanged()
 
     def _check_unchanged(self) -> None:
-        with _plain_errors(self.name):
+        with plain_errors(self.name):
             if self.stamp and isinstance(self.source, Path) and not self.stamp.matches(self.source):
                 raise InputError(
                     f"{self.name} changed while it was being read. Run this again once it is "
@@ -176,14 +195,14 @@ class File:
 
     def _read_stream(self, wanted: Sequence[str], everything: bool) -> Iterator[RawTable]:
         # Each reader is imported here, because its libraries are slow to load.
-        with _plain_errors(self.name), _unpacked(self.source) as stream:
+        with plain_errors(self.name), unpacked(self.source) as stream:
             if self.kind == _WORKBOOK:
                 from beyondchance.io.files.excel import read_excel
 
-                content = _whole(stream, self.name)
+                content = read_whole(stream, self.name)
                 yield read_excel(content, self.name, wanted, everything, self.sheet)
                 return
-            encoding = self.encoding or _encoding(stream, self.name)
+            encoding = self.encoding or encoding_of(stream, self.name)
             stream.seek(0)
             try:
                 with io.TextIOWrapper(stream, encoding, newline="") as text:
@@ -216,7 +235,7 @@ class File:
         try:
             yield pl.scan_parquet(source, glob=False, hive_partitioning=False)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-            raise _damaged(self.name, str(error).partition("\n")[0]) from None
+            raise damaged(self.name, str(error).partition("\n")[0]) from None
 
     def _read_parquet(self, wanted: Sequence[str], everything: bool) -> Iterator[RawTable]:
         from beyondchance.io.files.parquet_types import restorers
@@ -247,62 +266,6 @@ def _nested_fields(name: str, dtype: Any, column: Any) -> Iterator[tuple[str, An
     for at, inner in enumerate(getattr(dtype, "fields", ())):
         yield (path := f"{name}.{inner.name}"), column.struct[at]
         yield from _nested_fields(path, inner.dtype, column.struct[at])
-
-
-def _encoding(stream: IO[bytes], name: str) -> str:
-    from charset_normalizer import from_bytes
-
-    # To the end of a line and of a UTF-16 unit, because half a character is not valid text.
-    start = stream.read(_BYTES_TO_JUDGE) + stream.readline(_BYTES_TO_JUDGE).partition(b"\r")[0]
-    # Tables are not prose, and judging them as prose misreads short ones. A sample of one
-    # byte leaves validity to decide: a byte-order mark, else UTF-8, else Windows-1252.
-    guess = from_bytes(
-        start + b"\n" * (len(start) % 2),
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
-        steps=1,
-        chunk_size=1,
-        threshold=math.inf,
-        preemptive_behaviour=False,
-    ).best()
-    if guess is None or "\0" in str(guess):
-        raise InputError(
-            f"{name} is not text in UTF-8, UTF-16 or Windows-1252. If it is a table in another "
-            f"encoding, name that, as in {option('encoding', 'utf-16-le')}."
-        )
-    return guess.encoding
-
-
-@contextmanager
-def _unpacked(source: Path | bytes) -> Iterator[Any]:
-    with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as stream:
-        is_packed = _kind(stream.read(4)) == _GZIP
-        stream.seek(0)
-        yield gzip.GzipFile(fileobj=stream) if is_packed else stream
-
-
-def _whole(stream: IO[bytes] | gzip.GzipFile, name: str) -> bytes:
-    content = io.BytesIO()
-    while block := stream.read(1 << 24):
-        if content.write(block) and content.tell() > MOST_IN_MEMORY:
-            raise InputError(
-                f"{name} must be held in memory, and is over the limit of {MOST_IN_MEMORY >> 30} "
-                "GiB. Save it as a CSV or Parquet file, which is read in batches."
-            )
-    return content.getvalue()
-
-
-@contextmanager
-def _plain_errors(name: str) -> Iterator[None]:
-    try:
-        yield
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise _damaged(name, error) from None
-    except OSError as error:
-        raise InputError(f"Can't read {name}: {error.strerror}.") from None
-
-
-def _damaged(name: str, cause: object) -> InputError:
-    return InputError(f"{name} is truncated or damaged ({cause}). Export it again.")
 
 
 def _suffix(path: Path) -> str:
