@@ -26,9 +26,9 @@ from beyondchance.io.sources.arguments import gather
 from beyondchance.io.sources.batch_source import BatchSource
 from beyondchance.validation.batch import Batch
 from beyondchance.validation.column_summary import ColumnSummary
+from beyondchance.validation.labels.column_names import class_of_single_score
 from beyondchance.validation.labels.encoding import LabelEncoding, encode_labels
 from beyondchance.validation.labels.rules import check_declared
-from beyondchance.validation.labels.score_columns import class_of_single_score
 from beyondchance.validation.row_coder import RowCoder
 
 

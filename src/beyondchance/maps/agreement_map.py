@@ -18,7 +18,7 @@ from beyondchance.maps.map_evaluation import Pictures
 from beyondchance.maps.raster_pair import RasterPair
 from beyondchance.maps.rasters import opened
 from beyondchance.tally.shares import row_overlaps
-from beyondchance.validation.batch import parse
+from beyondchance.validation.parsing import parse
 from beyondchance.validation.row_coder import RowCoder
 
 _LONGEST_SIDE = 700

@@ -16,7 +16,7 @@ from beyondchance.io.columns.column import Column, RawBatch
 from beyondchance.io.columns.factorize import Coded
 from beyondchance.io.sources.batch_source import BatchSource
 from beyondchance.maps.rasters import Raster, check_same_grid, windows
-from beyondchance.validation.batch import parse
+from beyondchance.validation.parsing import parse
 
 _BLOCKS = 100
 _MOST_BLOCKS = 1_000_000

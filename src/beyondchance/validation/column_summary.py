@@ -16,7 +16,8 @@ from beyondchance.data.roles import STRATUM, TRUTH, Role
 from beyondchance.data.spelling import Spelling
 from beyondchance.io.columns.column import Column, RawBatch
 from beyondchance.io.sources.batch_source import BatchSource
-from beyondchance.validation.batch import Batch, Fault, MissingWords, parse
+from beyondchance.validation.batch import Batch, Fault
+from beyondchance.validation.parsing import MissingWords, parse
 from beyondchance.validation.rows.selection import Selection
 
 MAX_CLASSES = 100_000

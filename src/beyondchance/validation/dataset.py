@@ -10,9 +10,10 @@ from beyondchance.data.roles import Role
 from beyondchance.data.rows import Rows
 from beyondchance.io.columns.column import RawBatch
 from beyondchance.io.sources.batch_source import BatchSource
-from beyondchance.validation.batch import Batch, MissingWords, parse_selection
+from beyondchance.validation.batch import Batch
 from beyondchance.validation.column_summary import ColumnSummary
 from beyondchance.validation.labels.declared import declared_labels
+from beyondchance.validation.parsing import MissingWords, parse_selection
 from beyondchance.validation.row_coder import RowCoder
 from beyondchance.validation.rows.selection import Selection
 

@@ -24,10 +24,11 @@ from beyondchance.tally.cells import Cells
 from beyondchance.tally.confusion_counts import ConfusionTally
 from beyondchance.tally.rounding import RoundedCells, Rounding, added
 from beyondchance.tally.tallies import Tallies
-from beyondchance.validation.batch import Batch, MissingWords
+from beyondchance.validation.batch import Batch
 from beyondchance.validation.dataset import Dataset
 from beyondchance.validation.labels.declared import one_label
 from beyondchance.validation.labels.encoding import USUAL_THRESHOLD, LabelEncoding, encode_labels
+from beyondchance.validation.parsing import MissingWords
 from beyondchance.validation.row_coder import RowCoder, Segment, weight_scale
 from beyondchance.validation.rows.selection import Selection
 from beyondchance.validation.sampling.groups_and_segments import positions_of

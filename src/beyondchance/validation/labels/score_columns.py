@@ -12,13 +12,10 @@ from beyondchance.data.spelling import spelled_like
 from beyondchance.validation.labels.column_names import (
     Headers,
     bare,
-    class_of_single_score,
     named_classes,
     serial_numbers,
     stems_naming,
 )
-
-__all__ = ["Match", "class_of_single_score", "classes_by_name", "match_probabilities"]
 
 # What frames and rasters call columns that were given no names.
 _DEFAULT_NAME = re.compile(r"(?:column|col|field|unnamed|var|v|_c|band|b|layer|lyr)\W*_?\d+", re.I)
