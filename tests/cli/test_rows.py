@@ -57,3 +57,13 @@ def test_a_report_never_replaces_a_joined_file(command):
     flags = "--join b.csv --on site --html b.csv"
     command.refuses(f"rows.csv --truth truth --pred p {flags}", "b.csv")
     assert Path("b.csv").read_text() == "site,p\n"
+
+
+def test_rows_that_only_the_joined_file_has_are_counted(command):
+    Path("some.csv").write_text("id,p\n1,a\n2,b\n")
+    Path("all.csv").write_text("id,y\n1,a\n2,b\n3,a\n")
+    flags = "--on id --truth y --pred p"
+    finding = command.json(f"some.csv --join all.csv {flags}")["findings"][0]
+    assert finding["code"] == "rows_not_joined"
+    assert "all.csv has 1 id, of 3, that some.csv lacks" in finding["message"]
+    command.refuses(f"all.csv --join some.csv {flags}", "'3' has no match")

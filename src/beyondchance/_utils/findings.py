@@ -8,6 +8,7 @@ from beyondchance._utils.pickling import public
 Code = Literal[
     "rows_dropped",
     "rows_excluded",
+    "rows_not_joined",
     "value_not_found",
     "rows_like_counts",
     "class_like_placeholder",

@@ -30,6 +30,7 @@ def check_selection(summary: ColumnSummary) -> None:
 
 
 def selection_findings(summary: ColumnSummary, model: str) -> Iterator[Finding]:
+    yield from summary.source.findings if summary.source else ()
     if total := summary.excluded.total():
         causes = join(f"{n:,} by {option(keyword)}" for keyword, n in summary.excluded.items() if n)
         message = (

@@ -90,9 +90,10 @@ def _joined(
         )
     selection = Selection(_names_only(given, "joined tables"))
     table = as_table(with_index(data, join.on), "data")
-    with join.reader(table, selection.wanted) as (reader, namesakes):
+    with join.reader(table, selection.wanted) as (reader, namesakes, findings):
         source = BatchSource(_pieces(replace(selection, namesakes=namesakes), [reader]))
-        yield BatchSource.of(list(source)) if isinstance(table, FrameTable) else source
+        source = BatchSource.of(list(source)) if isinstance(table, FrameTable) else source
+        yield replace(source, findings=findings)
 
 
 def _from_arguments(given: Mapping[Role, Any]) -> RawBatch:

@@ -7,6 +7,7 @@ from functools import partial, reduce
 from operator import add
 from typing import Any, Protocol, Self, TypeAlias, TypeVar
 
+from beyondchance._utils import Finding
 from beyondchance._utils.progress import progress
 from beyondchance.io.columns.column import RawBatch
 from beyondchance.io.sources.cluster import sum_at_once, summaries
@@ -31,6 +32,7 @@ class BatchSource:
     pieces: Sequence[Piece]
     in_memory: bool = False  # then nothing is gained by keeping a tally small
     cluster: Any = None  # a Dask client, whose workers then read the pieces
+    findings: Sequence[Finding] = ()  # on how the rows were put together
     shares_work: bool = False  # Dask partitions that would each repeat it, if computed one by one
 
     @classmethod

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from itertools import count
 from typing import Any
 
-from beyondchance._utils import InputError, listing, option, quote
+from beyondchance._utils import Finding, InputError, listing, option, quote
 from beyondchance.data.spelling import folded, tidy
 from beyondchance.io.columns.frames import with_index
 from beyondchance.io.columns.headers import find_header
@@ -43,10 +43,13 @@ class Join:
         return cls(tables, list(dict.fromkeys(map(str, names))))
 
     @contextmanager
-    def reader(self, data: Table, wanted: Sequence[str]) -> Iterator[tuple[Reader, dict[str, str]]]:
+    def reader(
+        self, data: Table, wanted: Sequence[str]
+    ) -> Iterator[tuple[Reader, dict[str, str], list[Finding]]]:
         """The `wanted` columns, from whichever table has each, in the order of `data`'s rows.
 
-        With it come the names of joined columns that a wanted name might be mistaken for.
+        With it come the names of joined columns that a wanted name might be mistaken for,
+        and the findings on rows that were not used.
         """
         tables = [data, *(as_table(with_index(table, self.on), "join") for table in self.tables)]
         known = _Headers.of(tables, self.on, wanted)
@@ -66,7 +69,8 @@ class Join:
                         right = Side(table.name, self.on)
                         right.read(batches_of(readers[at]), needed[at], rows)
                         matches.append(stack.enter_context(matched(left, left_rows, right, rows)))
-            yield partial(_joined, readers[0], matches, places), known.namesakes(places)
+            findings = [finding for found in matches for finding in found.findings]
+            yield partial(_joined, readers[0], matches, places), known.namesakes(places), findings
 
 
 def _listed(value: Any) -> list[Any]:

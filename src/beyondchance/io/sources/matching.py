@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from beyondchance._utils import InputError, option, pl
+from beyondchance._utils import Finding, InputError, option, pl, plural
 from beyondchance.io.columns.column import Column, Origin
 from beyondchance.io.columns.frames import as_polars, taken
 from beyondchance.io.sources.buckets import Buckets
@@ -94,6 +94,7 @@ class Matches:
 
     right: Side
     by_batch: Buckets
+    findings: Sequence[Finding]
 
     def columns(self, number: int, left: NamedColumns) -> NamedColumns:
         """The right side's columns, beside the batch with this `number`."""
@@ -137,7 +138,7 @@ def matched(left: Side, left_rows: Buckets, right: Side, right_rows: Buckets) ->
         left_rows.spill()
         right_rows.spill()
     with Buckets(pl.col("left_batch")) as by_batch:
-        count = 0
+        count = offered = 0
         for number in numbers:
             ours, theirs = left_rows.rows(number), right_rows.rows(number)
             right.check_unique(theirs)
@@ -145,9 +146,15 @@ def matched(left: Side, left_rows: Buckets, right: Side, right_rows: Buckets) ->
             ours = ours.select("id", left_batch="batch", left_row="row")
             by_batch.add(both := ours.join(theirs, on="id", how="left"))
             count += both["batch"].count()
+            offered += len(theirs)
         if not count:
             raise _nothing_in_common(left, right)
-        yield Matches(right, by_batch)
+        unused = Finding(
+            "rows_not_joined",
+            f"{right.name} has {plural(offered - count, 'id')}, of {offered:,}, that {left.name} "
+            f"lacks, and those rows were not used. If each should count, give {right.name} first.",
+        )
+        yield Matches(right, by_batch, [unused] if offered > count else [])
 
 
 def _nothing_in_common(*sides: Side) -> InputError:
