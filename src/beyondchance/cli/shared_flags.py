@@ -94,7 +94,9 @@ def _parameter(group: type[OptionGroup], name: str, shown: Flag) -> Parameter:
 training_command = command(
     *(TrainingOptions, Reading, Output),
     *("groups", "positive", "labels", "ordinal", "level", "seed", "drop_invalid", "scheduler"),
+    *("where", "ignore_labels", "recode", "positive_if"),
     reworded={
+        "recode": Flag("Rename or merge classes. Repeatable.", "OLD=NEW"),
         "groups": Flag("Rows that share a value here stay in one fold.", "COL", "Folds"),
         "positive": Flag("The class of interest; among several, against the rest.", "LABEL"),
     },

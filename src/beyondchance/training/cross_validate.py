@@ -46,6 +46,10 @@ def cross_validate(  # type: ignore[misc]
     ignore: Sequence[str] | None = None,
     positive: Label | None = None,
     labels: Sequence[Label] | None = None,
+    where: Any = None,
+    ignore_labels: Any = None,
+    recode: Mapping[Any, Any] | Sequence[str] | None = None,
+    positive_if: str | None = None,
     ordinal: bool = False,
     drop_invalid: bool = False,
     n_jobs: int | None = -1,
@@ -100,7 +104,7 @@ def cross_validate(  # type: ignore[misc]
     """
     request, models, workers = Request.of(locals()), _named(model), Workers.of(n_jobs)
     splitting = Splitting.of(cv, split, seed)
-    columns = find_columns(X, y, groups, smiles, data, ignore)
+    columns = find_columns(X, y, groups, smiles, data, ignore, where)
     experiment = Experiment.of(columns, models.values(), request, splitting)
     if fingerprint not in ("bits", "counts"):
         raise InputError(f"fingerprint must be 'bits' or 'counts', not {quote(fingerprint)}.")

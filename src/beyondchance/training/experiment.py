@@ -127,7 +127,9 @@ class Experiment:
         evaluation = Accumulated(total, source=problem.source).evaluation()
         fold = np.repeat(np.arange(1, len(tests) + 1), list(map(len, tests)))
         return HeldOutEvaluation(
-            **fields_of(replace(evaluation, dropped=training_set.dropped)),
+            **fields_of(
+                replace(evaluation, dropped=training_set.dropped, excluded=targets.excluded)
+            ),
             features=training_set.layout.names,
             _tested=HeldOutPredictions(tested.positions, fold, tested.truth, pooled),
         )

@@ -1,7 +1,7 @@
 """Search for a model's best settings, and score the outcome on rows that the search never saw."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
@@ -47,6 +47,10 @@ def tune(
     ignore: Sequence[str] | None = None,
     positive: Label | None = None,
     labels: Sequence[Label] | None = None,
+    where: Any = None,
+    ignore_labels: Any = None,
+    recode: Mapping[Any, Any] | Sequence[str] | None = None,
+    positive_if: str | None = None,
     ordinal: bool = False,
     drop_invalid: bool = False,
     n_jobs: int | None = -1,
@@ -104,7 +108,7 @@ def tune(
     request, splitting = Request.of(locals(), metrics=metric), Splitting.of(cv, split, seed)
     if not is_rule(cv):
         raise InputError("tune splits several sets of rows, so cv must be a number or a splitter.")
-    columns = find_columns(X, y, groups, smiles, data, ignore)
+    columns = find_columns(X, y, groups, smiles, data, ignore, where)
     may_take_over = not touches_first_step(model, space)
     experiment = Experiment.of(columns, models, request, splitting, may_take_over)
     _check_metric(wanted, experiment)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from beyondchance._utils import InputError, option
-from beyondchance.data.conditions import row_condition
+from beyondchance.data.conditions import listed, row_condition
 from beyondchance.data.options import ColumnOptions
 from beyondchance.data.roles import SEGMENT, TRUTH, Role
 from beyondchance.io.columns.frames import column_at, headers_of, is_table
@@ -22,21 +22,25 @@ def outputs_of(y_pred: Any, y_score: Any) -> dict[Role, Any]:
 def columns_of(keywords: Mapping[str, Any], outputs: Mapping[Role, Any]) -> dict[Role, Any]:
     """Each role's values, or the name of its column, from a function's arguments by name."""
     shared: dict[Any, Any] = vars(ColumnOptions.of(keywords))
+    data, where, by = keywords.get("data"), shared.pop("where"), shared["by"]
     given = {TRUTH: keywords["y_true"], **outputs, **{Role(name): x for name, x in shared.items()}}
-    data, where, by = keywords.get("data"), shared["where"], shared["by"]
-    if isinstance(where, str) or _is_text(where):
-        if data is None and where:
-            raise InputError(
-                f"{option('where')} names columns, so it needs data. Without that, pass True or "
-                "False for each row."
-            )
-        del given[Role("where")]
-        for text in [where] if isinstance(where, str) else where:
-            given[Role("where", text)] = row_condition(text).name
+    given |= filters_of(where, data)
     if data is not None and _is_text(by) and not _are_values(by, data):
         del given[SEGMENT]
         given |= {Role("by", name): name for name in by}
     return given
+
+
+def filters_of(where: Any, data: Any) -> dict[Role, Any]:
+    """The name of each condition's column, or else a mask."""
+    if not isinstance(where, str) and not _is_text(where):
+        return {} if where is None else {Role("where"): where}
+    if data is None and where:
+        raise InputError(
+            f"{option('where')} names columns, so it needs data. Without that, pass True or "
+            "False for each row."
+        )
+    return {Role("where", text): row_condition(text).name for text in listed(where)}
 
 
 def _is_text(given: Any) -> bool:

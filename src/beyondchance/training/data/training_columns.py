@@ -10,6 +10,7 @@ from scipy import sparse
 from beyondchance._utils import InputError, option, pl, quote
 from beyondchance.data.roles import GROUP, TRUTH, Role
 from beyondchance.data.spelling import tidy
+from beyondchance.evaluation.accumulation.roles import filters_of
 from beyondchance.io.columns.column import Column, RawBatch, check_aligned, split_columns
 from beyondchance.io.columns.frames import (
     collected,
@@ -111,18 +112,20 @@ def _one(name: str, values: Any) -> Column:
 
 
 def find_columns(
-    X: Any, y: Any, groups: Any, smiles: Any, data: Any, ignore: Any
+    X: Any, y: Any, groups: Any, smiles: Any, data: Any, ignore: Any, where: Any
 ) -> TrainingColumns:
     """With `data`, the other arguments name its columns. Without, `smiles` may name one of X."""
     if y is None:
         raise InputError("Pass the true classes as y.")
     ignore = [ignore] if isinstance(ignore, str) else list(ignore or ())
     roles = {role: value for role, value in ((TRUTH, y), (GROUP, groups)) if value is not None}
+    filters = filters_of(where, data)
     if data is not None:
-        return _named(X, roles, smiles, data, ignore)
+        return _named(X, roles, smiles, data, ignore, filters)
     if X is None and smiles is None:
         raise InputError("There is nothing to learn from. Pass X, smiles, or a table as data.")
-    labels = {role: (_one("y" if role == TRUTH else "groups", x),) for role, x in roles.items()}
+    roles |= filters
+    labels = {role: (_one("y" if role == TRUTH else role.keyword, x),) for role, x in roles.items()}
     table = InputTable("X", [], [])
     X = collected(X)
     if X is not None and not sparse.issparse(X):
@@ -147,13 +150,21 @@ def find_columns(
 
 
 def _named(
-    X: Any, roles: Mapping[Role, Any], smiles: Any, data: Any, ignore: list[str]
+    X: Any,
+    roles: Mapping[Role, Any],
+    smiles: Any,
+    data: Any,
+    ignore: list[str],
+    filters: Mapping[Role, Any],
 ) -> TrainingColumns:
     chosen = None if X is None else [X] if isinstance(X, str) else list(X)
     special = [*roles.values(), *([] if smiles is None else [smiles])]
-    if not all(isinstance(name, str | int) for name in [*special, *(chosen or ())]):
-        raise InputError("With data, the arguments X, y, groups and smiles name its columns.")
-    tables = tables_of(data, [str(name) for name in [*special, *(chosen or ())]])
+    named = [*special, *(chosen or ()), *filters.values()]
+    if not all(isinstance(name, str | int) for name in named):
+        raise InputError(
+            "With data, the arguments X, y, groups, smiles and where name its columns."
+        )
+    tables = tables_of(data, list(dict.fromkeys(map(str, named))))
     first = tables[0]
     taken = [first[name].header for name in special]
     if len(set(taken)) < len(taken) and taken[0] in taken[1:]:
@@ -171,7 +182,10 @@ def _named(
     name = None if smiles is None else str(first[smiles].header)
     features = [feature for feature in features if feature != name]
     return TrainingColumns(
-        [{role: (table[column],) for role, column in roles.items()} for table in tables],
+        [
+            {role: (table[column],) for role, column in {**roles, **filters}.items()}
+            for table in tables
+        ],
         [{x: table[x] for x in [*features, *([name] if name else [])]} for table in tables],
         features,
         name,

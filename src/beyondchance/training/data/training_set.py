@@ -14,13 +14,15 @@ from beyondchance._utils.arrays import Bools, Ints
 from beyondchance.data.classes import Classes
 from beyondchance.data.options import InputOptions
 from beyondchance.data.roles import TRUTH
+from beyondchance.evaluation.findings.selection import selection_findings
 from beyondchance.io.columns.column import Column
-from beyondchance.io.columns.frames import library
+from beyondchance.io.columns.frames import library, taken
 from beyondchance.io.sources.batch_source import BatchSource
-from beyondchance.training.data.feature_layout import Layout, Matrix
+from beyondchance.training.data.feature_layout import Layout, Matrix, Part
 from beyondchance.training.data.training_columns import TrainingColumns
 from beyondchance.validation.dataset import Dataset
 from beyondchance.validation.features import Flaw, describe
+from beyondchance.validation.rows.selection import Selection
 
 MAX_CLASSES = 1_000  # a model keeps a probability for every class in every row
 
@@ -34,6 +36,7 @@ class Targets:
     groups: Ints | None
     positions: Ints  # among all rows that were given
     findings: Sequence[Finding]  # about the input
+    excluded: int = 0  # the number of rows left out on request
 
     @classmethod
     def of(cls, source: BatchSource, options: InputOptions) -> "Targets":
@@ -46,7 +49,8 @@ class Targets:
             rows.truth.astype(np.intp),
             coder.groups.codes(dataset.joined) if coder.groups else None,
             np.flatnonzero(np.concatenate(kept)),
-            coder.encoding.findings,
+            [*selection_findings(dataset.summary, ""), *coder.encoding.findings],
+            dataset.summary.excluded.total(),
         )
 
     def __len__(self) -> int:
@@ -84,7 +88,8 @@ def read_training_set(
     """Apply the input rules. Unless a model `is_encoded` by us, its features are its own affair."""
     targets = Targets.of(BatchSource.of(columns.labels), replace(options, against_rest=True))
     _check_classes(targets)
-    described = [describe(x, [part[x] for part in columns.parts]) for x in columns.features]
+    wanted = _wanted_parts(columns, options) if targets.excluded else columns.parts
+    described = [describe(x, [part[x] for part in wanted]) for x in columns.features]
     layout = replace(layout, features=tuple(x for x, _ in described), smiles=columns.smiles)
     X, flaws, structures = columns.X, dict[int, Flaw](), None
     if sparse.issparse(X):
@@ -109,17 +114,32 @@ def read_training_set(
         scaffolds = np.unique(structures.scaffolds, return_inverse=True)[1]
     if is_encoded:  # these hold only if the features are read by our rules
         findings += [finding for _, remarks in described for finding in remarks]
-    dropped = len(matrix.dense) - len(rows)
+    left_out = len(matrix.dense) - len(rows)
     return TrainingSet(
         replace(targets, findings=findings),
         layout,
         matrix[rows],
-        take_rows(X, rows) if X is not None and dropped else X,
+        take_rows(X, rows) if X is not None and left_out else X,
         {name: values[rows] for name, values in layout.raw_values(columns.parts).items()},
         scaffolds,
-        dropped,
+        left_out - targets.excluded,
         join((Path(column.origin.file).name for column in labels if column.origin.file), 3),
     )
+
+
+def _wanted_parts(columns: TrainingColumns, options: InputOptions) -> list[Part]:
+    """The features without the excluded rows, which must have no say in what a column is."""
+    parts: list[Part] = []
+    for labels, part in zip(columns.labels, columns.parts, strict=True):
+        is_wanted = ~np.logical_or.reduce(list(Selection.of(labels, options).excluded.values()))
+        rows = pl.Series(np.flatnonzero(is_wanted))
+        parts.append(
+            {
+                name: replace(x, values=taken(x.values, rows), origin=x.origin.keep(is_wanted))
+                for name, x in part.items()
+            }
+        )
+    return parts
 
 
 def check_finite(X: Any) -> None:

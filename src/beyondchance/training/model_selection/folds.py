@@ -74,7 +74,7 @@ class Splitting:
             seed = getattr(self.cv, "random_state", self.seed)
             fold = assign_groups(targets.truth, together[rows], count, seed, "scaffold")
             splits = _from_folds(fold)
-        elif training_set.dropped and not is_rule(self.cv):
+        elif (training_set.dropped or targets.excluded) and not is_rule(self.cv):
             raise InputError(
                 "The positions in cv no longer fit once rows are dropped. Pass a splitter."
             )
