@@ -40,6 +40,5 @@ def test_showing_an_evaluation_loads_nothing_that_only_other_results_need():
 @pytest.mark.parametrize("package", ["report", "cli"])
 def test_no_private_attribute_of_another_object_is_read(package):
     for path in Path(bc.__file__).with_name(package).rglob("*.py"):
-        assert not re.findall(r"(?<!self)(?<!beyondchance)\._[a-z]\w*", path.read_text("utf-8")), (
-            path
-        )
+        private = r"(?<!self)(?<!beyondchance)(?<!\bos)\._[a-z]\w*"  # os._exit is public
+        assert not re.findall(private, path.read_text("utf-8")), path

@@ -46,7 +46,7 @@ def command(
         options |= {name: split_list(given[name]) for name in metavars if metavars[name] == "A,B,C"}
         files = (given[name] for name in metavars if metavars[name] == "FILE")
         inputs = [path for paths in files for path in listed(paths) if path]
-        if options.get("join"):
+        if groups.get("join") is library.JoinOptions and options["join"]:
             from beyondchance.io.files.file_set import Files
 
             options["join"] = [Files((path,), given["encoding"]) for path in options["join"]]

@@ -86,12 +86,16 @@ def floats_and_text(column: Column) -> tuple[Floats, Bools]:
     return np.array(numbers, dtype=np.float64), np.array([x is None for x in numbers])
 
 
+def _is_text(column: Column) -> bool:
+    return str(getattr(column.values, "dtype", "")) == "String"
+
+
 def check_points(columns: Sequence[Column], are_large: bool = False) -> None:
     """Refuse 1.200 beside 900 where commas may be decimal marks: no program writes decimals so.
 
     Among numbers that usually `are_large`, such as areas, 1.200 is refused on its own.
     """
-    texts = [c for c in columns if c.origin.decimal_comma and str(c.values.dtype) == "String"]
+    texts = [c for c in columns if c.origin.decimal_comma and _is_text(c)]
 
     def anywhere(pattern: str) -> bool:
         return any(x.str.contains(pattern).any() for c in texts for x in (c.values, _clues(c)))
@@ -113,7 +117,7 @@ def check_points(columns: Sequence[Column], are_large: bool = False) -> None:
 
 def check_marks_agree(columns: Sequence[Column]) -> None:
     """Refuse 1.234 in one column of numbers if another of its file has decimal commas."""
-    texts = [c for c in columns if c.origin.file and str(c.values.dtype) == "String"]
+    texts = [c for c in columns if c.origin.file and _is_text(c)]
     for column in texts if len(texts) > 1 else ():
         # The first cells usually show a decimal mark beyond doubt, which spares a full scan.
         if column.values.head(100).str.contains(_SETTLED).any():
