@@ -67,3 +67,12 @@ def test_rows_that_only_the_joined_file_has_are_counted(command):
     assert finding["code"] == "rows_not_joined"
     assert "all.csv has 1 id, of 3, that some.csv lacks" in finding["message"]
     command.refuses(f"all.csv --join some.csv {flags}", "'3' has no match")
+
+
+def test_a_numbered_stem_never_takes_the_name_of_another_file(command):
+    Path("old").mkdir()
+    for file, guesses in {"y": "ab", "run": "aa", "old/run": "ba", "run2": "ab"}.items():
+        Path(f"{file}.csv").write_text("id,p\n1,{}\n2,{}\n".format(*guesses))
+    flags = "y.csv --join run.csv --join old/run.csv --join run2.csv --on id --truth p --pred"
+    results = [command.json(f"{flags} {stem}.p") for stem in ("run", "run2", "run3")]
+    assert [x["metrics"]["accuracy"]["value"] for x in results] == [0.5, 1, 0]

@@ -17,6 +17,7 @@ ORDERINGS: dict[str, Callable[[Any, Any], Any]] = {
 OPERATORS = {**ORDERINGS, "=": operator.eq, "!=": operator.ne}
 _NAME = r"""\s*(?:"([^"]*)"|'([^']*)'|(.*?))\s*"""
 _FORM = re.compile(rf"{_NAME}([<>=!]=|<>|[<>=])(.*)", re.DOTALL)
+_ANOTHER = re.compile(r"(\s(and|or)\s|[&|]).*[<>=]", re.IGNORECASE)
 _NUMBER = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,3})?)\s*(%?)", re.IGNORECASE)
 
 
@@ -51,6 +52,11 @@ def row_condition(text: object) -> Condition:
         raise InputError(
             f"{option('where')} has {quote(text)}. It takes a column, one of = != >= > <= <, and "
             f"a value, as in {option('where', 'year>=2020')}. A shell needs the quotes."
+        )
+    if condition.value == condition.typed and _ANOTHER.search(condition.typed):
+        raise InputError(
+            f"{option('where')} has {quote(text)}, which is several conditions. Give each apart; "
+            "a row must meet them all."
         )
     return condition
 

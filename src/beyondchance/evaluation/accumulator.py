@@ -159,7 +159,7 @@ def _check_fits(added: RunningTally, total: RunningTally) -> None:
             f"These rows differ from the earlier ones in {join(differing)}. Pass the same "
             "arguments each time, with the same columns or ordered categories in the same order."
         )
-    if new.has_confidence != old.has_confidence:
+    if (new.traces.predicted is None) != (old.traces.predicted is None):
         raise InputError("Pass y_score each time, or pred_probability each time.")
     if new.bad_shares:
         raise InputError(new.bad_shares)

@@ -19,6 +19,7 @@ from beyondchance.io.sources.batch_source import BatchSource
 from beyondchance.validation.batch import Batch, Fault
 from beyondchance.validation.parsing import MissingWords, parse
 from beyondchance.validation.rows.selection import Selection
+from beyondchance.validation.rows.traces import Traces
 
 MAX_CLASSES = 100_000
 MAX_SEGMENTS = 1_000
@@ -49,9 +50,7 @@ class ColumnSummary:
     has_mixed_truth: bool  # the truth is shares, and some row has more than one class
     bad_shares: str  # what is wrong with the first row that is not probabilities, if any is
     excluded: Counter[str]  # rows, by the option that left them out
-    sought: Counter[tuple[str, str]]  # the values of such options, with 0 if no row had one
-    has_logits: bool  # some scores that were said to be logits can't be probabilities
-    has_confidence: bool  # the score was made from the probability of the predicted class
+    traces: Traces
     options: InputOptions
     # Words that were taken for missing, and other labels that only their rows had.
     words: frozenset[tuple[Role, Label]] = frozenset()
@@ -86,9 +85,7 @@ class ColumnSummary:
             any(((x != 0) & (x != 1)).any() for x in batch.numbers.get(TRUTH, ())),
             next(filter(None, (_bad_shares(batch, role, names[role]) for role in matrices)), ""),
             batch.excluded,
-            selection.sought,
-            selection.has_logits,
-            selection.has_confidence,
+            selection.traces,
             options,
         )
 
@@ -121,8 +118,7 @@ class ColumnSummary:
             has_mixed_truth=self.has_mixed_truth or other.has_mixed_truth,
             bad_shares=self.bad_shares or other.bad_shares,
             excluded=self.excluded + other.excluded,
-            sought=Counter({x: count + other.sought[x] for x, count in self.sought.items()}),
-            has_logits=self.has_logits or other.has_logits,
+            traces=self.traces + other.traces,
             words=self.words | other.words,
             lost_with_words=self.lost_with_words | other.lost_with_words,
         )

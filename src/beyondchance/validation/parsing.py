@@ -36,7 +36,7 @@ def parse_selection(selection: Selection, words: MissingWords, options: InputOpt
     labels: dict[Role, Coded] = {}
     numbers: dict[Role, tuple[Floats, ...]] = {}
     ranges: dict[Role, tuple[float, float]] = {}
-    problems: list[_Problem] = []
+    problems: list[_Problem] = [(*x[:2], "missing value", x[2]) for x in selection.unmatched]
     for role, columns in raw.items():
         if role.keyword in ("y_score", "sample_weight", "frequency") or len(columns) > 1:
             numbers[role], texts = zip(*map(floats_and_text, columns), strict=True)
@@ -101,11 +101,12 @@ def _range(role: Role, columns: Sequence[Floats]) -> dict[Role, tuple[float, flo
 
 def _check_text(column: Column, is_text: Bools, needs: str, may_drop: bool) -> None:
     if is_text.any() and not may_drop:
-        row = int(is_text.argmax())
+        row, remedy = int(is_text.argmax()), "Correct it, or check that this is the right column."
+        if not is_text.all():
+            remedy += f" To leave such rows out, pass {option('drop_invalid', True)}."
         raise InputError(
             f"{column.name} must hold {needs}, but has the text {quote(_given(column, row))} "
-            f"{column.origin.place(row)}. Correct it, check that this is the right column, or "
-            f"pass {option('drop_invalid', True)} to leave such rows out."
+            f"{column.origin.place(row)}. {remedy}"
         )
 
 

@@ -122,7 +122,11 @@ def test_a_condition_means_what_it_says(values, where, kept):
     ("values", "where", "facts"),
     [
         ([1, 2], "x", ["year>=2020"]),
-        ([1, 2], "x>1 and x<3", ["needs a number", "apart"]),
+        ([1, 2], "x>1 and x<3", ["several conditions"]),
+        (["a", "b"], "x!=a & y=1", ["several conditions"]),
+        ([1, 2], "x>a", ["needs a number"]),
+        (["2024-05-01"], "x>=2024", ["holds dates", "2024-01-01"]),
+        (["2024-05-01 10:00-05:00"], "x>=2024-05-01T12:00Z", ["leave the zone out"]),
         (["1", "many"], "x>1", ["must hold numbers"]),
         (["01/02/2024"], "x>2024-01-01", ["'01/02/2024'", "only one way"]),
         (["a", "b"], "x=A", ["no rows left", "letter case"]),
@@ -214,7 +218,8 @@ def test_recoding_that_is_unclear_is_refused():
         bc.evaluate([0, 1], [0, 1], recode=["0=2", "0=3"])
     shares = [[0.9, 0.1], [0.2, 0.8]]
     with refused("column of probabilities", "labels"):
-        bc.evaluate([0, 1], y_score=shares, recode={0: 1, 1: 0})
+        bc.evaluate([1, 2], y_score=shares, recode={2: 0})
+    assert bc.evaluate([0, 1], y_score=shares, recode={0: 1, 1: 0})["accuracy"].value == 1
     named = bc.evaluate([0, 1], y_score=shares, recode={0: "z", 1: "a"}, labels=["z", "a"])
     assert named["accuracy"].value == 1
 
@@ -354,6 +359,7 @@ def test_confidence_in_the_predicted_class_gives_the_score(rows, saved, positive
     ("options", "fact"),
     [
         ({"y_pred": [0, 1, 2], "positive": 1}, "only with two classes"),
+        ({"y_pred": [0, 1, 2], "recode": {2: 1}}, "only with two classes"),
         ({"y_score": [0.1, 0.2, 0.3]}, "goes with y_pred"),
         ({"y_pred": [0, 1, 1], "y_score": [0.1, 0.2, 0.3]}, "leave y_score out"),
         ({"y_pred": [0, 1, 1], "pred_probability": [0.6, 70, 0.8]}, "70 at position 1"),
@@ -398,6 +404,7 @@ def test_a_period_groups_dates(rows, saved, period, name):
 def test_a_period_finds_the_dates_among_several_columns_and_keeps_their_clock(rows):
     result = evaluate(rows, by=["sex", "day"], period="year")
     assert list(result.segments) == [f"sex={a}, day={b}" for a in "FM" for b in (2023, 2024)]
+    assert len(evaluate(rows, by=["day", "sex"], period="year").segments) == 4
     late = pd.Series(pd.to_datetime(["2023-12-31 23:30"] * 2)).dt.tz_localize("America/New_York")
     for times in (late, pl.from_pandas(late), late.astype(str)):
         assert list(bc.evaluate([0, 1], [0, 1], by=times, period="year").segments) == [2023]
@@ -432,3 +439,38 @@ def test_a_threshold_is_chosen_on_the_selected_rows(rows, saved):
 def test_a_confusion_table_takes_none_of_these():
     with refused("already counted", "recode"):
         bc.evaluate(bc.ConfusionMatrix([[1, 2], [3, 4]]), recode={0: 1})
+
+
+def test_each_models_logits_are_judged_apart(rows):
+    result = bc.compare("truth", y_score=["logit", "score"], data=rows, logits=True)
+    flagged = ["logits_like_probabilities" in codes(x) for x in result.models.values()]
+    assert (flagged, "look like probabilities" in result.verdict) == ([False, True], True)
+
+
+def test_grades_with_a_probability_each_are_merged_by_recoding_and_not_by_a_cut():
+    random = np.random.default_rng(0)
+    grades, shares = random.integers(0, 4, 80), random.dirichlet([1] * 4, 80)
+    with refused("two classes", "recode"):
+        bc.evaluate(grades, y_score=shares, positive_if=">=2")
+    merged = bc.evaluate(grades, y_score=shares, recode=["1=0", "2=1", "3=1"])
+    expected = metrics.roc_auc_score(grades >= 2, shares[:, 2:].sum(axis=1))
+    assert merged["roc_auc"].value == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("options", [{"positive": 1}, {"positive_if": ">0"}])
+def test_a_placeholder_is_noticed_although_a_cut_hides_it(options):
+    sides = [0, 1, -100, 0, 1], None, [0.1, 0.9, 0.5, 0.2, 0.8]
+    assert [x.code for x in bc.evaluate(*sides, **options).findings if x.serious] == [
+        "class_like_placeholder"
+    ]
+    assert "class_like_placeholder" not in codes(bc.evaluate(*sides, **options, ignore_labels=-100))
+
+
+def test_a_condition_on_a_joined_column_does_not_hide_an_id_with_no_match():
+    truth = {"id": [1, 2, 3, 4], "y": [0, 1, 0, 1]}
+    given = {"id": [1, 2, 3], "p": [0, 1, 1], "fold": [1, 1, 0]}
+    options = {"data": truth, "join": given, "on": "id", "where": "fold>=1"}
+    with refused("'4' has no match"):
+        bc.evaluate("y", "p", **options)
+    result = bc.evaluate("y", "p", **options, drop_invalid=True)
+    assert (result.n, result.excluded, result.dropped) == (2, 1, 1)

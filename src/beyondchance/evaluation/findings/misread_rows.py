@@ -1,15 +1,15 @@
 """Signs in a confusion table that its rows are not what they were taken for."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from beyondchance._utils import Finding, class_name, option, percent
+from beyondchance._utils import Finding, option, quote
 from beyondchance._utils.arrays import Label
 from beyondchance.data.problem import Problem
 from beyondchance.tally.confusion_counts import ConfusionCounts
 
-_CODES = (-9999, -999, -100, -99, -1, 99, 255, 999, 9999, 65535)
+PLACEHOLDER_CODES = (-9999, -999, -100, -99, -1, 99, 255, 999, 9999, 65535)
 
 
 def misread_rows(table: ConfusionCounts, problem: Problem, n: int) -> Iterator[Finding]:
@@ -23,24 +23,26 @@ def misread_rows(table: ConfusionCounts, problem: Problem, n: int) -> Iterator[F
         )
     labels = problem.classes.labels
     for code in np.flatnonzero((table.actual > 0) & (table.predicted == 0)):
-        if (
-            len(labels) > 2
-            and not problem.classes.declared
-            and _is_placeholder(labels[code], labels)
-        ):
-            yield Finding(
-                "class_like_placeholder",
-                f"{percent(table.actual[code] / table.total)} of the truth is "
-                f"{class_name(labels[code])}, which is never predicted and often means 'not "
-                f"labelled'. If so, name it in {option('ignore_labels')}; if it is a class, list "
-                f"them all in {option('labels')}.",
-            )
+        if not problem.classes.declared and is_placeholder(labels[code], labels):
+            yield placeholder(labels[code])
 
 
-def _is_placeholder(label: Label, labels: tuple[Label, ...]) -> bool:
-    """A question mark, or a usual code that stands apart from the other classes."""
-    if isinstance(label, str):
-        return "?" in label and not any(map(str.isalpha, label))
+def placeholder(label: Label) -> Finding:
+    return Finding(
+        "class_like_placeholder",
+        f"The truth has {quote(label)}, which often means 'not labelled', and those rows were "
+        f"scored. If it does, name it in {option('ignore_labels')}; if it is a class, list them "
+        f"all in {option('labels')}.",
+    )
+
+
+def is_placeholder(label: Label, labels: Collection[Label]) -> bool:
+    """Beside two classes or more, a question mark, or a usual code that stands apart from them."""
+    if len(labels) < 3 or isinstance(label, str):
+        return len(labels) > 2 and "?" in str(label) and not any(map(str.isalpha, str(label)))
+    if label not in PLACEHOLDER_CODES:
+        return False
+    numbers = list(map(float, labels))
     if label == -1:  # but not the low end of a scale such as -1, 0, 1
-        return labels[0] == -1 and labels[-1] != 1
-    return label in _CODES and sum(abs(float(x) - label) < 10 for x in labels) == 1
+        return min(numbers) == -1 and max(numbers) != 1
+    return sum(abs(number - label) < 10 for number in numbers) == 1

@@ -1,10 +1,16 @@
 """Checks and findings on the options that choose rows and derive columns."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from beyondchance._utils import Finding, InputError, join, listing, option, plural, quote
 from beyondchance.data.roles import STRATUM, TRUTH, Role
 from beyondchance.data.spelling import Spelling
+from beyondchance.evaluation.findings.misread_rows import (
+    PLACEHOLDER_CODES,
+    is_placeholder,
+    placeholder,
+)
 from beyondchance.validation.column_summary import ColumnSummary
 
 
@@ -17,16 +23,32 @@ def check_selection(summary: ColumnSummary) -> None:
             raise InputError(
                 f"{option('positive_if')} makes the classes false and true, but "
                 f"{summary.names[role]} has {listing(others, 3)}. Pass a predicted measurement as "
-                f"{option('y_score')} with {option('threshold')}, or {option('recode')} the labels."
+                f"{option('y_score')} with {option('threshold')}, or {option('recode')} words as "
+                "true and false."
             )
-    if summary.has_confidence:
+    if (predicted := summary.traces.predicted) is not None:
         classes = {read(x): x for role in (TRUTH, *predictions) for x in summary.levels[role]}
-        if len(classes) > 2:
+        # Merged classes would need the sum of their probabilities.
+        found = sorted(predicted if len(predicted) > 2 else classes.values(), key=str)
+        if len(found) > 2:
             raise InputError(
                 f"{option('pred_probability')} gives a score only with two classes, and there are "
-                f"{listing(classes.values(), 4)}. Pass a probability for each class as "
+                f"{listing(found, 4)}. Pass a probability for each class as "
                 f"{option('y_score')}, or leave it out."
             )
+
+
+def _hidden_placeholders(summary: ColumnSummary) -> Iterator[Finding]:
+    """Those that no confusion table shows, because a cut has put them in with other rows."""
+    negatives = summary.traces.negatives
+    if len(negatives) == 1 and (code := min(negatives)) in PLACEHOLDER_CODES and code != -1:
+        yield placeholder(int(code))
+    scores = [headers for role, headers in summary.headers.items() if role.keyword == "y_score"]
+    if scores and not scores[0][1:] and summary.options.labels is None:
+        read = summary.spelling([TRUTH]).read
+        predicted = (x for role, x in summary.levels.items() if role.keyword == "y_pred")
+        guessed, labels = set(map(read, chain(*predicted))), set(map(read, summary.levels[TRUTH]))
+        yield from (placeholder(x) for x in labels - guessed if is_placeholder(x, labels))
 
 
 def selection_findings(summary: ColumnSummary, model: str) -> Iterator[Finding]:
@@ -44,14 +66,17 @@ def selection_findings(summary: ColumnSummary, model: str) -> Iterator[Finding]:
                 f" Those stand for their whole strata; for a part of them, use {option('by')}."
             )
         yield Finding("rows_excluded", message)
-    if absent := [f"{option(key)} {quote(x)}" for (key, x), n in summary.sought.items() if not n]:
+    if absent := [
+        f"{option(key)} {quote(x)}" for (key, x), n in summary.traces.sought.items() if not n
+    ]:
         yield Finding(
             "value_not_found",
             f"No row has the value in {join(absent)}, so that changed nothing. If it should have, "
             "check its spelling and letter case.",
         )
+    yield from _hidden_placeholders(summary)
     role = Role("y_score", model)
-    if summary.options.logits and not summary.has_logits and role in summary.names:
+    if summary.options.logits and role in summary.names.keys() - summary.traces.logits:
         yield Finding(
             "logits_like_probabilities",
             f"Every value of {summary.names[role]} lies from 0 to 1, as logits seldom do. If they "

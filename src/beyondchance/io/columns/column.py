@@ -38,6 +38,10 @@ class Origin:
         preposition = {"position": "at", "line": "on"}.get(self.unit, "in")
         return f"{preposition} {self.unit} {number}"
 
+    def unmatched(self) -> Bools | None:
+        """For a joined column, the rows whose id found no match."""
+        return None
+
     def keep(self, rows: Bools) -> "Origin":
         """The origin of the rows that are left after a filter."""
         return replace(self, kept=rows)

@@ -99,7 +99,8 @@ class _Headers:
         stems: list[str] = []
         for table in tables[1:]:
             numbered = (f"{table.stem}{number if number > 1 else ''}" for number in count(1))
-            stems.append(next(stem for stem in numbered if stem not in stems))
+            taken = {*stems, *(other.stem for other in tables if other.stem != table.stem)}
+            stems.append(next(stem for stem in numbered if stem not in taken))
         stems.insert(0, tables[0].stem)
         headers = []
         for at, (table, stem) in enumerate(zip(tables, stems, strict=True)):

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from beyondchance._utils import Finding, InputError, option, pl, plural
+from beyondchance._utils.arrays import Bools
 from beyondchance.io.columns.column import Column, Origin
 from beyondchance.io.columns.frames import as_polars, taken
 from beyondchance.io.sources.buckets import Buckets
@@ -75,6 +76,9 @@ class JoinedOrigin(Origin):
     left: Origin = field(default_factory=Origin)
     right: Any = None  # a Side
     matches: Any = None  # each row's id, and the batch and line of its match
+
+    def unmatched(self) -> Bools:
+        return np.asarray(self.matches["batch"].is_null().to_numpy())
 
     def place(self, row: int) -> str:
         if self.kept is not None:

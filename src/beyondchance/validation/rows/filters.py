@@ -1,5 +1,6 @@
 """Which rows meet a condition."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -20,6 +21,11 @@ def rows_meeting(text: str, column: Column) -> tuple[Bools, Bools, str]:
     """The rows that meet a condition, those whose text can't be tested, and what it should be."""
     condition, no_text = row_condition(text), np.zeros(len(column.values), bool)
     time = times_of(pl.Series([condition.value]))[0]
+    if time and re.search(r":[\d.]+ ?(Z|UTC|[+-][\d:]+)$", condition.value):
+        raise InputError(
+            f"{option('where')} has {quote(text)}, but times are compared as the column shows "
+            "them. Give the time in the column's own zone, and leave the zone out."
+        )
     # Eight digits are a number, unless the column shows that they are a date.
     if time and (condition.number is None or floats_and_text(column)[1].any()):
         times, is_text = times_and_text(column)
@@ -31,9 +37,14 @@ def rows_meeting(text: str, column: Column) -> tuple[Bools, Bools, str]:
     if condition.number is None:
         raise InputError(
             f"{option('where')} has {quote(text)}, but {condition.operator} needs a number such as "
-            f"0.5 or a date such as 2024-01-31. Give each condition apart; all must hold."
+            f"0.5 or a date such as 2024-01-31."
         )
     values, is_text = floats_and_text(column)
+    if len(is_text) and is_text.all() and times_and_text(column)[0].count():
+        raise InputError(
+            f"{column.name} holds dates, so {option('where')} needs a whole one, such as "
+            f"2024-01-01, in {quote(text)}."
+        )
     return numbers_meeting(condition, values, column), is_text, NUMBERS
 
 

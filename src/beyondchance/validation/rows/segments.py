@@ -25,7 +25,7 @@ def crossed(columns: Sequence[Column]) -> Column:
     """Each combination that occurs, as in 'sex=F, age=old'. One with a blank part is missing."""
     if len(columns) == 1:
         return columns[0]
-    codes, parts = np.zeros(len(columns[0].values), np.int64), list[list[str | None]]([[]])
+    codes, parts = np.zeros(1, np.int64), list[list[str | None]]([[]])
     for column in columns:
         coded, read = factorize(column), Spelling(bool(column.origin.file)).read
         prefix, size = f"{column.header}=" if column.header else "", max(len(coded.levels), 1)

@@ -1,6 +1,5 @@
 """Apply the options that choose rows and derive columns to one batch."""
 
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias
 
@@ -16,6 +15,7 @@ from beyondchance.io.columns.dates import times_and_text
 from beyondchance.io.columns.factorize import Coded, factorize
 from beyondchance.io.columns.numbers import floats_and_text
 from beyondchance.validation.rows import filters, recoding, scores, segments
+from beyondchance.validation.rows.traces import Traces
 from beyondchance.validation.rows.typed_values import levels_like, meaning
 
 _CONFIDENCE = Role("pred_probability")
@@ -39,10 +39,8 @@ class Selection:
     excluded: dict[str, Bools] = field(default_factory=dict)  # by the option that asked for it
     stray_text: list[StrayText] = field(default_factory=list)
     abstained: dict[Role, Bools] = field(default_factory=dict)
-    # For each option's keyword and value, the times that some row had it. None suggests a typo.
-    sought: Counter[tuple[str, str]] = field(default_factory=Counter)
-    has_logits: bool = False  # some are outside 0 to 1, so they can't be probabilities
-    has_confidence: bool = False
+    unmatched: list[tuple[Role, Column, Bools]] = field(default_factory=list)  # by a join
+    traces: Traces = field(default_factory=Traces)
 
     @classmethod
     def of(cls, raw: RawBatch, options: InputOptions) -> "Selection":
@@ -59,6 +57,8 @@ class Selection:
             selection._exclude("ignore_labels", selection._holding(TRUTH, "ignore_labels", options))
         if listed(options.abstain):
             selection._abstain(options)
+        if _CONFIDENCE in raw:
+            selection._note_predictions()
         if options.logits:
             selection._from_logits()
         if options.recode is not None:
@@ -85,7 +85,7 @@ class Selection:
         return self.columns[role][0]
 
     def _note(self, keyword: str, value: object, is_found: bool) -> None:
-        self.sought[keyword, str(value)] += is_found
+        self.traces.sought[keyword, str(value)] += is_found
 
     def _exclude(self, keyword: str, rows: Bools) -> None:
         self.excluded[keyword] = rows | self.excluded.get(keyword, False)
@@ -102,6 +102,9 @@ class Selection:
             if role.model:
                 met, is_text, needs = filters.rows_meeting(role.model, column)
                 self.stray_text.append(StrayText(role, column, is_text, needs))
+                if (unmatched := column.origin.unmatched()) is not None:
+                    self.unmatched.append((role, column, unmatched))  # nobody asked to lose those
+                    met = met | unmatched
                 self._exclude("where", ~met & ~is_text)
                 if row_condition(role.model).operator == "!=":
                     self._note("where", role.model, not met.all())
@@ -159,12 +162,18 @@ class Selection:
     def _merged(self, role: Role, columns: Columns, options: InputOptions) -> Columns:
         """Columns of probabilities under their new classes, added up where those are one."""
         if not all(column.header for column in columns):
-            if options.labels is None:
+            if len(listed(options.labels)) == len(columns):
+                return columns
+            # As everywhere, the classes 0 to k-1 match by position.
+            olds = {meaning(old, columns[0]) for old in recoding.old_names(options.recode)}
+            if not olds <= set(range(len(columns))):
                 raise InputError(
                     f"With {option('recode')}, nothing says which class each column of "
-                    f"probabilities is for. List their new classes in order in {option('labels')}."
+                    "probabilities is for. Name each after its class or, if none are merged, list "
+                    f"their new classes in order in {option('labels')}."
                 )
-        elif classes := recoding.recoded_headers(options.recode, columns):
+            columns = tuple(replace(x, header=str(at)) for at, x in enumerate(columns))
+        if classes := recoding.recoded_headers(options.recode, columns):
             merged: dict[str, Column] = {}
             for name, column in zip(classes, columns, strict=True):
                 values = self._numbers(role, column) + (
@@ -178,7 +187,15 @@ class Selection:
         column = self._only(TRUTH, "positive_if")
         if isinstance(coded := column.values, Coded):  # labels were ignored or recoded first
             column = replace(column, values=_as_given(coded, column))
+        if any(self.columns[role][2:] for role in self._roles("y_score")):
+            raise InputError(
+                f"{option('positive_if')} makes two classes, but there are probabilities for more. "
+                f"Merge the classes with {option('recode')} instead, which adds up their columns."
+            )
         values = self._numbers(TRUTH, column)
+        is_wanted = ~np.logical_or.reduce(list(self.excluded.values()))
+        if len(negatives := values[(values < 0) & is_wanted]):
+            self.traces.negatives = {float(negatives.min()), float(negatives.max())}
         codes = filters.numbers_meeting(positive_condition(positive_if), values, column)
         coded = Coded(np.where(np.isnan(values), 2, codes), [False, True, None])
         self.columns[TRUTH] = (replace(column, values=coded.keep(np.ones(len(values), bool))),)
@@ -190,9 +207,16 @@ class Selection:
     def _from_logits(self) -> None:
         for role in self._roles("y_score", "logits"):
             logits = [self._numbers(role, column) for column in self.columns[role]]
-            self.has_logits |= any((np.abs(x - 0.5) > 0.5).any() for x in logits)
+            if any((np.abs(x - 0.5) > 0.5).any() for x in logits):
+                self.traces.logits.add(role)
             pairs = zip(self.columns[role], scores.from_logits(logits), strict=True)
             self.columns[role] = tuple(replace(column, values=x) for column, x in pairs)
+
+    def _note_predictions(self) -> None:
+        (role,) = self._roles("y_pred", "pred_probability")
+        coded = factorize(column := self.columns[role][0])
+        wanted = ~np.logical_or.reduce([np.zeros(len(coded.codes), bool), *self.excluded.values()])
+        self.traces.predicted = {meaning(x, column) for x in coded.keep(wanted).present}
 
     def _from_confidence(self, options: InputOptions) -> None:
         (role,), (column,) = (
@@ -202,7 +226,7 @@ class Selection:
         if self._roles("y_score") or options.lower_is_positive:
             other = option("lower_is_positive" if options.lower_is_positive else "y_score")
             raise InputError(f"{option('pred_probability')} gives the score, so leave {other} out.")
-        confidence, self.has_confidence = self._numbers(Role("y_score"), column), True
+        confidence = self._numbers(Role("y_score"), column)
         is_excluded = np.logical_or.reduce(list(self.excluded.values()))
         scores.check_confidence(column, np.where(is_excluded, 0, confidence))
         score = scores.of_positive_class(confidence, self.columns[role][0], options.positive)

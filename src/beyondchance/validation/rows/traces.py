@@ -1,0 +1,28 @@
+"""What the columns held before the options changed them, as far as later checks need it."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from beyondchance._utils.arrays import Label
+from beyondchance.data.roles import Role
+
+
+@dataclass
+class Traces:
+    """They add up over batches, because no one batch can settle these checks."""
+
+    # For each option's keyword and value, the batches that had it. None suggests a typo.
+    sought: Counter[tuple[str, str]] = field(default_factory=Counter)
+    logits: set[Role] = field(default_factory=set)  # scores with values outside 0 to 1
+    negatives: set[float] = field(default_factory=set)  # the extremes of a measurement's
+    # The predictions before recoding, if a score was made from their probability.
+    predicted: set[Label | None] | None = None
+
+    def __add__(self, other: "Traces") -> "Traces":
+        negatives = sorted(self.negatives | other.negatives)
+        return Traces(
+            Counter({key: count + other.sought[key] for key, count in self.sought.items()}),
+            self.logits | other.logits,
+            {*negatives[:1], *negatives[-1:]},
+            None if self.predicted is None else self.predicted | (other.predicted or set()),
+        )
