@@ -8,6 +8,7 @@ import numpy as np
 from beyondchance._utils.arrays import Bools, Floats, Ints
 
 MAX_UNITS = 4_096  # more groups than this are pooled
+ROUNDING = 1e-4  # how far a probability may lie outside 0 to 1
 
 
 @dataclass(frozen=True)

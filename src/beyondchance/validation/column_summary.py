@@ -95,7 +95,8 @@ class ColumnSummary:
             _check_count(role, found, other.levels[role].keys() - found, self.names[role])
         orders = dict(self.orders)
         for role, order in other.orders.items():
-            orders[role] = merged_order(orders.get(role, []), order, self.names[role])
+            if self.options.labels is None or role.keyword not in ("y_true", "y_pred"):
+                orders[role] = merged_order(orders.get(role, []), order, self.names[role])
         for role, found in self.levels.items():
             found.update(other.levels[role])
         faults, ranges = dict(self.faults), dict(self.ranges)

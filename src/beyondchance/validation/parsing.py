@@ -12,12 +12,12 @@ from beyondchance._utils import InputError, option, quote
 from beyondchance._utils.arrays import Bools, Floats, Label
 from beyondchance.data.options import InputOptions
 from beyondchance.data.roles import FREQUENCY, WEIGHT, Role
+from beyondchance.data.rows import ROUNDING
 from beyondchance.io.columns.column import Column, RawBatch, value_at
 from beyondchance.io.columns.factorize import Coded, factorize
 from beyondchance.io.columns.numbers import check_marks_agree, floats_and_text
 from beyondchance.io.columns.precision import check_kept_apart
 from beyondchance.validation.batch import Batch, Fault
-from beyondchance.validation.rows.scores import ROUNDING
 from beyondchance.validation.rows.selection import Selection, StrayText
 from beyondchance.validation.rows.typed_values import as_stored
 
@@ -67,7 +67,7 @@ def parse_selection(selection: Selection, words: MissingWords, options: InputOpt
     check_marks_agree([column for role in numbers for column in raw[role]])
     origins = {role: columns[0].origin for role, columns in raw.items()}
     batch = Batch(labels, numbers, origins=origins, ranges=ranges)
-    is_excluded = np.logical_or.reduce(list(selection.excluded.values()))
+    is_excluded = selection.is_excluded
     for role, column, is_text, needs in stray_text:
         _check_text(column, is_text & ~is_excluded, needs, options.drop_invalid)
         problems.append((role, column, "text value", is_text))

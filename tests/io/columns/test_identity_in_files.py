@@ -46,6 +46,7 @@ def test_files_whose_orders_conflict_are_refused(tmp_path):
     graded(GRADES[::-1]).to_parquet(tmp_path / "b.parquet")
     with refused("'y'", "one order"):
         bc.evaluate("y", "p", data=tmp_path / "*.parquet")
+    assert bc.evaluate("y", "p", data=tmp_path / "*.parquet", labels=GRADES).labels == GRADES
 
 
 def test_periods_in_parquet_are_named(tmp_path):

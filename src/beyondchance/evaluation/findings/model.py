@@ -100,7 +100,7 @@ def _weights(effective: float, n: int) -> Iterator[Finding]:
             "uneven_weights",
             f"The weights are so uneven that {plural(n, 'row')} carry as much information as "
             f"{effective:,.0f} equal ones, and the intervals allow for that. Weights are read as "
-            "sampling weights; if they are counts of rows, pass a confusion table instead.",
+            f"sampling weights; if they are counts of rows, pass them as {option('frequency')}.",
         )
 
 

@@ -131,7 +131,7 @@ def _wanted_parts(columns: TrainingColumns, options: InputOptions) -> list[Part]
     """The features without the excluded rows, which must have no say in what a column is."""
     parts: list[Part] = []
     for labels, part in zip(columns.labels, columns.parts, strict=True):
-        is_wanted = ~np.logical_or.reduce(list(Selection.of(labels, options).excluded.values()))
+        is_wanted = ~Selection.of(labels, options).is_excluded
         rows = pl.Series(np.flatnonzero(is_wanted))
         parts.append(
             {

@@ -8,7 +8,7 @@ from beyondchance._utils.arrays import Label
 from beyondchance.data.classes import Classes
 from beyondchance.data.options import InputOptions
 from beyondchance.data.roles import TRUTH, Role
-from beyondchance.data.rows import Scoring
+from beyondchance.data.rows import ROUNDING, Scoring
 from beyondchance.data.spelling import Spelling
 from beyondchance.validation.column_summary import ColumnSummary
 from beyondchance.validation.labels import share_columns
@@ -19,7 +19,6 @@ from beyondchance.validation.labels.score_columns import Match, match_probabilit
 from beyondchance.validation.labels.share_columns import class_names, named_like
 
 USUAL_THRESHOLD = 0.5  # for a probability
-_ROUNDING = 1e-4  # by which a probability may miss 0 to 1
 
 
 @dataclass(frozen=True)
@@ -117,7 +116,7 @@ def _of_shares(
 def _single_score(summary: ColumnSummary, role: Role, options: InputOptions) -> Scoring:
     low, high = summary.ranges[role]
     # Scores that are all tiny, on both sides of 0, do not miss it by rounding.
-    is_probability = bool(low >= -min(_ROUNDING, abs(high) / 100) and high <= 1 + _ROUNDING)
+    is_probability = bool(low >= -min(ROUNDING, abs(high) / 100) and high <= 1 + ROUNDING)
     threshold = options.threshold
     is_wanted = options.predict and Role("y_pred", role.model) not in summary.levels
     if threshold is None and is_probability and is_wanted:

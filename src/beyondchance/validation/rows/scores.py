@@ -7,11 +7,10 @@ import numpy as np
 
 from beyondchance._utils import InputError, option
 from beyondchance._utils.arrays import Floats
+from beyondchance.data.rows import ROUNDING
 from beyondchance.io.columns.column import Column
 from beyondchance.io.columns.factorize import factorize
 from beyondchance.validation.rows.typed_values import meaning
-
-ROUNDING = 1e-4  # how far a probability may lie outside 0 to 1
 
 
 def from_logits(logits: Sequence[Floats]) -> list[Floats]:

@@ -87,6 +87,11 @@ class Selection:
     def _note(self, keyword: str, value: object, is_found: bool) -> None:
         self.traces.sought[keyword, str(value)] += is_found
 
+    @property
+    def is_excluded(self) -> Bools:
+        """For each row or, if no option excludes any, one False for them all."""
+        return np.asarray(np.logical_or.reduce(list(self.excluded.values())))
+
     def _exclude(self, keyword: str, rows: Bools) -> None:
         self.excluded[keyword] = rows | self.excluded.get(keyword, False)
 
@@ -136,9 +141,8 @@ class Selection:
         for label in typed:
             new = levels_like([label], list(set(names.values())), column)
             new -= levels_like(recoding.old_names(options.recode), list(new), column)
-            found = levels_like([label], coded.levels, column) | {
-                x for x in names if names[x] in new
-            }
+            found = levels_like([label], coded.levels, column)
+            found |= {old for old in names if names[old] in new}
             self._note(keyword, label, bool(found))
             levels |= found
         return coded.where(levels)
@@ -176,9 +180,8 @@ class Selection:
         if classes := recoding.recoded_headers(options.recode, columns):
             merged: dict[str, Column] = {}
             for name, column in zip(classes, columns, strict=True):
-                values = self._numbers(role, column) + (
-                    merged[name].values if name in merged else 0
-                )
+                values = self._numbers(role, column)
+                values += merged[name].values if name in merged else 0
                 merged[name] = replace(column, values=values, header=name)
             return tuple(merged.values())
         return columns
@@ -193,8 +196,7 @@ class Selection:
                 f"Merge the classes with {option('recode')} instead, which adds up their columns."
             )
         values = self._numbers(TRUTH, column)
-        is_wanted = ~np.logical_or.reduce(list(self.excluded.values()))
-        if len(negatives := values[(values < 0) & is_wanted]):
+        if len(negatives := values[(values < 0) & ~self.is_excluded]):
             self.traces.negatives = {float(negatives.min()), float(negatives.max())}
         codes = filters.numbers_meeting(positive_condition(positive_if), values, column)
         coded = Coded(np.where(np.isnan(values), 2, codes), [False, True, None])
@@ -215,20 +217,16 @@ class Selection:
     def _note_predictions(self) -> None:
         (role,) = self._roles("y_pred", "pred_probability")
         coded = factorize(column := self.columns[role][0])
-        wanted = ~np.logical_or.reduce([np.zeros(len(coded.codes), bool), *self.excluded.values()])
+        wanted = np.broadcast_to(~self.is_excluded, len(coded.codes))
         self.traces.predicted = {meaning(x, column) for x in coded.keep(wanted).present}
 
     def _from_confidence(self, options: InputOptions) -> None:
-        (role,), (column,) = (
-            self._roles("y_pred", "pred_probability"),
-            self.columns.pop(_CONFIDENCE),
-        )
+        (role,), (column,) = self._roles("y_pred"), self.columns.pop(_CONFIDENCE)
         if self._roles("y_score") or options.lower_is_positive:
             other = option("lower_is_positive" if options.lower_is_positive else "y_score")
             raise InputError(f"{option('pred_probability')} gives the score, so leave {other} out.")
         confidence = self._numbers(Role("y_score"), column)
-        is_excluded = np.logical_or.reduce(list(self.excluded.values()))
-        scores.check_confidence(column, np.where(is_excluded, 0, confidence))
+        scores.check_confidence(column, np.where(self.is_excluded, 0, confidence))
         score = scores.of_positive_class(confidence, self.columns[role][0], options.positive)
         self.columns[Role("y_score")] = (replace(column, values=score, header=None),)
 
