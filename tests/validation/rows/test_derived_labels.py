@@ -130,6 +130,7 @@ def test_models_are_compared_on_the_rows_that_all_answered(rows):
     result = bc.compare("truth", ["guess", "other"], data=table, abstain=9)
     expected = bc.compare("truth", ["guess", "other"], data=rows.filter(answered))
     assert_same(result.pairs[0].to_dict(), expected.pairs[0].to_dict())
+    assert f"'guess' answered {answered.mean():.1%} and 'other' answered 100" in result.verdict
     rates = [model["answer_rate"].value for model in result.models.values()]
     assert (rates, result.excluded) == (pytest.approx([answered.mean(), 1]), (~answered).sum())
 

@@ -7,7 +7,7 @@ from typing import Any, overload
 
 import numpy as np
 
-from beyondchance._utils import Finding, listing, pl, public, suggestion
+from beyondchance._utils import Finding, join, listing, percent, pl, public, quote, suggestion
 from beyondchance._utils.arrays import Label
 from beyondchance.evaluation.results.evaluation import Evaluation, basis_of, has_two_classes, lookup
 from beyondchance.evaluation.results.result import Document, Result, json_fields, tidy_frame
@@ -101,7 +101,14 @@ class Comparison(Result):
             return ONE_CLASS
         estimates = {name: model.metrics for name, model in self.models.items()}
         deciding = shared_deciding_metrics(self)
-        return judge_models(estimates, deciding, lambda a, b: self[a, b].differences)
+        verdict = judge_models(estimates, deciding, lambda a, b: self[a, b].differences)
+        rates = [
+            f"{quote(name)} answered {percent(metrics['answer_rate'].value)}"
+            for name, metrics in estimates.items()
+            if "answer_rate" in metrics
+        ]
+        answered = [f"That is for the rows that every model answered; {join(rates)}."] * bool(rates)
+        return replace(verdict, reasons=[*verdict.reasons, *answered])
 
     @overload
     def __getitem__(self, key: str) -> Evaluation: ...
