@@ -13,7 +13,7 @@ from beyondchance.tally.scores import ScoreTally
 from beyondchance.tally.shares import ShareTally
 from beyondchance.tally.tallies import Tallies
 
-NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?"
+_NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?"
 # The order of a result's metrics. Where two share a name, the one of the earlier kind is taken.
 _FIRST_KINDS = (ConfusionTally, ScoreTally, ProbabilityTally, ShareTally)
 ALIASES = {"sensitivity": "recall", "ppv": "precision", "auc": "roc_auc", "dice": "f1"}
@@ -38,7 +38,7 @@ def forms_of(name: object, keyword: str) -> list[Metric]:
     parameter = forms[0].parameter
     if at and not parameter:
         raise InputError(f"{option(keyword)} names {quote(name)}, but {stem} takes no @ value.")
-    if parameter and not (re.fullmatch(NUMBER, text) and parameter.accepts(float(text))):
+    if parameter and not (re.fullmatch(_NUMBER, text) and parameter.accepts(float(text))):
         raise InputError(
             f"{option(keyword)} names {quote(name)}, but {stem} must be followed by @ and "
             f"{parameter.meaning}, as in {stem}@{parameter.example}."

@@ -7,7 +7,7 @@ from beyondchance._utils import InputError, option
 from beyondchance.data.conditions import listed, row_condition
 from beyondchance.data.options import ColumnOptions
 from beyondchance.data.roles import SEGMENT, TRUTH, Role
-from beyondchance.io.columns.frames import column_at, headers_of, is_table
+from beyondchance.io.columns.frames import column_at, headers_of, is_dask, is_lazy, is_table
 
 
 def outputs_of(y_pred: Any, y_score: Any) -> dict[Role, Any]:
@@ -49,6 +49,6 @@ def _is_text(given: Any) -> bool:
 
 def _are_values(texts: list[str], data: Any) -> bool:
     """Beside a frame, a list with an entry for each row holds segments and not names."""
-    if not is_table(data) or hasattr(type(data), "__dask_graph__") or hasattr(data, "collect"):
+    if not is_table(data) or is_dask(data) or is_lazy(data):
         return False
     return bool(headers_of(data)) and len(texts) == len(column_at(data, 0))

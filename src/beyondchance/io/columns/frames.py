@@ -25,10 +25,17 @@ def is_table(values: object) -> bool:
     return is_frame(values) or isinstance(values, Mapping)
 
 
+def is_dask(values: object) -> bool:
+    return hasattr(type(values), "__dask_graph__")
+
+
+def is_lazy(values: object) -> bool:
+    return library(values) == "polars" and hasattr(values, "collect")
+
+
 def collected(values: Any) -> Any:
     """A lazy Polars frame, computed; anything else as it is."""
-    is_lazy = library(values) == "polars" and hasattr(values, "collect")
-    return values.collect() if is_lazy else values
+    return values.collect() if is_lazy(values) else values
 
 
 def headers_of(table: Any) -> list[Any]:

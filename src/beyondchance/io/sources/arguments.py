@@ -10,14 +10,14 @@ from typing import Any
 from beyondchance._utils import InputError, option
 from beyondchance.data.roles import TRUTH, Role
 from beyondchance.io.columns.column import RawBatch, check_aligned
-from beyondchance.io.columns.frames import with_index
+from beyondchance.io.columns.frames import is_dask, with_index
 from beyondchance.io.columns.headers import find_header
 from beyondchance.io.sources.batch_source import BatchSource, Piece
 from beyondchance.io.sources.cluster import Partition, connected, current_client
 from beyondchance.io.sources.dask_collections import argument_pieces
 from beyondchance.io.sources.dask_graph import share_work
 from beyondchance.io.sources.join import Join
-from beyondchance.io.sources.selection import ScoreLists, Selection, columns_for, first_size
+from beyondchance.io.sources.role_columns import RoleColumns, ScoreLists, columns_for, first_size
 from beyondchance.io.sources.tables import FrameTable, Reader, as_files, as_table
 
 __all__ = ["as_files", "batch_source", "gather"]
@@ -50,18 +50,18 @@ def batch_source(
 def gather(arguments: Mapping[Role, Any], data: Any = None) -> BatchSource:
     """The columns for each role that was given. With `data`, the arguments name its columns."""
     given = _given(arguments)
-    if any(map(_is_dask, (data, *given.values()))):
+    if any(map(is_dask, (data, *given.values()))):
         return _from_dask(given, data)
     if data is None:
         return BatchSource.of([ScoreLists()(_from_arguments(given))])
     if isinstance(table := as_table(data, "data"), FrameTable):
         return BatchSource.of([ScoreLists()(_from_frame(given, table.frame))])
-    selection = Selection(_names_only(given, "a file"), table.files[:2])
-    return BatchSource(_pieces(selection, table.readers(selection.wanted)))
+    role_columns = RoleColumns(_names_only(given, "a file"), table.files[:2])
+    return BatchSource(_pieces(role_columns, table.readers(role_columns.wanted)))
 
 
-def _pieces(selection: Selection, readers: Sequence[Reader]) -> list[Piece]:
-    pieces = [partial(selection.read, reader) for reader in readers]
+def _pieces(role_columns: RoleColumns, readers: Sequence[Reader]) -> list[Piece]:
+    pieces = [partial(role_columns.read, reader) for reader in readers]
     lists = ScoreLists(pieces[:_PIECES_SEARCHED])
     return [partial(lists.read, piece) for piece in pieces]
 
@@ -73,25 +73,21 @@ def _given(arguments: Mapping[Role, Any]) -> dict[Role, Any]:
     return given
 
 
-def _is_dask(value: Any) -> bool:
-    return hasattr(type(value), "__dask_graph__")
-
-
 @contextmanager
 def _joined(
     given: Mapping[Role, Any], data: Any, scheduler: Any, join: Join
 ) -> Iterator[BatchSource]:
     if data is None:
         raise InputError(f"{option('join')} adds columns to a table. Pass that table as data.")
-    if scheduler is not None or any(map(_is_dask, (data, *join.tables))):
+    if scheduler is not None or any(map(is_dask, (data, *join.tables))):
         raise InputError(
             f"{option('join')} works on one machine, with files or frames in memory. Leave out "
             f"{option('scheduler')} and Dask frames, or join the tables first with Dask's merge."
         )
-    selection = Selection(_names_only(given, "joined tables"))
+    role_columns = RoleColumns(_names_only(given, "joined tables"))
     table = as_table(with_index(data, join.on), "data")
-    with join.reader(table, selection.wanted) as (reader, namesakes, findings):
-        source = BatchSource(_pieces(replace(selection, namesakes=namesakes), [reader]))
+    with join.reader(table, role_columns.wanted) as (reader, namesakes, findings):
+        source = BatchSource(_pieces(replace(role_columns, namesakes=namesakes), [reader]))
         source = BatchSource.of(list(source)) if isinstance(table, FrameTable) else source
         yield replace(source, findings=findings)
 
@@ -105,8 +101,8 @@ def _from_arguments(given: Mapping[Role, Any]) -> RawBatch:
 def _from_frame(given: Mapping[Role, Any], frame: Any) -> RawBatch:
     """Each argument is the name of a column, or values of its own."""
     names = {role: found for role, x in given.items() if (found := _column_names(role, x))}
-    selection = Selection(names)
-    named = selection.batch(FrameTable("data", frame).columns(selection.wanted))
+    role_columns = RoleColumns(names)
+    named = role_columns.batch(FrameTable("data", frame).columns(role_columns.wanted))
     return _aligned(
         {role: named.get(role) or columns_for(role, _name(role), x) for role, x in given.items()}
     )
@@ -116,7 +112,7 @@ def _from_dask(given: Mapping[Role, Any], frame: Any) -> BatchSource:
     if frame is None:
         types = {role: getattr(values, "dtype", None) for role, values in given.items()}
         return _on_dask(argument_pieces(given, _from_arguments), types)
-    if not _is_dask(frame):
+    if not is_dask(frame):
         raise InputError(
             "Some arguments are Dask collections, but data is not. Pass a Dask frame as data and "
             f"name its columns, or pass {option('y_true')} and the others as Dask collections."

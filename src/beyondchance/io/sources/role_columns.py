@@ -16,7 +16,7 @@ from beyondchance.io.sources.tables import NamedColumns, Reader
 
 
 @dataclass(frozen=True)
-class Selection:
+class RoleColumns:
     """The names of each role's columns."""
 
     names: Mapping[Role, list[str]]
